@@ -27,7 +27,25 @@ export type Quirks = z.infer<typeof Quirks>;
 /** All that Hearth knows of one provider. The built-in ones are data of this shape too. */
 export const ProviderProfile = z
   .strictObject({
-    wire: z.enum(["anthropic", "chat", "responses"]).describe("The format that it speaks; `chat` by default."),
+    wire: z
+      .enum(["anthropic", "chat", "responses", "ollama"])
+      .describe("The format that it speaks; `chat` by default."),
+    server: z
+      .enum(["ollama", "llamacpp", "lmstudio"])
+      .describe("The program that serves it, whose own API then says what each model takes."),
+    cloud: z.enum(["bedrock", "vertex", "foundry", "azure"]).describe("The cloud whose SDK signs its requests."),
+    region: z
+      .string()
+      .regex(/^[a-z\d-]+$/, "give a region such as us-east-1")
+      .describe("On Bedrock and Vertex."),
+    project: z
+      .string()
+      .regex(/^[\w.:-]+$/, "give a project's id")
+      .describe("On Vertex."),
+    resource: z
+      .string()
+      .regex(/^[\w-]+$/, "give the resource's name alone")
+      .describe("On Foundry and Azure."),
     baseURL: HttpUrl,
     apiKey: z.string().trim().min(1),
     keyVariable: z.string().min(1).describe("The environment variable that holds its key."),

@@ -13,6 +13,7 @@ const LIST_SECONDS = 20;
 const WIRES = {
   anthropic: async () => (await import("./anthropic/provider.ts")).anthropicProvider,
   chat: async () => (await import("./openai/chat/provider.ts")).chatProvider,
+  ollama: async () => (await import("./openai/chat/provider.ts")).chatProvider,
   responses: async () => (await import("./openai/responses/provider.ts")).responsesProvider,
 };
 
@@ -20,6 +21,7 @@ const WIRES = {
 export async function resolveEndpoint(settings: Settings, env: Env): Promise<Endpoint> {
   const { provider, apiKey } = settings;
   const profile = profileOf(provider, settings);
+  if (profile.cloud) return (await import("./clouds/endpoint.ts")).cloudEndpoint(profile.cloud, profile, settings, env);
   const baseURL = settings.baseURL ?? profile.baseURL;
   if (!baseURL) {
     throw new HearthError(
@@ -60,9 +62,9 @@ function customHeaders(env: Env): Record<string, string> {
 }
 
 export async function openProvider(endpoint: Endpoint): Promise<Provider> {
-  const open = await WIRES[endpoint.profile.wire ?? "chat"]();
   checkSendable(endpoint);
-  const provider = open(endpoint);
+  const provider = await (endpoint.connect?.() ??
+    WIRES[endpoint.profile.wire ?? "chat"]().then((open) => open(endpoint)));
   // Some servers quote the key in their errors, and errors go into the log.
   const hideKey = (error: unknown): never => {
     const { credential } = endpoint;

@@ -1,4 +1,5 @@
 import type { ProviderProfile, Quirks } from "../../protocol/provider-profile.ts";
+import { CLOUD_PROVIDERS } from "./clouds/profiles.ts";
 
 const UP_TO_HIGH: Quirks = { efforts: ["low", "medium", "high"] };
 const UP_TO_XHIGH: Quirks = { efforts: ["low", "medium", "high", "xhigh"] };
@@ -80,4 +81,5 @@ export const BUILT_IN_PROVIDERS: Record<string, ProviderProfile> = {
     model: "gpt-oss:20b",
     byModel: { "gpt-oss": { ...UP_TO_HIGH, takesImages: false } },
   },
+  ...CLOUD_PROVIDERS,
 };

@@ -30,6 +30,8 @@ export interface ModelRequest {
   prefix: Prefix;
   messages: Message[];
   settings: Settings;
+  /** The dotted paths of fields that this server refuses, which a wire leaves out of the body. */
+  omit?: readonly string[];
 }
 
 export interface ReplyListener {
@@ -68,6 +70,8 @@ export interface Endpoint {
   headers: Record<string, string>;
   /** The client's, for its proxy and certificates. */
   env: Env;
+  /** A cloud's own SDK, in place of the wire's usual client. */
+  connect?(): Promise<Provider>;
 }
 
 export interface AccessToken {

@@ -1,6 +1,7 @@
 import { Anthropic } from "@anthropic-ai/sdk/client";
 import { fetchFor } from "../http.ts";
 import type { Endpoint, Provider } from "../provider.ts";
+import { withoutFields } from "../without-fields.ts";
 import { toModelError } from "./failure.ts";
 import { featuresOf, fitToModel } from "./features.ts";
 import { countedOf, readReply } from "./reply.ts";
@@ -20,7 +21,11 @@ export function anthropicProvider({ baseURL, credential, headers, env }: Endpoin
     openTelemetry: false,
     logLevel: "off",
   });
+  return messagesProvider(client, baseURL);
+}
 
+/** The Messages API through any of Anthropic's clients. One for a cloud has no `models`. */
+export function messagesProvider(client: Anthropic, baseURL: string): Provider {
   return {
     async complete(request, { signal, onDelta, onCounted }) {
       const { firstByteSeconds, streamIdleSeconds } = request.settings;
@@ -31,7 +36,10 @@ export function anthropicProvider({ baseURL, credential, headers, env }: Endpoin
       try {
         const features = await featuresOf(client, request.settings, signal);
         return await readReply(
-          await client.beta.messages.create(fitToModel(buildRequest(request), features), { signal, ...limits }),
+          await client.beta.messages.create(withoutFields(fitToModel(buildRequest(request), features), request.omit), {
+            signal,
+            ...limits,
+          }),
           onDelta,
           onCounted,
         );
@@ -44,7 +52,9 @@ export function anthropicProvider({ baseURL, credential, headers, env }: Endpoin
       try {
         const features = await featuresOf(client, request.settings, signal);
         const body = { ...fitToModel(buildRequest(request), features), max_tokens: 0, stream: false as const };
-        return countedOf(await client.beta.messages.create(body, { signal, timeout: WARM_TIMEOUT_MS }));
+        return countedOf(
+          await client.beta.messages.create(withoutFields(body, request.omit), { signal, timeout: WARM_TIMEOUT_MS }),
+        );
       } catch (error) {
         throw toModelError(error, baseURL);
       }

@@ -1,5 +1,6 @@
+import type { OpenAI } from "openai/client";
 import type { ProviderProfile } from "../../../protocol/provider-profile.ts";
-import { fetchFor } from "../http.ts";
+import { type Fetch, fetchFor } from "../http.ts";
 import {
   type Endpoint,
   ModelError,
@@ -8,6 +9,7 @@ import {
   type Reply,
   type ReplyListener,
 } from "../provider.ts";
+import { withoutFields } from "../without-fields.ts";
 import { Client } from "./client.ts";
 import { errorInStream, toModelError } from "./failure.ts";
 import { profileFor } from "./options.ts";
@@ -32,7 +34,12 @@ export interface Format {
   ): Promise<StreamedReply | undefined>;
 }
 
-export function openAiProvider(endpoint: Endpoint, format: Format): Provider {
+/** Makes the SDK's client for one request, which must go through `fetch`. */
+export type MakeClient = (endpoint: Endpoint, fetch: Fetch) => OpenAI;
+
+const usualClient: MakeClient = (endpoint, fetch) => new Client(endpoint, fetch);
+
+export function openAiProvider(endpoint: Endpoint, format: Format, makeClient = usualClient): Provider {
   const { host } = new URL(endpoint.baseURL);
   const fetch = fetchFor(endpoint.env);
   // What is wrong with a server's counts is wrong in every round, and is said once.
@@ -40,11 +47,11 @@ export function openAiProvider(endpoint: Endpoint, format: Format): Provider {
 
   async function stream(request: ModelRequest, listener: ReplyListener): Promise<StreamedReply> {
     const profile = profileFor(endpoint.profile, request.settings.model);
-    const body = { ...format.buildRequest(request, profile), ...profile.extraBody };
+    const body = withoutFields({ ...format.buildRequest(request, profile), ...profile.extraBody }, request.omit);
     const silence = watchSilence(fetch, request.settings);
     const signal = AbortSignal.any([listener.signal, silence.signal]);
     try {
-      const { data, response } = await new Client(endpoint, silence.fetch)
+      const { data, response } = await makeClient(endpoint, silence.fetch)
         .post<AsyncIterable<unknown>>(format.path, { body, stream: true, signal })
         .withResponse();
       await requireStream(response, host);
@@ -70,7 +77,7 @@ export function openAiProvider(endpoint: Endpoint, format: Format): Provider {
 
     async listModels(signal) {
       try {
-        const page = await new Client(endpoint, fetch).models.list({ signal });
+        const page = await makeClient(endpoint, fetch).models.list({ signal });
         // Gemini lists `models/NAME` and takes `NAME`.
         return page.data.map((model) => model.id.replace(/^models\//, ""));
       } catch (error) {

@@ -1,8 +1,8 @@
 import type { Endpoint, Provider } from "../../provider.ts";
-import { openAiProvider } from "../provider.ts";
+import { type MakeClient, openAiProvider } from "../provider.ts";
 import { readReply } from "./reply.ts";
 import { buildRequest } from "./request.ts";
 
-export function chatProvider(endpoint: Endpoint): Provider {
-  return openAiProvider(endpoint, { path: "/chat/completions", buildRequest, readReply });
+export function chatProvider(endpoint: Endpoint, makeClient?: MakeClient): Provider {
+  return openAiProvider(endpoint, { path: "/chat/completions", buildRequest, readReply }, makeClient);
 }

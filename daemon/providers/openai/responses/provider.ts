@@ -1,8 +1,8 @@
 import type { Endpoint, Provider } from "../../provider.ts";
-import { openAiProvider } from "../provider.ts";
+import { type MakeClient, openAiProvider } from "../provider.ts";
 import { readReply } from "./reply.ts";
 import { buildRequest } from "./request.ts";
 
-export function responsesProvider(endpoint: Endpoint): Provider {
-  return openAiProvider(endpoint, { path: "/responses", buildRequest, readReply });
+export function responsesProvider(endpoint: Endpoint, makeClient?: MakeClient): Provider {
+  return openAiProvider(endpoint, { path: "/responses", buildRequest, readReply }, makeClient);
 }
