@@ -105,8 +105,10 @@ export const EventBody = z.discriminatedUnion("type", [
     delayMs: z.number(),
     reason: z.string(),
   }),
-  event("history.repaired", "The provider refused the earlier thinking or images, so later requests omit them.", {
-    dropped: z.enum(["thinking", "images"]),
+  event("history.repaired", "The provider does not take a part of the request, so later requests omit that part.", {
+    dropped: z
+      .enum(["thinking", "images", "schemas"])
+      .describe("After `schemas`, requests hold only the portable part of the tools' schemas."),
   }),
   event("history.compacting", "The model is writing a summary of the conversation.", {
     turnId,

@@ -2,6 +2,7 @@ import type { PriceCalculation } from "@pydantic/genai-prices";
 import type { Usage } from "../../protocol/content.ts";
 import type { Cost, Price } from "../../protocol/cost.ts";
 import type { Settings } from "../../protocol/settings.ts";
+import { claudeName } from "./claude-name.ts";
 
 /** What is known of a model. A field is absent when it is unknown. */
 export interface ModelFacts {
@@ -19,12 +20,12 @@ export interface Billable {
 
 /** Models newer than the catalogue, and the common ones, which so never load it. Prices are Anthropic's own. */
 const CURRENT_CLAUDE: readonly { name: RegExp; contextWindow: number; price?: Price }[] = [
-  { name: /^claude-opus-5-[56](-\d{8})?$/, contextWindow: 1e6, price: { input: 4, output: 20, cacheRead: 0.2 } },
-  { name: /^claude-sonnet-5-[56](-\d{8})?$/, contextWindow: 1e6, price: { input: 2, output: 10, cacheRead: 0.1 } },
+  { name: /^claude-opus-5-[56]$/, contextWindow: 1e6, price: { input: 4, output: 20, cacheRead: 0.2 } },
+  { name: /^claude-sonnet-5-[56]$/, contextWindow: 1e6, price: { input: 2, output: 10, cacheRead: 0.1 } },
   // No price was found for its cache reads.
-  { name: /^claude-fable-5-2(-\d{8})?$/, contextWindow: 1e6, price: { input: 8, output: 40 } },
+  { name: /^claude-fable-5-2$/, contextWindow: 1e6, price: { input: 8, output: 40 } },
   // Its price rises with the request's size, which the catalogue knows.
-  { name: /^claude-haiku-5-5(-\d{8})?$/, contextWindow: 1e6 },
+  { name: /^claude-haiku-5-5$/, contextWindow: 1e6 },
 ];
 
 const WRITE_MARKUP = { "5m": 1.25, "1h": 2 };
@@ -40,10 +41,18 @@ export async function modelFacts(
 ): Promise<ModelFacts> {
   const contextWindow =
     settings.contextWindow ??
-    CURRENT_CLAUDE.find(({ name }) => name.test(model))?.contextWindow ??
+    CURRENT_CLAUDE.find(({ name }) => name.test(claudeName(model)))?.contextWindow ??
     (await reportedWindow?.()) ??
-    (await fromCatalogue({ provider, model, usage: NO_USAGE }, settings))?.model.context_window;
-  return { contextWindow: contextWindow ?? undefined };
+    (await listedWindow(provider, model, settings));
+  return { contextWindow };
+}
+
+/** A Claude model that the catalogue lacks under this provider or spelling has the window that it has at Anthropic. */
+async function listedWindow(provider: string, model: string, settings: Settings): Promise<number | undefined> {
+  const listed = (await fromCatalogue({ provider, model, usage: NO_USAGE }, settings))?.model.context_window;
+  if (listed || !/claude/i.test(model)) return listed ?? undefined;
+  const own = await fromCatalogue({ provider: "anthropic", model: claudeName(model), usage: NO_USAGE }, settings);
+  return own?.model.context_window ?? undefined;
 }
 
 /** By the user's prices, else the rows above, else the catalogue. */
@@ -53,7 +62,7 @@ export async function priceOf(request: Billable, settings: Settings): Promise<Co
   const chosen = prices.get(`${provider}/${model}`) ?? prices.get(model);
   if (chosen) return atPrice({ cacheRead: chosen.input, ...chosen }, request, settings);
 
-  const own = provider === "anthropic" && CURRENT_CLAUDE.find(({ name }) => name.test(model))?.price;
+  const own = provider === "anthropic" && CURRENT_CLAUDE.find(({ name }) => name.test(claudeName(model)))?.price;
   if (own) return atPrice(own, request, settings);
 
   const listed = await fromCatalogue(request, settings);

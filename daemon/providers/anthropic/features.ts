@@ -1,9 +1,10 @@
-import type { Anthropic } from "@anthropic-ai/sdk/client";
 import { APIError } from "@anthropic-ai/sdk/core/error";
 import type { MessageCreateParamsStreaming } from "@anthropic-ai/sdk/resources/beta/messages/messages";
 import type { BetaModelInfo } from "@anthropic-ai/sdk/resources/beta/models";
 import { Settings } from "../../../protocol/settings.ts";
+import { claudeName } from "../claude-name.ts";
 import { kindOfStatus } from "../http-failure.ts";
+import type { MessagesClient } from "./client.ts";
 
 /** What a model takes. Anything else in a request gets a 400. */
 export interface Features {
@@ -26,8 +27,17 @@ const FALLBACK_BETA = "server-side-fallback-2026-07-01";
 const PLAIN: Features = { adaptiveThinking: false, efforts: [], siftsSearch: false };
 const CURRENT: Features = { adaptiveThinking: true, efforts: EFFORTS, maxTokens: 128_000, siftsSearch: true };
 const ROWS: [RegExp, Features][] = [
-  [/^claude-(opus-5-[56]|sonnet-5-[56]|haiku-5-5|fable-5-2)\b/, CURRENT],
-  [/^claude-(haiku|sonnet)-4-5\b/, { ...PLAIN, maxTokens: 64_000, fallbacks: [] }],
+  [/^claude-(opus-5-[56]|sonnet-5-[56]|haiku-5-5|fable-5-2)$/, CURRENT],
+  [/^claude-(haiku|sonnet)-4-5$/, { ...PLAIN, maxTokens: 64_000, fallbacks: [] }],
+];
+/** For what a server does not say of a model with no row. The first that fits counts. */
+const ASSUMED: [RegExp, Features][] = [
+  [/^claude-3-(haiku|sonnet|opus)$/, { ...PLAIN, maxTokens: 4096, fallbacks: [] }],
+  [/^claude-3-5-/, { ...PLAIN, maxTokens: 8192, fallbacks: [] }],
+  [/^claude-opus-4(-1)?$/, { ...PLAIN, maxTokens: 32_000, fallbacks: [] }],
+  [/^claude-(3-7-sonnet|sonnet-4|opus-4-5)$/, { ...PLAIN, maxTokens: 64_000, fallbacks: [] }],
+  [/^claude-(opus|sonnet)-4-6$/, { ...CURRENT, efforts: EFFORTS.filter((level) => level !== "xhigh"), fallbacks: [] }],
+  [/claude/i, CURRENT],
 ];
 
 /** By base URL and model. `null` records a server that does not say. */
@@ -35,13 +45,14 @@ const described = new Map<string, BetaModelInfo | null>();
 
 /** The server is asked only about a model with no row, or to learn which fallbacks of a list it allows. */
 export async function featuresOf(
-  client: Anthropic,
+  client: MessagesClient,
   { model, fallbacks }: Settings,
   signal: AbortSignal,
 ): Promise<Features> {
-  const row = ROWS.find(([pattern]) => pattern.test(model))?.[1];
+  const name = claudeName(model);
+  const row = ROWS.find(([pattern]) => pattern.test(name))?.[1];
   if (row && (row.fallbacks || !Array.isArray(fallbacks))) return row;
-  const assumed = row ?? (model.includes("claude") ? CURRENT : PLAIN);
+  const assumed = row ?? ASSUMED.find(([pattern]) => pattern.test(name))?.[1] ?? PLAIN;
   const info = await describe(client, model, signal);
   const { thinking, effort, code_execution: sifting } = info?.capabilities ?? {};
   return {
@@ -50,14 +61,14 @@ export async function featuresOf(
     maxTokens: info?.max_tokens ?? assumed.maxTokens,
     contextWindow: info?.max_input_tokens || undefined,
     siftsSearch: sifting?.supported ?? assumed.siftsSearch,
-    fallbacks: info?.allowed_fallback_models ?? undefined,
+    fallbacks: info?.allowed_fallback_models ?? assumed.fallbacks,
   };
 }
 
-async function describe(client: Anthropic, model: string, signal: AbortSignal): Promise<BetaModelInfo | null> {
+async function describe(client: MessagesClient, model: string, signal: AbortSignal): Promise<BetaModelInfo | null> {
   const key = `${client.baseURL} ${model}`;
   try {
-    if (!described.has(key)) {
+    if (client.beta.models && !described.has(key)) {
       described.set(
         key,
         await client.beta.models.retrieve(model, { betas: [FALLBACK_BETA] }, { signal, timeout: LOOKUP_MS }),

@@ -1,7 +1,8 @@
 import { Anthropic } from "@anthropic-ai/sdk/client";
 import { fetchFor } from "../http.ts";
-import type { Endpoint, Provider } from "../provider.ts";
+import { type Endpoint, ModelError, type Provider } from "../provider.ts";
 import { withoutFields } from "../without-fields.ts";
+import type { MessagesClient } from "./client.ts";
 import { toModelError } from "./failure.ts";
 import { featuresOf, fitToModel } from "./features.ts";
 import { countedOf, readReply } from "./reply.ts";
@@ -25,7 +26,7 @@ export function anthropicProvider({ baseURL, credential, headers, env }: Endpoin
 }
 
 /** The Messages API through any of Anthropic's clients. One for a cloud has no `models`. */
-export function messagesProvider(client: Anthropic, baseURL: string): Provider {
+export function messagesProvider(client: MessagesClient, baseURL: string): Provider {
   return {
     async complete(request, { signal, onDelta, onCounted }) {
       const { firstByteSeconds, streamIdleSeconds } = request.settings;
@@ -65,6 +66,9 @@ export function messagesProvider(client: Anthropic, baseURL: string): Provider {
     },
 
     async listModels(signal) {
+      if (!client.models) {
+        throw new ModelError("fatal", `${new URL(baseURL).host} has no list of models. Its console shows their names.`);
+      }
       try {
         const page = await client.models.list({ limit: 1000 }, { signal });
         return page.data.map((model) => model.id);
