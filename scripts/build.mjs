@@ -33,7 +33,8 @@ const common = {
   platform: "node",
   target: "node20",
   mainFields: ["module", "main"],
-  external: ["better-sqlite3", "@vscode/ripgrep"],
+  // Bedrock's SDK imports the last only when it is given no credentials, and Hearth always gives it some.
+  external: ["better-sqlite3", "@vscode/ripgrep", "@aws-sdk/credential-providers"],
   // Its ESM build declares a `require` of its own, which breaks the conversion to CommonJS below.
   alias: { "web-tree-sitter": require.resolve("web-tree-sitter") },
   define: { HEARTH_VERSION: JSON.stringify(manifest.version), HEARTH_BUILD: String(Date.now()) },
@@ -48,13 +49,14 @@ async function bundle(options) {
 }
 
 /** CommonJS starts sooner than ESM, but esbuild splits only ESM: so split first, then convert each chunk. */
-async function chunksOf(name, entry) {
+async function chunksOf(name, entry, options = {}) {
   const { outputFiles, metafile } = await bundle({
     entryPoints: { [name]: entry },
     splitting: true,
     chunkNames: `${name}-[name]-[hash]`,
     outExtension: { ".js": ".cjs" },
     write: false,
+    ...options,
   });
   const chunks = new Map();
   for (const file of outputFiles) {
@@ -77,8 +79,8 @@ async function chunksOf(name, entry) {
   return chunks;
 }
 
-async function program(name, entry) {
-  for (const [file, { code }] of await chunksOf(name, entry)) writeFileSync(join(dist, file), code);
+async function program(name, entry, options) {
+  for (const [file, { code }] of await chunksOf(name, entry, options)) writeFileSync(join(dist, file), code);
 }
 
 /**
@@ -129,6 +131,10 @@ await Promise.all([
   program("markdown-worker", "tools/web/markdown-worker.ts"),
   program("credentials", "daemon/providers/anthropic/credentials-worker.ts"),
   program("agent-worker", "daemon/agent/agents/module-worker.ts"),
+  // Split, these libraries would lose the named exports of the CommonJS modules that they import on demand.
+  ...["aws", "google", "entra"].map((name) =>
+    program(`${name}-chain`, `daemon/providers/clouds/chains/${name}.ts`, { splitting: false }),
+  ),
   library(),
   loaderHooks(),
 ]);

@@ -16,8 +16,12 @@ export interface OwnSettings {
 }
 
 const URL_VARIABLES = new Map([
-  ["anthropic", "ANTHROPIC_BASE_URL"],
-  ["openai", "OPENAI_BASE_URL"],
+  ["anthropic", ["ANTHROPIC_BASE_URL"]],
+  ["openai", ["OPENAI_BASE_URL"]],
+  ["bedrock", ["ANTHROPIC_BEDROCK_BASE_URL", "AWS_ENDPOINT_URL_BEDROCK_RUNTIME"]],
+  ["vertex", ["ANTHROPIC_VERTEX_BASE_URL"]],
+  ["foundry", ["ANTHROPIC_FOUNDRY_BASE_URL"]],
+  ["azure", ["AZURE_OPENAI_ENDPOINT"]],
 ]);
 
 /** Anthropic first, then the other built-in ones, then the user's own. */
@@ -27,11 +31,21 @@ export function providerNames({ providers }: Pick<Settings, "providers">): strin
 
 export function profileOf(name: string, settings: Pick<Settings, "providers">): ProviderProfile {
   const names = providerNames(settings);
-  if (names.includes(name)) return { ...BUILT_IN_PROVIDERS[name], ...settings.providers[name] };
+  if (names.includes(name)) return { ...builtInFor(name, settings.providers[name]), ...settings.providers[name] };
   throw new HearthError(
     "BadConfig",
     `There is no provider ${name}. Choose one of ${names.join(", ")}, or add it: hearth config set providers.${name}.baseURL URL`,
   );
+}
+
+/**
+ * The built-in profile that the user's entry adds to. An entry with a cloud's name that gives an address or a wire,
+ * and nothing that only a cloud has, is a server of the user's own, as it was before that cloud was built in.
+ */
+function builtInFor(name: string, own: ProviderProfile = {}): ProviderProfile | undefined {
+  const builtIn = BUILT_IN_PROVIDERS[own.cloud ?? name];
+  const isOwnServer = (own.baseURL ?? own.wire) && !(own.cloud ?? own.region ?? own.project ?? own.resource);
+  return builtIn?.cloud && isOwnServer ? undefined : builtIn;
 }
 
 export function variable(env: Env, name: string | undefined): Sourced | undefined {
@@ -47,26 +61,46 @@ export function ownSettings(name: string, saved: Settings, path: string, env: En
   const own = saved.providers[name];
   const isAnthropic = name === "anthropic";
   const inFile = (key: keyof OwnSettings) => sourced(own?.[key] ?? (isAnthropic ? saved[key] : undefined), path);
+  const urlVariables = builtInFor(name, own) && URL_VARIABLES.get(name);
   return {
     apiKey:
       variable(env, profileOf(name, saved).keyVariable) ??
       inFile("apiKey") ??
       (isAnthropic ? variable(env, "ANTHROPIC_AUTH_TOKEN") : undefined),
-    baseURL: variable(env, URL_VARIABLES.get(name)) ?? inFile("baseURL"),
+    baseURL: urlVariables?.map((each) => variable(env, each)).find(Boolean) ?? inFile("baseURL"),
   };
 }
 
-/** The first provider that has a key, or else the first that has a base URL. */
+/** The first provider that has a key, or else the first that has a base URL, or else a cloud. */
 export function inferProvider(saved: Settings, path: string, env: Env): Sourced | undefined {
-  const all = providerNames(saved).map((name) => ({ name, ...ownSettings(name, saved, path, env) }));
+  // An entry that has taken a cloud's name keeps its place among the user's own.
+  const builtIn = providerNames(saved).filter(
+    (name) => builtInFor(name, saved.providers[name]) && name in BUILT_IN_PROVIDERS,
+  );
+  const names = [...new Set([...builtIn, ...Object.keys(saved.providers)])];
+  const isCloud = (name: string): boolean => profileOf(name, saved).cloud !== undefined;
+  const all = names.filter((name) => !isCloud(name)).map((name) => ({ name, ...ownSettings(name, saved, path, env) }));
   // HEARTH_API_KEY would be sent in place of a provider's own key, so such a key says nothing of where it belongs.
   const keyed = variable(env, "HEARTH_API_KEY") ? all.slice(0, 1) : all;
   const found = keyed.find((each) => each.apiKey) ?? all.find((each) => each.baseURL);
   const clue = found?.apiKey ?? found?.baseURL;
-  return found && clue && { value: found.name, source: `follows from ${clue.source}` };
+  if (found && clue) return { value: found.name, source: `follows from ${clue.source}` };
+  return inferCloud(names.filter(isCloud), saved, path, env);
 }
 
-/** Anthropic's keys can be told by their form, and are of no use on another wire. */
+/** A cloud's key is often set for other programs, so a cloud in the config file comes first. */
+function inferCloud(clouds: string[], saved: Settings, path: string, env: Env): Sourced | undefined {
+  if (variable(env, "HEARTH_API_KEY") ?? variable(env, "HEARTH_BASE_URL")) return undefined;
+  const written = clouds.find((name) => saved.providers[name]);
+  if (written) return { value: written, source: `follows from ${path}` };
+  for (const name of clouds) {
+    const { apiKey } = ownSettings(name, saved, path, env);
+    if (apiKey) return { value: name, source: `follows from ${apiKey.source}` };
+  }
+  return undefined;
+}
+
+/** Anthropic's keys can be told by their form, and are of no use on another wire or in a cloud. */
 export function isAnothersKey(key: string, profile: ProviderProfile): boolean {
-  return key.startsWith("sk-ant-") && profile.wire !== "anthropic";
+  return key.startsWith("sk-ant-") && (profile.wire !== "anthropic" || profile.cloud !== undefined);
 }

@@ -3,7 +3,13 @@ import type { ProviderProfile } from "../../protocol/provider-profile.ts";
 import type { Settings } from "../../protocol/settings.ts";
 import { BUILT_IN_PROVIDERS } from "../providers/profiles.ts";
 
-const OTHER_KEY_VARIABLES = ["HEARTH_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS"];
+const OTHER_KEY_VARIABLES = [
+  "HEARTH_API_KEY",
+  "ANTHROPIC_AUTH_TOKEN",
+  "ANTHROPIC_CUSTOM_HEADERS",
+  "ANTHROPIC_FOUNDRY_AUTH_TOKEN",
+  "AZURE_OPENAI_AD_TOKEN",
+];
 
 function mask(secret: string): string {
   return secret.length >= 20 ? `…${secret.slice(-4)}` : "…";

@@ -1,14 +1,30 @@
 import type { Env } from "../../../protocol/environment.ts";
-import { HearthError } from "../../../protocol/errors.ts";
 import type { ProviderProfile } from "../../../protocol/provider-profile.ts";
 import type { Settings } from "../../../protocol/settings.ts";
 import type { Endpoint } from "../provider.ts";
+import { azure } from "./azure.ts";
+import { bedrock } from "./bedrock.ts";
+import { foundry } from "./foundry.ts";
+import { cloudProvider } from "./provider.ts";
+import { vertex } from "./vertex.ts";
 
+const CLOUDS = { bedrock, vertex, foundry, azure };
+
+/** Fails if the address or the credentials are missing. No SDK is loaded before the first request. */
 export async function cloudEndpoint(
-  cloud: NonNullable<ProviderProfile["cloud"]>,
-  _profile: ProviderProfile,
-  _settings: Settings,
-  _env: Env,
+  name: keyof typeof CLOUDS,
+  profile: ProviderProfile,
+  settings: Settings,
+  env: Env,
 ): Promise<Endpoint> {
-  throw new HearthError("BadConfig", `This build cannot reach ${cloud}.`);
+  const cloud = await CLOUDS[name]({ profile, settings, env });
+  return {
+    provider: settings.provider,
+    profile: cloud.profile,
+    baseURL: cloud.baseURL,
+    credential: { apiKey: settings.apiKey ?? "" },
+    headers: profile.headers ?? {},
+    env,
+    connect: async () => cloudProvider(cloud),
+  };
 }

@@ -1,0 +1,48 @@
+import { once } from "node:events";
+import { ModelError, type Provider } from "../provider.ts";
+import type { Cloud } from "./cloud.ts";
+import { hideSecrets } from "./hide-secrets.ts";
+
+/** Each request gets a client of its own, with the credentials that hold at that moment. */
+export function cloudProvider(cloud: Cloud): Provider {
+  async function ask<Answer>(
+    model: string | undefined,
+    signal: AbortSignal,
+    send: (provider: Provider) => Promise<Answer>,
+  ): Promise<Answer> {
+    const { provider, secrets } = await unlessAborted(cloud.open(model), signal);
+    try {
+      return await send(provider);
+    } catch (error) {
+      if (!(error instanceof ModelError)) throw error;
+      // AWS answers a wrong signature with the whole request, session token and all.
+      const message = hideSecrets(error.message, secrets);
+      error.message = error.kind === "auth" ? `${message}\n${cloud.advice}` : message;
+      if (error.kind === "auth") cloud.forget?.();
+      throw error;
+    }
+  }
+
+  const warm: Provider["warm"] = (request, signal) =>
+    ask(request.settings.model, signal, (provider) => {
+      if (!provider.warm) throw new ModelError("fatal", "This cloud's cache cannot be kept warm.");
+      return provider.warm(request, signal);
+    });
+  return {
+    complete: (request, listener) =>
+      ask(request.settings.model, listener.signal, (provider) => provider.complete(request, listener)),
+    warm: cloud.profile.wire === "anthropic" ? warm : undefined,
+    listModels: (signal) => ask(undefined, signal, (provider) => provider.listModels(signal)),
+  };
+}
+
+/** A look-up may be shared with other turns, so a cancel stops the wait for it and not the look-up. */
+async function unlessAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
+  const over = new AbortController();
+  const aborted = signal.aborted ? Promise.resolve() : once(signal, "abort", { signal: over.signal });
+  try {
+    return await Promise.race([work, aborted.then(() => Promise.reject(signal.reason))]);
+  } finally {
+    over.abort();
+  }
+}
