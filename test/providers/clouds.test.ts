@@ -5,7 +5,7 @@ import { Config } from "../../daemon/config/config.ts";
 import { resolveEndpoint } from "../../daemon/providers/endpoint.ts";
 import { secretOf } from "../support/aws-wire.ts";
 import { startClouds } from "../support/clouds.ts";
-import { API_KEY, call, startHearth, YOLO } from "../support/index.ts";
+import { API_KEY, call, isAlive, startHearth, until, YOLO } from "../support/index.ts";
 
 const awsKeys = (id) => ({ AWS_ACCESS_KEY_ID: id, AWS_SECRET_ACCESS_KEY: secretOf(id), AWS_REGION: "eu-west-1" });
 const awsFile = (name, id) => `[${name}]\naws_access_key_id=${id}\naws_secret_access_key=${secretOf(id)}\n`;
@@ -137,6 +137,17 @@ describe("bedrock", () => {
     h.write({ asked: "" });
     await run(h, "bedrock", { ...lasting, ENDS: inMinutes(1) });
     expect(h.read("asked").length).toBeGreaterThan(1);
+  });
+
+  test("a sign-in program that still waits does not outlive the daemon", async () => {
+    const { h, program } = await startClouds({ env: { AWS_REGION: "eu-west-1" } });
+    const tool = program("tool", `echo $$ > ${h.path("pid")}; exec sleep 300`);
+    h.write({ pid: "", [join(h.userHome, ".aws/config")]: `[default]\ncredential_process=${tool}\n` });
+    const cli = h.spawnCli(["models", "--provider", "bedrock"]);
+    const pid = await until(() => Number(h.read("pid")) || undefined);
+    cli.child.kill("SIGKILL");
+    await h.killDaemon();
+    await expect.poll(() => isAlive(pid), { timeout: 20_000 }).toBe(false);
   });
 
   test("a request that is too long is compacted and sent again", async () => {
