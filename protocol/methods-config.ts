@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { cwd, type MethodEntry, nothing, sessionId } from "./methods-entry.ts";
+import { LocalServerKind } from "./provider-profile.ts";
 import { SessionSettings, Settings } from "./settings.ts";
 
 export const CONFIG_METHODS = {
@@ -27,6 +28,22 @@ export const CONFIG_METHODS = {
       ),
     }),
   },
+  "providers/find": {
+    about: "The model servers that are running on this machine, with their models.",
+    params: nothing,
+    result: z.object({
+      servers: z.array(
+        z.object({
+          provider: LocalServerKind,
+          label: z.string(),
+          address: z.string(),
+          models: z.array(
+            z.object({ name: z.string(), hasTools: z.boolean().optional(), isRemote: z.boolean().optional() }),
+          ),
+        }),
+      ),
+    }),
+  },
   "models/list": {
     about: "Asks a provider, by default the one in force, for its models. `model` is the one that a session would use.",
     params: z.strictObject({ provider: z.string().min(1).optional() }),
@@ -39,7 +56,7 @@ export const CONFIG_METHODS = {
     result: z.object({ path: z.string(), warnings: z.array(z.string()) }),
   },
   "auth/require": {
-    about: "Fails with `NoCredentials` unless a turn from this connection would have a key. It sends nothing.",
+    about: "Fails with `NoCredentials` unless a turn from this connection would have a key or a local model.",
     params: z.strictObject({ cwd, sessionId: sessionId.optional(), settings: SessionSettings.optional() }),
     result: nothing,
   },

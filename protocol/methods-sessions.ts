@@ -42,7 +42,14 @@ export const SESSION_METHODS = {
   "session/context": {
     about: "What fills the model's window, in tokens. The parts are estimates, the largest first.",
     params: z.strictObject({ sessionId }),
-    result: z.object({ model: z.string(), window: z.int().optional(), used: z.int(), parts: z.array(ContextPart) }),
+    result: z.object({
+      provider: z.string(),
+      model: z.string(),
+      picked: z.string().optional().describe("Set if Hearth picked the model: says which, and why."),
+      window: z.int().optional(),
+      used: z.int(),
+      parts: z.array(ContextPart),
+    }),
   },
   "session/tools": {
     about: "The tools that the session's model has or could have, and the profile that decides it.",

@@ -3,6 +3,9 @@ import { JsonObject } from "./content.ts";
 
 export const HttpUrl = z.url({ protocol: /^https?$/, error: "give a URL that starts with http:// or https://" });
 
+export const LocalServerKind = z.enum(["ollama", "llamacpp", "lmstudio"]);
+export type LocalServerKind = z.infer<typeof LocalServerKind>;
+
 /** How one OpenAI-compatible server, or one of its models, differs from the next. */
 export const Quirks = z
   .strictObject({
@@ -12,6 +15,8 @@ export const Quirks = z
     takesTemperature: z.boolean().describe("False keeps `temperature` out of requests."),
     takesImages: z.boolean().describe("False sends a note in place of each image."),
     maxOutputTokens: z.int().positive().describe("The longest reply that may be asked for."),
+    usualOutputTokens: z.int().positive().describe("The limit that is sent while `maxTokens` is at its default."),
+    thinks: z.boolean().describe("Ollama is asked for the model's thinking."),
     maxTokensField: z.enum(["max_tokens", "max_completion_tokens"]).describe("What chat calls the output limit."),
     returnReasoning: z.boolean().describe("It demands `reasoning_content` back."),
     promptCacheKey: z.boolean().describe("It takes `prompt_cache_key`."),
@@ -30,9 +35,7 @@ export const ProviderProfile = z
     wire: z
       .enum(["anthropic", "chat", "responses", "ollama"])
       .describe("The format that it speaks; `chat` by default."),
-    server: z
-      .enum(["ollama", "llamacpp", "lmstudio"])
-      .describe("The program that serves it, whose own API then says what each model takes."),
+    server: LocalServerKind.describe("The program that serves it, whose own API then says what each model takes."),
     cloud: z.enum(["bedrock", "vertex", "foundry", "azure"]).describe("The cloud whose SDK signs its requests."),
     region: z
       .string()
@@ -50,6 +53,7 @@ export const ProviderProfile = z
     apiKey: z.string().trim().min(1),
     keyVariable: z.string().min(1).describe("The environment variable that holds its key."),
     model: z.string().min(1).describe("Used when no model is chosen."),
+    listsModelsPublicly: z.boolean().describe("Its list of models needs no key, so `login` asks for a few tokens."),
     headers: z.record(z.string(), z.string()),
     temperature: z.number().min(0).max(2),
     ...Quirks.shape,

@@ -54,6 +54,9 @@ export const Settings = z.strictObject({
 });
 export type Settings = z.infer<typeof Settings>;
 
+/** The `model` of a provider that has no default one, while none is chosen. */
+export const NO_MODEL = "(none)";
+
 export const DEFAULT_SETTINGS: Settings = {
   provider: "anthropic",
   providers: {},

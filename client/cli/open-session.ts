@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { isError } from "../../protocol/errors.ts";
+import { printable } from "../display/printable.ts";
 import type { Hearth, Session } from "../sdk/index.ts";
 import { UsageError } from "./command.ts";
 import { findSession } from "./connection.ts";
@@ -19,7 +20,7 @@ export async function sessionFromFlags(hearth: Hearth, flags: TurnFlags): Promis
     await hearth.call("auth/require", { cwd, sessionId: earlier?.id, settings });
   } catch (error) {
     if (!isError(error, "NoCredentials") || !hasTerminal()) throw error;
-    note("Hearth needs an API key first.");
+    note(`Hearth needs an API key first.\n${printable(error.message)}`);
     const kept = earlier && (await hearth.call("config/get", { sessionId: earlier.id })).settings.provider;
     await (await import("./login.ts")).login(hearth, settings.provider ?? kept);
     await hearth.call("auth/require", { cwd, sessionId: earlier?.id, settings });

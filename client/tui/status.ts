@@ -32,6 +32,8 @@ export async function fetchStatus(hearth: Hearth, sessionId: string, known?: Sta
   const commands = await hearth
     .call("commands/list", { cwd: info.cwd })
     .catch((error: unknown) => ({ commands: [], problems: [messageOf(error)] }));
+  // Until its first turn, a session has not yet kept the model that Hearth picks for it.
+  if (context.picked) Object.assign(settings, { provider: context.provider, model: context.model });
   return { info, settings, warnings, context, hitRate: total.hitRate, commands };
 }
 
@@ -43,12 +45,18 @@ export function contextAfter(
   return { ...context, used: Math.max(context.used, usage.input + usage.cacheRead + usage.cacheWrite + usage.output) };
 }
 
-export function openingLines({ info, settings }: Status, version: string, mode: Mode, width: number): string[] {
+export function openingLines(
+  { info, settings, context }: Status,
+  version: string,
+  mode: Mode,
+  width: number,
+): string[] {
   const row = (name: string, value: string): string[] => wrap(printableLine(value), width, style.dim(name.padEnd(9)));
   return [
     `${style.bold("Hearth")} ${style.dim(version)}`,
     ...row("folder", homeShort(info.cwd)),
     ...row("model", `${settings.model}, ${settings.effort} effort`),
+    ...(context.picked ? row("", context.picked) : []),
     ...row("asks", ASKS[mode]),
     ...row("session", [shortId(info.sessionId), info.title].filter(Boolean).join(" ")),
     ...wrap("/ for commands · @ for files · ! for the shell · /help for keys", width).map(style.dim),

@@ -1,5 +1,5 @@
 import type { ToolCallBlock } from "../../protocol/content.ts";
-import { type Door, levelOf, runStage } from "../../tools/stage.ts";
+import { DEFAULT_BUDGET, type Door, levelOf, runStage } from "../../tools/stage.ts";
 import type { AgentHost } from "./tools/agent-tool.ts";
 import { realCall } from "./tools/aliases.ts";
 import type { Transcript } from "./transcript.ts";
@@ -11,7 +11,9 @@ export async function runOpenCalls(
   turnId: string,
   transcript: Transcript,
   doorFor: (call: ToolCallBlock) => Door<AgentHost>,
+  resultRoom: number,
 ): Promise<void> {
+  const budget = Math.min(DEFAULT_BUDGET, resultRoom);
   const running: Promise<void>[] = [];
   // Every call must have settled before an error ends the turn, or one could log its result after the turn's end.
   const settle = async (): Promise<void> => {
@@ -25,7 +27,7 @@ export async function runOpenCalls(
     const isRead = levelOf(call, door) === "read";
     if (!isRead || running.length === MOST_AT_ONCE) await settle();
     running.push(
-      runStage([call], door).then(([result]) => {
+      runStage([call], door, budget).then(([result]) => {
         if (!result) return;
         transcript.append({ type: "tool.finished", turnId, callId: block.id, tool: call.tool, ...result });
         if (!result.calls) door.finished?.([call], [result]);

@@ -1,6 +1,7 @@
 import type { JsonObject } from "../../protocol/content.ts";
 import type { StoppedBy, TurnStatus } from "../../protocol/event-parts.ts";
 import { plural } from "../../protocol/text.ts";
+import { ModelError } from "../providers/provider.ts";
 import { compact, doesNotFit } from "./compaction/compact.ts";
 import { askWithinWindow } from "./compaction/window.ts";
 import { askForOutput, isFinished, lacksOutput, remindOfOutput } from "./finish.ts";
@@ -35,6 +36,7 @@ export async function runLoop(parts: LoopParts): Promise<Ending> {
   const { turnId, transcript, settings, signal } = parts;
   let requests = transcript.all("assistant.message").filter((event) => event.turnId === turnId).length;
   let timesOutOfRoom = 0;
+  let overflow: ModelError | undefined;
   let isPaused = false;
 
   for (;;) {
@@ -44,7 +46,8 @@ export async function runLoop(parts: LoopParts): Promise<Ending> {
       if (!lacksOutput(parts)) return { status: "completed" };
       if (!remindOfOutput(parts)) return NO_OUTPUT;
     }
-    if (timesOutOfRoom > 1 || (timesOutOfRoom === 1 && !(await compact(parts, "overflow")))) throw doesNotFit(parts);
+    if (timesOutOfRoom > 1 || (timesOutOfRoom === 1 && !(await compact(parts, "overflow"))))
+      throw doesNotFit(parts, overflow);
     if (requests++ >= settings.maxIterations) {
       return stopped(
         `Stopped after ${plural(settings.maxIterations, "request")} (maxIterations). Prompt again to go on.`,
@@ -57,8 +60,9 @@ export async function runLoop(parts: LoopParts): Promise<Ending> {
     parts.takeSteering();
     askForOutput(parts);
     const reply = await askWithinWindow(parts);
-    timesOutOfRoom = !reply || reply.stop === "context" ? timesOutOfRoom + 1 : 0;
-    if (!reply) continue;
+    overflow = reply instanceof ModelError ? reply : undefined;
+    timesOutOfRoom = reply instanceof ModelError || reply.stop === "context" ? timesOutOfRoom + 1 : 0;
+    if (reply instanceof ModelError) continue;
     if (reply.stop === "refusal")
       return stopped(`The model refused: ${reply.refusal ?? "it gave no reason"}`, "refusal");
     recordReply(reply, parts);

@@ -8,6 +8,7 @@ import {
   type Reply,
   type ReplyListener,
 } from "../providers/provider.ts";
+import type { FrozenPrefix } from "../store/prefixes.ts";
 import { deriveHistory, type Repair } from "./history.ts";
 import { withRetries } from "./retry.ts";
 import type { Transcript } from "./transcript.ts";
@@ -16,27 +17,45 @@ export interface ModelParts extends ReplyListener {
   turnId: string;
   transcript: Transcript;
   provider: Provider;
-  prefix: Prefix;
+  prefix: Prefix & Pick<FrozenPrefix, "isPortable">;
   /** Names the provider, model and prefix together. */
   binding: string;
   settings: Settings;
   /** In tokens, if it is known. */
   contextWindow: number | undefined;
+  /** How the user can give the model a larger window, if there is a way. */
+  toWiden?: string;
+}
+
+const LEFT_OUT: Record<Repair, string> = {
+  thinking: "the conversation's thinking",
+  images: "the conversation's images",
+  schemas: "a part of the tools' schemas",
+};
+
+/** A prefix from before schemas were made portable is replayed as it was stored, until that is found not to work. */
+export function keepsRawSchemas({ prefix, transcript }: Pick<ModelParts, "prefix" | "transcript">): boolean {
+  return !prefix.isPortable && !transcript.last("history.repaired", ({ dropped }) => dropped === "schemas");
 }
 
 /** Gets the next whole reply to the transcript. Attempts that fail are withdrawn in the log. */
 export async function askModel(parts: ModelParts): Promise<Reply> {
   const { transcript, binding } = parts;
   const messages = deriveHistory(transcript.events, binding);
+  const rawSchemas = keepsRawSchemas(parts);
   try {
-    return await send(messages, parts);
+    return await send(messages, parts, rawSchemas);
   } catch (error) {
     if (!isInvalid(error)) throw error;
     // The error's wording is no contract, so each repair that could help is tried, and kept only if it does.
-    for (const repair of repairsFor(messages)) {
+    for (const repair of [...repairsFor(messages), ...(rawSchemas ? (["schemas"] as const) : [])]) {
       try {
-        const reply = await send(deriveHistory(transcript.events, binding, repair), parts);
-        const text = `The request was accepted only without the conversation's ${repair}, now left out. ${error.message}`;
+        const reply = await send(
+          deriveHistory(transcript.events, binding, repair),
+          parts,
+          rawSchemas && repair !== "schemas",
+        );
+        const text = `The request was accepted only without ${LEFT_OUT[repair]}, now left out. ${error.message}`;
         transcript.append({ type: "history.repaired", dropped: repair }, { type: "notice", level: "warning", text });
         return reply;
       } catch (again) {
@@ -63,16 +82,22 @@ function repairsFor(messages: Message[]): Repair[] {
   return messages.some(hasImage) ? [...repairs, "images"] : repairs;
 }
 
-function send(messages: Message[], parts: ModelParts): Promise<Reply> {
-  return retrying(() => attempt(messages, parts), parts);
+function send(messages: Message[], parts: ModelParts, rawSchemas: boolean): Promise<Reply> {
+  const { prefix, settings } = parts;
+  return retrying(() => attempt({ purpose: "reply", prefix, messages, settings, rawSchemas }, parts), parts);
 }
 
 /** For a request that is no part of the conversation, so nothing of it streams. */
 export function sendQuietly(request: ModelRequest, parts: ModelParts): Promise<Reply> {
-  return retrying(() => parts.provider.complete(request, { signal: parts.signal, onDelta: () => {} }), parts);
+  const whole = { ...request, rawSchemas: keepsRawSchemas(parts) };
+  return retrying(() => parts.provider.complete(whole, { signal: parts.signal, onDelta: () => {} }), parts);
 }
 
-function retrying(request: () => Promise<Reply>, { turnId, transcript, settings, signal }: ModelParts): Promise<Reply> {
+/** Each retry is logged, so that clients can count down to it. */
+export function retrying<Result>(
+  request: () => Promise<Result>,
+  { turnId, transcript, settings, signal }: Pick<ModelParts, "turnId" | "transcript" | "settings" | "signal">,
+): Promise<Result> {
   return withRetries(request, {
     maxRetries: settings.maxRetries,
     signal,
@@ -81,8 +106,8 @@ function retrying(request: () => Promise<Reply>, { turnId, transcript, settings,
   });
 }
 
-async function attempt(messages: Message[], parts: ModelParts): Promise<Reply> {
-  const { turnId, transcript, provider, prefix, settings, signal } = parts;
+async function attempt(request: ModelRequest, parts: ModelParts): Promise<Reply> {
+  const { turnId, transcript, provider, signal } = parts;
   let streamed: { text: string; thinking: string } | undefined;
   const onDelta: ReplyListener["onDelta"] = (kind, text, tool) => {
     streamed ??= { text: "", thinking: "" };
@@ -94,10 +119,7 @@ async function attempt(messages: Message[], parts: ModelParts): Promise<Reply> {
     streamed = undefined;
   };
   const reply = await provider
-    .complete(
-      { purpose: "reply", prefix, messages, settings },
-      { signal, onCounted: parts.onCounted, onDelta, onWithdraw: withdraw },
-    )
+    .complete(request, { signal, onCounted: parts.onCounted, onDelta, onWithdraw: withdraw })
     .catch((error: unknown) => {
       withdraw();
       throw error;

@@ -3,7 +3,7 @@ import type { AgentProfile } from "../../protocol/profile.ts";
 import type { ToolSpec } from "../providers/provider.ts";
 import type { FrozenPrefix } from "../store/prefixes.ts";
 import type { Briefing } from "./briefing.ts";
-import { SYSTEM_PROMPT } from "./system-prompt.ts";
+import { SHORT_SYSTEM_PROMPT, SYSTEM_PROMPT } from "./system-prompt.ts";
 import type { Transcript } from "./transcript.ts";
 
 /** The choices that shape a prefix. Optional ones are left out when unset, so adding one changes no stored recipe. */
@@ -12,12 +12,13 @@ export interface Recipe {
   serverSearch?: true;
   searchTool?: true;
   setOutput?: true;
+  smallWindow?: true;
 }
 
 export function buildPrefix(recipe: Recipe, tools: ToolSpec[], briefings: Briefing[]): FrozenPrefix {
   const {
     agent,
-    systemPrompt = agent?.systemPrompt ?? SYSTEM_PROMPT,
+    systemPrompt = agent?.systemPrompt ?? (recipe.smallWindow ? SHORT_SYSTEM_PROMPT : SYSTEM_PROMPT),
     appendSystemPrompt,
     describeTools = {},
   } = recipe.profile;
@@ -28,6 +29,7 @@ export function buildPrefix(recipe: Recipe, tools: ToolSpec[], briefings: Briefi
     serverSearch: recipe.serverSearch ?? false,
     recipe: JSON.stringify(recipe),
     told: Object.fromEntries(briefings.map(({ topic, digest }) => [topic, digest])),
+    isPortable: true,
   };
 }
 

@@ -4,7 +4,7 @@ import type { JsonObject } from "../../protocol/content.ts";
 import type { Env } from "../../protocol/environment.ts";
 import { HearthError } from "../../protocol/errors.ts";
 import { modeAfter, tighter } from "../../protocol/permissions.ts";
-import { DEFAULT_SETTINGS, PROJECT_KEYS, type SessionSettings, Settings } from "../../protocol/settings.ts";
+import { DEFAULT_SETTINGS, NO_MODEL, PROJECT_KEYS, type SessionSettings, Settings } from "../../protocol/settings.ts";
 import { explainIssues } from "../../protocol/validation.ts";
 import { COMMAND_KINDS } from "../../tools/project.ts";
 import { commandsIn } from "./commands.ts";
@@ -41,8 +41,6 @@ const VARIABLES: readonly [variable: string, key: keyof Settings][] = [
   ["HEARTH_PROVIDER", "provider"],
   ["HEARTH_MODEL", "model"],
 ];
-/** The `model` of a provider that has no default one, while none is chosen. */
-const NO_MODEL = "(none)";
 
 /** The user's and the project's config. Files are read at each use, so an edit applies to the next turn. */
 export class Config {
@@ -125,11 +123,7 @@ export class Config {
 
   /** The settings of one turn, which may have choices of its own. */
   resolveFor(scope: SettingsScope, changes: SessionSettings | undefined): ResolvedSettings {
-    const resolved = this.resolve({ ...scope, chosen: this.merge(scope, changes) });
-    const { provider, model } = resolved.settings;
-    if (model !== NO_MODEL) return resolved;
-    const wayOut = `Name one with --model; \`hearth models --provider ${provider}\` lists them.`;
-    throw new HearthError("BadConfig", `${provider} has no default model. ${wayOut}`);
+    return this.resolve({ ...scope, chosen: this.merge(scope, changes) });
   }
 
   /**
@@ -142,7 +136,7 @@ export class Config {
     const { model: _model, baseURL: _baseURL, provider: before, ...portable } = scope.chosen ?? {};
     if (!provider || provider === before) return { ...scope.chosen, ...changes };
     const { settings, sources } = this.resolve({ ...scope, chosen: portable });
-    const { model } = profileOf(provider, settings);
+    const { server, model = server && NO_MODEL } = profileOf(provider, settings);
     const isUsual = provider === settings.provider;
     if (isUsual && !before) return { ...scope.chosen, ...changes };
     // The model in a config file is meant for the usual provider. HEARTH_MODEL may have been set for this one.

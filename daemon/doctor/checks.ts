@@ -7,13 +7,18 @@ import { addressOf, statePaths } from "../../protocol/address.ts";
 import type { Finding } from "../../protocol/checkup.ts";
 import type { Env } from "../../protocol/environment.ts";
 import { HearthError, messageOf } from "../../protocol/errors.ts";
+import { describeServer } from "../../protocol/local-servers.ts";
 import { parse } from "../../tools/code/parser.ts";
 import { serverStates } from "../../tools/language/overview.ts";
 import type { Project } from "../../tools/project.ts";
 import { confine } from "../../tools/sandbox/confine.ts";
+import { requireRoom, SMALL_WINDOW } from "../agent/small-window.ts";
+import { TurnStopped } from "../agent/stop.ts";
 import type { Config } from "../config/config.ts";
 import { loadProject } from "../config/load-project.ts";
+import { chooseModel } from "../providers/choose-model.ts";
 import { listModels, resolveEndpoint } from "../providers/endpoint.ts";
+import { findServers } from "../providers/local/survey.ts";
 import { ModelError } from "../providers/provider.ts";
 import { sandboxFor } from "../workspaces/sandbox.ts";
 import { surveyExtensions } from "./extensions.ts";
@@ -38,6 +43,7 @@ const REINSTALL = "Install Hearth again, with optional dependencies and install 
 
 const CHECKS: Record<string, Check> = {
   config: { run: checkConfig, mend: "Mend the file that `hearth config path` names." },
+  local: { needs: ["config"], run: checkLocalServers, mend: "Check that variable or setting." },
   key: { needs: ["config"], run: checkKey, mend: "Run `hearth login`." },
   provider: {
     needs: ["key"],
@@ -67,8 +73,8 @@ export async function runChecks(setup: Setup): Promise<Finding[]> {
       const isFine = typeof found === "string";
       findings.push({ check, status: isFine ? "ok" : "warning", detail: isFine ? found : found.warning });
     } catch (error) {
-      const detail =
-        error instanceof HearthError ? error.message : `${messageOf(error).replace(/\.?\s*$/, ".")} ${mend}`;
+      const hasWayOut = error instanceof HearthError || error instanceof TurnStopped;
+      const detail = hasWayOut ? error.message : `${messageOf(error).replace(/\.?\s*$/, ".")} ${mend}`;
       findings.push({ check, status: "failed", detail });
     }
   }
@@ -76,20 +82,35 @@ export async function runChecks(setup: Setup): Promise<Finding[]> {
 }
 
 async function checkConfig({ config, env, cwd }: Setup): ReturnType<Check["run"]> {
-  const { settings, warnings } = config.resolveFor({ env, cwd }, {});
-  return warnings.length > 0 ? { warning: warnings.join(" ") } : `${settings.model} on ${settings.provider}`;
+  const { settings, warnings } = config.resolve({ env, cwd });
+  if (warnings.length > 0) return { warning: warnings.join(" ") };
+  const choice = await chooseModel(config, { env, cwd }).catch(() => ({ settings }));
+  return `${choice.settings.model} on ${choice.settings.provider}`;
+}
+
+async function checkLocalServers({ config, env, cwd }: Setup): Promise<string> {
+  const servers = await findServers(config, { env, cwd });
+  return servers.map(describeServer).join("; ") || "no Ollama, llama.cpp or LM Studio is running";
 }
 
 async function checkKey({ config, env, cwd }: Setup): Promise<string> {
   const { settings, sources } = config.resolve({ env, cwd });
-  const { credential } = await resolveEndpoint(settings, env);
-  if ("token" in credential) return "from an Anthropic profile";
+  const { credential, profile } = await resolveEndpoint(settings, env).catch(
+    async () => (await chooseModel(config, { env, cwd })).endpoint,
+  );
+  if ("token" in credential) return `from ${profile.cloud ? "the cloud's credentials" : "an Anthropic profile"}`;
   return credential.apiKey ? `from ${sources.apiKey}` : "none is set, and none is sent";
 }
 
 async function checkProvider({ config, env, cwd }: Setup): ReturnType<Check["run"]> {
-  const { settings } = config.resolve({ env, cwd });
-  const { provider, model } = settings;
+  const { settings, endpoint, toWiden } = await chooseModel(config, { env, cwd });
+  const { provider, model, contextWindow } = settings;
+  if (endpoint.profile.server && toWiden) {
+    requireRoom(model, contextWindow, toWiden);
+    const found = `${provider} serves ${model}${contextWindow ? `, with a window of ${contextWindow} tokens` : ""}`;
+    if (!contextWindow || contextWindow > SMALL_WINDOW) return found;
+    return { warning: `${found}, so it gets a short prompt and few tools. ${toWiden}` };
+  }
   try {
     // A list may have only the full name of an alias, such as NAME-20251001 or NAME:latest.
     if ((await listModels(settings, env)).some((name) => name.includes(model)))

@@ -4,16 +4,20 @@ import { HearthError } from "../../protocol/errors.ts";
 import { DEFAULT_SETTINGS, type Settings } from "../../protocol/settings.ts";
 import { profileOf } from "../config/provider-settings.ts";
 import { profileCredentials } from "./anthropic/credentials.ts";
-import { type Endpoint, ModelError, type Provider } from "./provider.ts";
+import { forWire } from "./for-wire.ts";
+import { addressOf, isLoopback } from "./local/address.ts";
+import { type Endpoint, ModelError, type ModelRequest, type Provider } from "./provider.ts";
 import { proxyFor } from "./proxy.ts";
 
 const SHORTEST_REAL_KEY = 8;
 const LIST_SECONDS = 20;
+/** The least that every provider takes as a limit. */
+const CHECK_TOKENS = 16;
 
 const WIRES = {
   anthropic: async () => (await import("./anthropic/provider.ts")).anthropicProvider,
   chat: async () => (await import("./openai/chat/provider.ts")).chatProvider,
-  ollama: async () => (await import("./openai/chat/provider.ts")).chatProvider,
+  ollama: async () => (await import("./ollama/provider.ts")).ollamaProvider,
   responses: async () => (await import("./openai/responses/provider.ts")).responsesProvider,
 };
 
@@ -22,21 +26,24 @@ export async function resolveEndpoint(settings: Settings, env: Env): Promise<End
   const { provider, apiKey } = settings;
   const profile = profileOf(provider, settings);
   if (profile.cloud) return (await import("./clouds/endpoint.ts")).cloudEndpoint(profile.cloud, profile, settings, env);
-  const baseURL = settings.baseURL ?? profile.baseURL;
+  const baseURL = settings.baseURL ?? profile.baseURL ?? (profile.server && addressOf(profile.server, env));
   if (!baseURL) {
     throw new HearthError(
       "BadConfig",
       `${provider} has no address. Run: hearth config set providers.${provider}.baseURL URL`,
     );
   }
-  // The servers that stand in for OpenAI all speak chat completions, and many want no key.
+  // Many of the servers that stand in for OpenAI want no key, and all speak chat completions.
   const isStandIn = provider === "openai" && new URL(baseURL).hostname !== "api.openai.com";
   const own = settings.providers.openai;
-  if (isStandIn && own?.wire !== "responses") Object.assign(profile, { wire: "chat", promptCacheKey: false }, own);
+  if (isStandIn && !speaksResponses(baseURL) && own?.wire !== "responses") {
+    Object.assign(profile, { wire: "chat", promptCacheKey: false }, own);
+  }
   // A limit that the user chose is one that their server takes. The default, or what is left of the window, may not be.
   if (settings.maxTokens !== DEFAULT_SETTINGS.maxTokens) profile.maxOutputTokens ??= settings.maxTokens;
   const headers = { ...(provider === "anthropic" && customHeaders(env)), ...profile.headers };
-  const base = { provider, profile, baseURL, headers, env };
+  const isDirect = profile.server && isLoopback(baseURL);
+  const base = { provider, profile, baseURL, headers, env: isDirect ? { ...env, no_proxy: "*" } : env };
   if (apiKey || isStandIn || !profile.keyVariable) return { ...base, credential: { apiKey: apiKey ?? "" } };
 
   const found = provider === "anthropic" && (await profileCredentials(env, baseURL));
@@ -53,6 +60,13 @@ export async function resolveEndpoint(settings: Settings, env: Env): Promise<End
     headers: { ...headers, ...found.headers },
     baseURL: settings.baseURL ?? found.baseURL ?? baseURL,
   };
+}
+
+/** OpenAI's and Azure's own hosts, where newer models take tools together with an effort only through Responses. */
+function speaksResponses(baseURL: string): boolean {
+  const { hostname, pathname } = new URL(baseURL);
+  const isAzure = /\.(openai|cognitiveservices|services\.ai)\.azure\.(com|us)$/.test(hostname);
+  return hostname.endsWith(".api.openai.com") || (isAzure && /^\/openai\/v1\/*$/.test(pathname));
 }
 
 /** One `Name: value` a line. Anthropic's SDK would look for these in the daemon's own environment. */
@@ -75,8 +89,8 @@ export async function openProvider(endpoint: Endpoint): Promise<Provider> {
   };
   const warm = provider.warm?.bind(provider);
   return {
-    complete: (request, listener) => provider.complete(request, listener).catch(hideKey),
-    warm: warm && ((request, signal) => warm(request, signal).catch(hideKey)),
+    complete: (request, listener) => provider.complete(forWire(request, endpoint.profile), listener).catch(hideKey),
+    warm: warm && ((request, signal) => warm(forWire(request, endpoint.profile), signal).catch(hideKey)),
     contextWindow: provider.contextWindow?.bind(provider),
     listModels: (signal) => provider.listModels(signal).catch(hideKey),
   };
@@ -90,6 +104,20 @@ export async function listModels(settings: Settings, env: Env): Promise<string[]
     const silence = `${new URL(endpoint.baseURL).host} did not answer in ${LIST_SECONDS} seconds.`;
     throw signal.aborted ? new ModelError("transient", silence) : error;
   });
+}
+
+/** Fails with the provider's own error if it rejects the key in `settings`. */
+export async function checkKey(settings: Settings, env: Env): Promise<void> {
+  const endpoint = await resolveEndpoint(settings, env);
+  if (!endpoint.profile.listsModelsPublicly) return void (await listModels(settings, env));
+  const request: ModelRequest = {
+    purpose: "reply",
+    prefix: { system: "Answer in one word.", tools: [], serverSearch: false },
+    messages: [{ role: "user", parts: [{ type: "text", text: "Ready?" }] }],
+    settings: { ...settings, effort: "low", firstByteSeconds: LIST_SECONDS, streamIdleSeconds: LIST_SECONDS },
+    affordable: CHECK_TOKENS,
+  };
+  await (await openProvider(endpoint)).complete(request, { signal: new AbortController().signal, onDelta() {} });
 }
 
 /** Inside an SDK these faults would look like a failed connection, and be retried. */

@@ -8,6 +8,21 @@ export function kindOfStatus(status: number): FailureKind {
   return status === 408 || status === 409 || status === 429 || status >= 500 ? "transient" : "fatal";
 }
 
+/** Most servers have no code for a request that is too large, only a wording of their own. */
+const OVERFLOW_WORDINGS = [
+  /maximum (context|prompt) length/, // vLLM, DeepSeek, OpenRouter, Mistral, xAI
+  /exceeds the maximum number of tokens/, // Gemini
+  /(prompt|input) (is )?too long/, // Anthropic, Bedrock, Ollama
+  /exceeds the (available )?context (length|size|window)/, // Ollama, llama.cpp, OpenAI
+  /greater than the context length|context length of only|context size has been exceeded/, // LM Studio
+  /request too large/, // OpenAI and Groq, for more tokens than the account may use in a minute
+];
+
+export function saysOverflow(message: string): boolean {
+  const said = message.toLowerCase();
+  return OVERFLOW_WORDINGS.some((wording) => wording.test(said));
+}
+
 /** `retry-after` holds seconds or a date. Some servers send the more exact `retry-after-ms` too. */
 export function retryAfterMs(headers: Headers | undefined): number | undefined {
   const exact = Number.parseFloat(headers?.get("retry-after-ms") ?? "");

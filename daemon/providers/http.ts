@@ -11,28 +11,61 @@ type Route = { agent: http.Agent } & Pick<ConnectionOptions, "secureContext" | "
 
 const routes = new Map<string, Route>();
 
+const NO_BODY = [101, 204, 205, 304];
+
 /**
  * `fetch` for one client's environment. Node's own takes its proxy and certificates from the daemon's environment,
- * and gives up on headers after five minutes. This one follows no redirect, so a key reaches only its own host.
+ * and gives up on headers after five minutes; undici's costs too much time and memory (`docs/performance.md`). This one
+ * follows no redirect, so a key reaches only its own host.
  */
 export function fetchFor(env: Env): Fetch {
   return async (target, init = {}) => {
-    const url = new URL(target instanceof Request ? target.url : target);
+    const { url, body, ...given } = await outgoing(target, init);
     const { request } = url.protocol === "https:" ? await import("node:https") : http;
-    const options = {
-      method: init.method,
-      headers: Object.fromEntries(new Headers(init.headers)),
-      signal: init.signal ?? undefined,
-      ...(await routeTo(url, env)),
-    };
-    const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
-      request(url, options, resolve).on("error", reject).end(init.body?.toString());
+    const options = { ...given, headers: Object.fromEntries(given.headers), ...(await routeTo(url, env)) };
+    const incoming = await new Promise<http.IncomingMessage>((resolve, reject) => {
+      request(url, options, resolve).on("error", reject).end(body);
     });
-    const status = response.statusCode ?? 500;
-    const headers = Object.entries(response.headers).map(([name, value]) => [name, String(value)]);
-    const hasBody = ![204, 205, 304].includes(status);
-    return new Response(hasBody ? Readable.toWeb(response) : null, { status, headers });
+    const { statusCode: status = 500, statusMessage: statusText, headersDistinct } = incoming;
+    const headers = Object.entries(headersDistinct).flatMap(([name, values = []]) =>
+      values.map((each) => [name, each]),
+    );
+    if (NO_BODY.includes(status)) incoming.resume();
+    const response = new Response(NO_BODY.includes(status) ? null : decoded(incoming), { status, statusText, headers });
+    return Object.defineProperty(response, "url", { value: url.href });
   };
+}
+
+interface Outgoing {
+  url: URL;
+  method: string | undefined;
+  headers: Headers;
+  signal: AbortSignal | undefined;
+  body: string | Buffer | undefined;
+}
+
+/** `Request` knows every form of argument and body. The usual form does without it, since that costs a copy. */
+async function outgoing(target: string | URL | Request, init: RequestInit): Promise<Outgoing> {
+  const { body = null, method, signal } = init;
+  if (!(target instanceof Request) && (body === null || typeof body === "string")) {
+    const headers = new Headers(init.headers);
+    return { url: new URL(target), method, headers, signal: signal ?? undefined, body: body ?? undefined };
+  }
+  const request = new Request(target, init);
+  return {
+    url: new URL(request.url),
+    method: request.method,
+    headers: request.headers,
+    // The copy's own signal stops following the caller's once the copy is collected.
+    signal: signal ?? (target instanceof Request ? target.signal : undefined),
+    body: request.body ? Buffer.from(await request.arrayBuffer()) : undefined,
+  };
+}
+
+function decoded(incoming: http.IncomingMessage): ReadableStream {
+  const body = Readable.toWeb(incoming);
+  const encoding = incoming.headers["content-encoding"];
+  return encoding === "gzip" || encoding === "deflate" ? body.pipeThrough(new DecompressionStream(encoding)) : body;
 }
 
 async function routeTo(url: URL, env: Env): Promise<Route> {

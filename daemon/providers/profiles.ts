@@ -39,6 +39,9 @@ export const BUILT_IN_PROVIDERS: Record<string, ProviderProfile> = {
     baseURL: "https://openrouter.ai/api/v1",
     keyVariable: "OPENROUTER_API_KEY",
     model: "anthropic/claude-opus-5.5",
+    listsModelsPublicly: true,
+    // With no limit, OpenRouter reserves the price of the model's longest reply.
+    usualOutputTokens: 32_000,
     ...UP_TO_XHIGH,
     byModel: { "anthropic/": { extraBody: { cache_control: { type: "ephemeral" } } } },
   },
@@ -54,9 +57,13 @@ export const BUILT_IN_PROVIDERS: Record<string, ProviderProfile> = {
     wire: "chat",
     baseURL: "https://integrate.api.nvidia.com/v1",
     keyVariable: "NVIDIA_API_KEY",
-    model: "openai/gpt-oss-120b",
-    maxOutputTokens: 4096,
-    byModel: { "openai/gpt-oss": { ...UP_TO_HIGH, takesImages: false } },
+    model: "nvidia/nemotron-3-super-120b-a12b",
+    listsModelsPublicly: true,
+    usualOutputTokens: 16_384,
+    byModel: {
+      "nvidia/nemotron-3-super": { takesImages: false },
+      "openai/gpt-oss": { ...UP_TO_HIGH, takesImages: false, maxOutputTokens: 4096 },
+    },
   },
   deepseek: {
     wire: "chat",
@@ -71,15 +78,13 @@ export const BUILT_IN_PROVIDERS: Record<string, ProviderProfile> = {
     baseURL: "https://generativelanguage.googleapis.com/v1beta/openai",
     keyVariable: "GEMINI_API_KEY",
     model: "gemini-3.8-flash",
+    listsModelsPublicly: true,
     // Google's documented stand-in for the signature of a call that Gemini did not make.
     foreignCallContent: { google: { thought_signature: "skip_thought_signature_validator" } },
     byModel: { "gemini-2.5": UP_TO_HIGH, "gemini-3": UP_TO_HIGH },
   },
-  ollama: {
-    wire: "chat",
-    baseURL: "http://127.0.0.1:11434/v1",
-    model: "gpt-oss:20b",
-    byModel: { "gpt-oss": { ...UP_TO_HIGH, takesImages: false } },
-  },
+  ollama: { server: "ollama" },
+  llamacpp: { server: "llamacpp" },
+  lmstudio: { server: "lmstudio" },
   ...CLOUD_PROVIDERS,
 };

@@ -32,6 +32,10 @@ export interface ModelRequest {
   settings: Settings;
   /** The dotted paths of fields that this server refuses, which a wire leaves out of the body. */
   omit?: readonly string[];
+  /** The longest reply that the account can pay for, where the server has named one. */
+  affordable?: number;
+  /** The tools' schemas go as they were stored, and not as their portable part. */
+  rawSchemas?: boolean;
 }
 
 export interface ReplyListener {
@@ -74,6 +78,24 @@ export interface Endpoint {
   connect?(): Promise<Provider>;
 }
 
+/** The headers of a JSON request to an endpoint, for a server that is reached without an SDK. */
+export async function headersOf({ credential, headers }: Endpoint): Promise<Record<string, string>> {
+  const key = "apiKey" in credential ? credential.apiKey : (await credential.token()).token;
+  return { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }), ...headers };
+}
+
+/** Which model works on a turn, and where. */
+export interface ModelChoice {
+  /** With the model's name, and its window where the server reports one. */
+  settings: Settings;
+  endpoint: Endpoint;
+  warnings: string[];
+  /** Set if Hearth picked the model: the sentence that tells the user so. */
+  picked?: string;
+  /** How the user can give this model a larger window, if there is a way. */
+  toWiden?: string;
+}
+
 export interface AccessToken {
   token: string;
   expiresAt: number | null;
@@ -91,12 +113,16 @@ export interface Provider {
 
 /**
  * `transient` may pass if sent again. `malformed` is a reply whose tool input cannot be used. `invalid` is a request
- * that was refused for its content, and `overflow` one refused for its size. `absent` is a server on this machine that
- * is not running. The rest need the user.
+ * that was refused for its content, `overflow` one refused for its size, and `policy` one refused by the provider's
+ * rules of use. `absent` is a server on this machine that is not running. The rest need the user.
  */
-export type FailureKind = "transient" | "absent" | "malformed" | "invalid" | "overflow" | "auth" | "quota" | "fatal";
+export type FailureKind =
+  "transient" | "absent" | "malformed" | "invalid" | "overflow" | "policy" | "auth" | "quota" | "fatal";
 
 export class ModelError extends Error {
+  /** The optional field of the request that the server objects to, if it names one. */
+  refusedField?: string;
+
   constructor(
     readonly kind: FailureKind,
     message: string,

@@ -2,7 +2,8 @@ import type { Env } from "../../protocol/environment.ts";
 import type { Result } from "../../protocol/methods.ts";
 import { contextParts, contextUsed } from "../agent/context.ts";
 import { deriveHistory } from "../agent/history.ts";
-import { openProvider, resolveEndpoint } from "../providers/endpoint.ts";
+import { chooseModel } from "../providers/choose-model.ts";
+import { openProvider } from "../providers/endpoint.ts";
 import { modelFacts } from "../providers/models.ts";
 import type { Session } from "../store/sessions.ts";
 import type { Services } from "./services.ts";
@@ -13,23 +14,23 @@ export async function describeContext(
   session: Session,
   env: Env,
 ): Promise<Result<"session/context">> {
-  const { settings } = config.resolve({ env, cwd: session.cwd, chosen: session.settings });
-  const { model } = settings;
-  const { contextWindow: window } = await modelFacts(settings.provider, model, settings, async () => {
-    // The sizes can be shown to a client that has no key.
-    const provider = await resolveEndpoint(settings, env)
-      .then(openProvider)
-      .catch(() => undefined);
-    return provider?.contextWindow?.(settings, new AbortController().signal);
+  const scope = { env, cwd: session.cwd, chosen: session.settings };
+  // The sizes can be shown to a client that has no key, or whose server is down.
+  const choice = await chooseModel(config, scope).catch(() => undefined);
+  const { settings } = choice ?? config.resolve(scope);
+  const { provider, model } = settings;
+  const { contextWindow: window } = await modelFacts(provider, model, settings, async () => {
+    const connected = choice && (await openProvider(choice.endpoint).catch(() => undefined));
+    return connected?.contextWindow?.(settings, new AbortController().signal);
   });
-  if (!session.prefixHash) return { model, window, used: 0, parts: [] };
+  const about = { provider, model, picked: choice?.picked, window };
+  if (!session.prefixHash) return { ...about, used: 0, parts: [] };
 
   const prefix = store.prefixes.get(session.prefixHash);
   const transcript = log.transcript(session.id, "hearth");
   const messages = deriveHistory(transcript.events, transcript.last("assistant.message")?.binding ?? "");
   return {
-    model,
-    window,
+    ...about,
     used: contextUsed(transcript.events, prefix, messages),
     parts: contextParts(prefix, messages),
   };

@@ -1,7 +1,7 @@
 import type { Env } from "../../protocol/environment.ts";
 import { HearthError, isError } from "../../protocol/errors.ts";
 import type { SessionSettings } from "../../protocol/settings.ts";
-import { resolveEndpoint } from "../providers/endpoint.ts";
+import { requireModel } from "../providers/choose-model.ts";
 import type { Session } from "../store/sessions.ts";
 import type { Services } from "./services.ts";
 
@@ -29,7 +29,7 @@ export async function requireCredentials(
   env: Env,
 ): Promise<void> {
   const { settings: ofPrompt, serverVariable } = store.prompts.get(id, promptId);
-  await resolveEndpoint(config.resolveFor({ env, cwd, chosen }, ofPrompt).settings, env);
+  await requireModel(config, { env, cwd, chosen }, ofPrompt);
   if (serverVariable && !env[serverVariable]) {
     const origin = serverVariable === "HEARTH_BASE_URL" ? "--base-url or HEARTH_BASE_URL" : serverVariable;
     throw new HearthError(

@@ -16,9 +16,10 @@ const WAY_OUT: Partial<Record<FailureKind, string>> = {
   auth: "Check the key, or run `hearth login`.",
   quota: "Check the account's plan and limits, or choose another model.",
   transient: "Nothing is lost; prompt again to go on.",
-  absent: "Start that server (for Ollama: `ollama serve`), or check the base URL and any HTTPS_PROXY.",
+  absent: "Start that server, or check the base URL and any HTTPS_PROXY.",
+  policy: "That is the provider's rule, so asking again will not help. Reword the task, or choose another model.",
   malformed: "Nothing was run; prompt again to go on.",
-  fatal: "Check the model's name and the base URL with `hearth config`.",
+  fatal: "Check the model's name and the base URL with `hearth config`; `hearth models` lists the models.",
 };
 
 /** A turn that a loop in this process is running. It records its own end, and `done` never rejects. */

@@ -2,7 +2,9 @@ import { existsSync } from "node:fs";
 import type { EventBody } from "../../protocol/events.ts";
 import { runOpenCalls } from "../agent/calls.ts";
 import { type Ending, type LoopParts, runCompaction, runLoop } from "../agent/loop.ts";
+import { keepsRawSchemas } from "../agent/model.ts";
 import { newsOf } from "../agent/prefix.ts";
+import { resultRoom } from "../agent/small-window.ts";
 import { Policy } from "../approvals/policy.ts";
 import type { Session } from "../store/sessions.ts";
 import { undoNews } from "../undo/news.ts";
@@ -14,18 +16,18 @@ import { steeringOf } from "./steering.ts";
 import type { Turn } from "./turn.ts";
 import { turnDoors } from "./turn-doors.ts";
 import { packKit, prefixFor } from "./turn-kit.ts";
-import { chooseModel, openLine } from "./turn-model.ts";
+import { modelFor, openLine } from "./turn-model.ts";
 
 /** One turn, from its settings to the end of its loop. A new tool or briefing belongs in `packKit`. */
 export async function runTurn(services: Services, turn: Turn): Promise<Ending> {
-  const { store, config } = services;
+  const { store } = services;
   const { sessionId, turnId, prompt, caller, transcript, signal } = turn;
   const session = store.sessions.get(sessionId);
   const { cwd } = session;
 
   // Settle which model works, and with what.
-  const { settings, warnings } = config.resolveFor({ env: caller.env, cwd, chosen: session.settings }, prompt.settings);
-  const model = await chooseModel(services, turn, settings);
+  const model = await modelFor(services, turn, session);
+  const { settings, warnings } = model;
   const kit = await packKit(services, turn, session, model);
   const { hash: prefixHash, prefix } = prefixFor(services, turn, session, kit);
 
@@ -37,7 +39,11 @@ export async function runTurn(services: Services, turn: Turn): Promise<Ending> {
   );
 
   // Connect the loop to the model on one side, and to the folder on the other.
-  const { hangUp, ...line } = await openLine(services, turn, model, { cwd, prefixHash });
+  const { hangUp, ...line } = openLine(services, turn, model, { cwd, prefixHash });
+  if (keepsRawSchemas({ prefix, transcript }) && transcript.last("assistant.message")?.binding !== line.binding) {
+    // This model has not accepted the stored schemas, so there is no cache or thinking to keep them for.
+    transcript.append({ type: "history.repaired", dropped: "schemas" });
+  }
   const lead = leadOf(store, turn);
   const policy = new Policy(services, lead, caller.env);
   const fileNews = new FileNews(services, sessionId, cwd);
@@ -51,7 +57,7 @@ export async function runTurn(services: Services, turn: Turn): Promise<Ending> {
     outputSchema: prompt.outputSchema,
     ...line,
     ...steeringOf(store, turn),
-    runOpenCalls: () => runOpenCalls(turnId, transcript, doorFor),
+    runOpenCalls: () => runOpenCalls(turnId, transcript, doorFor, resultRoom(model.contextWindow)),
     takeNews() {
       for (const notice of policy.news(transcript)) transcript.append(notice);
       return fileNews.tell((notice) => transcript.append(notice));

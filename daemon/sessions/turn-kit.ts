@@ -4,18 +4,20 @@ import { needsSetOutput } from "../agent/finish.ts";
 import { buildPrefix, type Recipe } from "../agent/prefix.ts";
 import { offerCustomOps } from "../agent/project-ops.ts";
 import { searchFor } from "../agent/search.ts";
+import { fewOf, SMALL_WINDOW } from "../agent/small-window.ts";
 import { allows, specsOf, toolboxFor } from "../agent/toolbox.ts";
 import type { AgentTool } from "../agent/tools/agent-tool.ts";
 import { setOutput } from "../agent/tools/set-output.ts";
 import { loadProject } from "../config/load-project.ts";
 import { extensionBriefings } from "../extensions/briefings.ts";
 import { unknownHookTools } from "../extensions/hook-tools.ts";
+import { estimateTokens } from "../providers/tokens.ts";
 import type { FrozenPrefix } from "../store/prefixes.ts";
 import type { Session } from "../store/sessions.ts";
 import { leadOf } from "./family.ts";
 import type { Services } from "./services.ts";
 import type { Turn } from "./turn.ts";
-import type { Model } from "./turn-model.ts";
+import { bindingOf, type Model } from "./turn-model.ts";
 
 /** What the model is given for a turn: its tools, and what it is told of its surroundings. */
 export interface Kit {
@@ -26,31 +28,34 @@ export interface Kit {
   warnings: string[];
 }
 
-export async function packKit(
-  services: Services,
-  turn: Turn,
-  { cwd, profile, prefixHash }: Session,
-  { settings, endpoint }: Model,
-): Promise<Kit> {
-  const { store, config, toolServers } = services;
+export async function packKit(services: Services, turn: Turn, session: Session, model: Model): Promise<Kit> {
+  const { store, config, toolServers, mcpServers } = services;
+  const { cwd, profile, prefixHash } = session;
+  const { settings, endpoint } = model;
   const { sessionId, turnId, transcript, prompt } = turn;
   const { env } = turn.caller;
   const project = loadProject(cwd, config.path, store.trust);
 
   const search = searchFor({ ...settings, webSearch: settings.webSearch && allows(profile, "web_search") }, endpoint);
   const recipe: Recipe = { profile, ...search.recipe };
-  const tools = toolboxFor(
+  const all = toolboxFor(
     profile,
     (tool, input, signal) => toolServers.call({ sessionId, tool, input }, signal),
     search.tools,
   );
+  const where = { cwd, home: config.home, env, settings, project, sessionId: leadOf(store, turn).sessionId };
+  if (!profile.agent && isCramped(services, turn, session, model)) recipe.smallWindow = true;
+  const setUp = (): string[] => [
+    ...(profile.clientTools ?? []).map(({ name }) => name),
+    ...(mcpServers.names(project, where.sessionId).length > 0 ? ["mcp"] : []),
+  ];
+  const tools = recipe.smallWindow ? fewOf(all, setUp()) : all;
   const customOps = offerCustomOps(project, tools);
   if (!tools.has("set_output") && needsSetOutput({ turnId, transcript, outputSchema: prompt.outputSchema })) {
     tools.set("set_output", setOutput);
     recipe.setOutput = true;
   }
 
-  const where = { cwd, home: config.home, env, settings, project, sessionId: leadOf(store, turn).sessionId };
   const facts = [
     ...briefings(cwd, config.home, env),
     customOps,
@@ -58,8 +63,25 @@ export async function packKit(
     agentsBriefing(tools.has("spawn_agents") ? await catalogFor(services, cwd, env) : undefined),
   ];
   const warnings = [...search.warnings, ...facts.flatMap(({ warning }) => warning ?? [])];
-  if (!prefixHash) warnings.push(...unknownHookTools(project, [...tools.keys()]));
+  if (!prefixHash) warnings.push(...unknownHookTools(project, [...all.keys(), ...tools.keys()]));
+  if (recipe.smallWindow && (!prefixHash || store.prefixes.get(prefixHash).recipe !== JSON.stringify(recipe))) {
+    warnings.push(
+      `The window of ${settings.model} is only ${model.contextWindow} tokens, so it gets a short prompt and just these ` +
+        `tools: ${[...tools.keys()].join(", ")}.${model.toWiden ? ` For all of them: ${model.toWiden}` : ""}`,
+    );
+  }
   return { tools, facts, recipe, warnings };
+}
+
+/** Whether the window calls for the short prompt. A full prefix that this model has accepted stays, if it leaves room. */
+function isCramped({ store }: Services, { transcript }: Turn, { prefixHash }: Session, model: Model): boolean {
+  const { contextWindow = Infinity, settings } = model;
+  if (contextWindow > SMALL_WINDOW) return false;
+  const binding = transcript.last("assistant.message")?.binding;
+  if (!prefixHash || binding !== bindingOf(settings, prefixHash)) return true;
+  const prefix = store.prefixes.get(prefixHash);
+  const { smallWindow }: Recipe = JSON.parse(prefix.recipe);
+  return smallWindow ?? estimateTokens({ prefix, messages: [] }) * 2 > contextWindow;
 }
 
 /** The stored prefix, unless there is none yet or the recipe was deliberately changed. */

@@ -1,48 +1,69 @@
-import type { Settings } from "../../protocol/settings.ts";
 import type { LoopParts } from "../agent/loop.ts";
+import { retrying } from "../agent/model.ts";
+import { requireRoom } from "../agent/small-window.ts";
 import { projectFolders } from "../config/project.ts";
 import { MeteredProvider } from "../metering/metered-provider.ts";
-import { openProvider, resolveEndpoint } from "../providers/endpoint.ts";
+import { adapting } from "../providers/adapting.ts";
+import { chooseModel } from "../providers/choose-model.ts";
+import { openProvider } from "../providers/endpoint.ts";
 import { withFallbacks } from "../providers/fallbacks.ts";
 import { modelFacts } from "../providers/models.ts";
 import { profileFor } from "../providers/openai/options.ts";
-import type { Endpoint, Provider } from "../providers/provider.ts";
+import type { ModelChoice, Provider } from "../providers/provider.ts";
+import type { Session } from "../store/sessions.ts";
 import { leadOf } from "./family.ts";
 import type { Services } from "./services.ts";
 import type { Turn } from "./turn.ts";
 
-export interface Model {
-  settings: Settings;
-  endpoint: Endpoint;
+export interface Model extends ModelChoice {
   provider: Provider;
+  /** In tokens, if it is known. */
+  contextWindow: number | undefined;
 }
 
-/** Finds the provider, and ties the session to it. */
-export async function chooseModel({ store }: Services, turn: Turn, settings: Settings): Promise<Model> {
-  const endpoint = await resolveEndpoint(settings, turn.caller.env);
-  const provider = await openProvider(endpoint);
-  const chosen = store.sessions.get(turn.sessionId).settings;
-  // Otherwise a key that turns up in a later terminal would send the conversation to another provider.
-  if (!chosen.provider && !turn.prompt.settings?.provider) {
-    turn.transcript.append({ type: "session.updated", settings: { ...chosen, provider: settings.provider } });
+/** Finds the turn's provider and model, and ties the session to them. */
+export async function modelFor({ store, config }: Services, turn: Turn, session: Session): Promise<Model> {
+  const { caller, prompt, transcript, signal } = turn;
+  const scope = { env: caller.env, cwd: session.cwd, chosen: session.settings };
+  const choice = await retrying(() => chooseModel(config, scope, prompt.settings, signal), {
+    ...turn,
+    settings: config.resolveFor(scope, prompt.settings).settings,
+  });
+  const { settings, endpoint, picked } = choice;
+  if (picked) transcript.append({ type: "notice", level: "info", text: picked });
+  const provider = adapting(await openProvider(endpoint), store.refusedFields.at(endpoint.provider, endpoint.baseURL));
+  const reportedWindow = () => provider.contextWindow?.(settings, signal);
+  const { contextWindow } = await modelFacts(endpoint.provider, settings.model, settings, reportedWindow);
+  requireRoom(settings.model, contextWindow, choice.toWiden);
+
+  const chosen = store.sessions.get(session.id).settings;
+  // Otherwise a key or a model that turns up later would send the conversation elsewhere.
+  if ((!chosen.provider || picked) && !prompt.settings?.provider) {
+    const kept = { provider: settings.provider, ...(picked && { model: settings.model }) };
+    transcript.append({ type: "session.updated", settings: { ...chosen, ...kept } });
   }
-  if (turn.prompt.images?.length && profileFor(endpoint.profile, settings.model).takesImages === false) {
+  if (prompt.images?.length && profileFor(endpoint.profile, settings.model).takesImages === false) {
     const text = `${settings.model} takes no images, so it is only told that there was one. Choose another with --model.`;
-    turn.transcript.append({ type: "notice", level: "warning", text });
+    transcript.append({ type: "notice", level: "warning", text });
   }
-  return { settings, endpoint, provider };
+  return { ...choice, provider, contextWindow };
 }
 
-type Line = Pick<LoopParts, "provider" | "binding" | "contextWindow" | "onCounted" | "onDelta">;
+/** Names what a reply's `native` parts are valid for. */
+export function bindingOf({ provider, model }: ModelChoice["settings"], prefixHash: string): string {
+  return `${provider}/${model}/${prefixHash.slice(0, 12)}`;
+}
+
+type Line = Pick<LoopParts, "provider" | "binding" | "contextWindow" | "toWiden" | "onCounted" | "onDelta">;
 
 /** The loop's line to the model: charged to the lead turn, and streamed to whoever watches. */
-export async function openLine(
+export function openLine(
   { store, subscriptions }: Services,
   turn: Turn,
-  { settings, endpoint, provider }: Model,
+  { settings, endpoint, provider, contextWindow, toWiden }: Model,
   { cwd, prefixHash }: { cwd: string; prefixHash: string },
-): Promise<Line & { hangUp: MeteredProvider["stopWarming"] }> {
-  const { sessionId, turnId, transcript, signal, turns } = turn;
+): Line & { hangUp: MeteredProvider["stopWarming"] } {
+  const { sessionId, turnId, transcript, turns } = turn;
   const metered = new MeteredProvider(provider, {
     store,
     sessionId: leadOf(store, turn).sessionId,
@@ -53,11 +74,11 @@ export async function openLine(
     prefixHash,
     project: projectFolders(cwd).at(-1) ?? cwd,
   });
-  const reportedWindow = () => provider.contextWindow?.(settings, signal);
   return {
     provider: endpoint.profile.wire === "anthropic" ? metered : withFallbacks(metered),
-    binding: `${endpoint.provider}/${settings.model}/${prefixHash.slice(0, 12)}`,
-    contextWindow: (await modelFacts(endpoint.provider, settings.model, settings, reportedWindow)).contextWindow,
+    binding: bindingOf(settings, prefixHash),
+    contextWindow,
+    toWiden,
     onCounted: () => turns.responses.emit(sessionId),
     onDelta(kind, text, tool) {
       turns.responses.emit(sessionId);

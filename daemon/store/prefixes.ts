@@ -8,6 +8,8 @@ export interface FrozenPrefix extends Prefix {
   recipe: string;
   /** Digests of what its system prompt says of the world, by topic, so that news can be told from it. */
   told: Record<string, string>;
+  /** Each wire sends the portable part of its schemas. The first release froze prefixes that went as they were. */
+  isPortable?: true;
 }
 
 const MOST_RECENT = 16;

@@ -9,6 +9,7 @@ import { PermissionStore } from "./permissions.ts";
 import { PrefixStore } from "./prefixes.ts";
 import { ProcessStore } from "./processes.ts";
 import { PromptStore } from "./prompts.ts";
+import { RefusedFieldStore } from "./refused-fields.ts";
 import { SeenFileStore } from "./seen-files.ts";
 import { SessionStore } from "./sessions.ts";
 import { SymbolStore } from "./symbols.ts";
@@ -29,6 +30,7 @@ export function openStore(path: string, migrationsFolder: string) {
     prefixes: new PrefixStore(db),
     processes: new ProcessStore(db),
     prompts: new PromptStore(db),
+    refusedFields: new RefusedFieldStore(db),
     seenFiles: new SeenFileStore(db),
     sessions: new SessionStore(db),
     trust: new TrustStore(db),

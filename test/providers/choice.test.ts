@@ -6,7 +6,7 @@ import { API_KEY, call, startHearth } from "../support/index.ts";
 
 const NO_ANTHROPIC = { ANTHROPIC_API_KEY: undefined, ANTHROPIC_BASE_URL: undefined };
 const GATEWAY = "http://127.0.0.1:1/gateway";
-const { anthropic, openai, groq, ollama } = BUILT_IN_PROVIDERS;
+const { anthropic, openai, groq } = BUILT_IN_PROVIDERS;
 const ANTHROPICS = { ANTHROPIC_API_KEY: "a", ANTHROPIC_AUTH_TOKEN: "t", ANTHROPIC_BASE_URL: GATEWAY };
 const SAVED = { apiKey: "saved", baseURL: GATEWAY };
 
@@ -25,7 +25,7 @@ test.each([
   [{ OPENAI_API_KEY: "o", HEARTH_API_KEY: "h" }, {}, undefined, ["anthropic", "anthropic", anthropic.baseURL, "h"]],
   [{ GROQ_API_KEY: "g", ANTHROPIC_BASE_URL: GATEWAY }, {}, undefined, ["groq", "chat", groq.baseURL, "g"]],
   [{ ...ANTHROPICS, GROQ_API_KEY: "g" }, SAVED, "groq", ["groq", "chat", groq.baseURL, "g"]],
-  [ANTHROPICS, SAVED, "ollama", ["ollama", "chat", ollama.baseURL, ""]],
+  [ANTHROPICS, SAVED, "ollama", ["ollama", "chat", "http://127.0.0.1:11434/v1", ""]],
   [ANTHROPICS, SAVED, "groq", /groq.*GROQ_API_KEY/],
   [{ HEARTH_API_KEY: "h", HEARTH_BASE_URL: GATEWAY }, {}, "groq", ["groq", "chat", GATEWAY, "h"]],
   [{ HEARTH_API_KEY: API_KEY }, {}, "groq", /GROQ_API_KEY/],

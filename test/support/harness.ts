@@ -18,6 +18,7 @@ export const CLI = process.env.HEARTH_TEST_CLI ?? join(ROOT, "dist", "hearth.cjs
 export const isExecutable = process.env.HEARTH_TEST_CLI !== undefined && !realpathSync(CLI).endsWith(".cjs");
 export const CLI_COMMAND: [string, ...string[]] = isExecutable ? [CLI] : [process.execPath, CLI];
 export const API_KEY = "sk-ant-dummy-key-for-tests-0123456789";
+const NOWHERE = "127.0.0.1:1";
 
 type Env = ProgramOptions["env"];
 type Files = Record<string, string | Uint8Array>;
@@ -66,6 +67,10 @@ export class Harness {
       HEARTH_HOME: this.home,
       ANTHROPIC_API_KEY: API_KEY,
       ANTHROPIC_BASE_URL: model.url,
+      // No test may find a model server that the developer has running.
+      OLLAMA_HOST: NOWHERE,
+      LLAMACPP_HOST: NOWHERE,
+      LMSTUDIO_HOST: NOWHERE,
       ...env,
     });
   }

@@ -6,6 +6,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { PromptCache } from "./anthropic-cache.ts";
 import { anthropicWire, apiKeyOf, errorBody, modelList } from "./anthropic-wire.ts";
 import { chatWire } from "./chat-wire.ts";
+import type { Routes } from "./local-servers.ts";
+import { ollamaWire } from "./ollama-wire.ts";
 import { responsesWire } from "./responses-wire.ts";
 import type { Frame, Json, ModelRequest, Reply, Responder, Step, Wire } from "./script.ts";
 
@@ -23,10 +25,14 @@ export class ScriptedModel {
   /** The path of every request for the list or for one model. */
   readonly lookups: string[] = [];
   url = "";
+  /** With these, it describes its models as a local server does. */
+  routes: Routes | undefined;
+  /** The list of models answers a rejected key too. */
+  isListPublic = false;
   /** With one, usage follows the rules of Anthropic's cache, and requests that only warm it are answered. */
   cache: PromptCache | undefined;
 
-  readonly #wires: Wire[] = [anthropicWire(), chatWire(), responsesWire()];
+  readonly #wires: Wire[] = [anthropicWire(), chatWire(), responsesWire(), ollamaWire()];
   readonly #steps: Step[] = [];
   readonly #arrivals = new EventEmitter().setMaxListeners(0);
   #isBare = false;
@@ -95,7 +101,8 @@ export class ScriptedModel {
     const wire = this.#wires.find((candidate) => path.endsWith(candidate.path));
     const isRejected = this.rejectedKeys.has(apiKeyOf(headers) ?? "");
     const rejection = { status: 401, message: "invalid API key" };
-    if (!wire) return isRejected ? sendJson(response, 401, errorBody(rejection)) : this.#describeModels(path, response);
+    if (!wire && isRejected && !this.isListPublic) return sendJson(response, 401, errorBody(rejection));
+    if (!wire) return this.#describeModels(path, incoming, response);
 
     const closed = new Promise<void>((resolve) => response.on("close", resolve));
     const body = await json(incoming);
@@ -110,7 +117,7 @@ export class ScriptedModel {
     await reply.hold;
     if (!reply.error) {
       const usage = { ...lookup?.beginResponse(), ...reply.usage };
-      return sendStream(response, wire.stream({ ...reply, usage }, request), reply);
+      return sendStream(response, wire.stream({ ...reply, usage }, request), reply, wire);
     }
     const { status = 500 } = reply.error;
     sendJson(response, status, reply.error.body ?? wire.errorBody({ ...reply.error, status }), reply.error.headers);
@@ -128,13 +135,13 @@ export class ScriptedModel {
     return typeof reply === "string" ? { text: reply } : reply;
   }
 
-  #describeModels(path: string, response: ServerResponse): void {
+  async #describeModels(path: string, incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const list = modelList(this.models);
     for (const model of list.data) Object.assign(model, this.descriptions[model.id]);
     this.lookups.push(path);
-    const found = path.endsWith("/v1/models")
-      ? list
-      : list.data.find((model: Json) => path.endsWith(`/v1/models/${model.id}`));
+    const one = list.data.find((model: Json) => path.endsWith(`/v1/models/${model.id}`));
+    const own = this.routes?.(path, incoming.method === "POST" ? await json(incoming) : undefined);
+    const found = own ?? (path.endsWith("/v1/models") ? list : one);
     sendJson(response, found ? 200 : 404, found ?? errorBody({ status: 404, message: `Not found: ${path}` }));
   }
 }
@@ -143,13 +150,13 @@ function sendJson(response: ServerResponse, status: number, body: Json, headers:
   response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
 }
 
-async function sendStream(response: ServerResponse, frames: Frame[], reply: Reply): Promise<void> {
+async function sendStream(response: ServerResponse, frames: Frame[], reply: Reply, wire: Wire): Promise<void> {
   const write = (part: Frame[]) =>
     new Promise((resolve) => response.write(part.map((frame) => frame.text).join(""), resolve));
   const deltas = reply.cutAfter ?? reply.resetAfter ?? reply.hangAfter;
   const split = deltas === undefined ? frames.length : endOfDeltas(frames, deltas);
 
-  response.writeHead(200, { "content-type": "text/event-stream" });
+  response.writeHead(200, { "content-type": wire.contentType ?? "text/event-stream" });
   const first = frames.slice(0, split);
   for (const part of reply.pauseMs ? first.map((frame) => [frame]) : [first]) {
     if (response.destroyed) return;

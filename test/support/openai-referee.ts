@@ -1,6 +1,7 @@
-// The rules by which OpenAI's two APIs answer 400.
+// The rules by which OpenAI's two APIs, or the strictest server that speaks them, answer 400.
 import { createHash } from "node:crypto";
 import { hasHalfSurrogate } from "./anthropic-referee.ts";
+import { geminiFaults, grammarFaults } from "./schema-referee.ts";
 import type { Json } from "./script.ts";
 
 const TOOL_NAME = /^[\w-]{1,64}$/;
@@ -44,6 +45,7 @@ function* sharedFaults(body: Json, fields: string[], tools: Json[]): Generator<s
   for (const tool of tools) {
     if (!TOOL_NAME.test(tool?.name ?? "")) yield "Invalid 'tools': a name does not match the pattern.";
     if (tool?.parameters?.type !== "object") yield `Invalid schema for function '${tool?.name}'.`;
+    yield* grammarFaults(tool?.parameters);
   }
 }
 
@@ -65,12 +67,14 @@ function* contentFaults(content: Json, types: string[], where: string): Generato
 function* chatFaults({ messages = [], tools }: Json): Generator<string> {
   if (messages.length === 0) yield "Invalid 'messages': empty array.";
   if (tools?.length === 0) yield "Invalid 'tools': empty array.";
+  for (const tool of tools ?? []) yield* geminiFaults(tool.function?.parameters);
   const seen = new Set<string>();
   const open = new Set<string>();
   for (const [index, { role, content, tool_calls, tool_call_id }] of messages.entries()) {
     const where = `messages[${index}]`;
     if (role === "tool" && !open.delete(tool_call_id)) yield `${where}: a tool message must answer a preceding call.`;
     if (role !== "tool" && open.size > 0) break;
+    if (role === "user" && messages[index - 1]?.role === "tool") yield "Unexpected role 'user' after role 'tool'";
     if (tool_calls?.length === 0) yield `Invalid '${where}.tool_calls': empty array.`;
     if (!tool_calls) yield* contentFaults(content, role === "user" ? ["text", "image_url"] : ["text"], where);
     for (const call of tool_calls ?? []) {
@@ -101,6 +105,7 @@ function* responsesFaults({ input = [], model, store }: Json): Generator<string>
       if (item.encrypted_content !== encrypt(model, summary)) yield "The encrypted content could not be verified.";
       if (!next || next.role === "user") yield `${where}: reasoning was provided without its required following item.`;
     } else if ((item.type ?? "message") === "message") {
+      if (item.role === "assistant" && !item.type) yield "Cannot determine type of 'item'";
       yield* contentFaults(item.content, item.role === "assistant" ? ["output_text", "refusal"] : userTypes, where);
     } else {
       yield `Invalid '${where}.type': ${item.type}`;

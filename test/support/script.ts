@@ -93,6 +93,7 @@ export interface Frame {
 /** One provider's API. Each server has its own instance, which may remember what it has sent. */
 export interface Wire {
   path: string;
+  contentType?: string;
   read(body: Json, headers: IncomingHttpHeaders): Conversation;
   /** Why the real API would answer 400, if it would. */
   referee(request: ModelRequest): string | undefined;

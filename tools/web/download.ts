@@ -1,5 +1,3 @@
-import { promisify } from "node:util";
-import { gunzip } from "node:zlib";
 import { messageOf, systemCode } from "../../protocol/errors.ts";
 import { ToolError, type ToolHost } from "../tool.ts";
 
@@ -38,6 +36,10 @@ export function pageTooLarge(): ToolError {
 /** The body as text, in the charset that its header names. */
 export async function bodyText({ headers, body }: Response): Promise<string> {
   if (Number(headers.get("content-length")) > LARGEST_PAGE) throw pageTooLarge();
+  const encoding = headers.get("content-encoding") ?? "identity";
+  if (!["identity", "gzip", "deflate"].includes(encoding)) {
+    throw new ToolError(`The page is packed with ${encoding}, which was not asked for.`);
+  }
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of body ?? []) {
@@ -46,15 +48,6 @@ export async function bodyText({ headers, body }: Response): Promise<string> {
     chunks.push(chunk);
   }
   const charset = /charset\s*=\s*"?([^\s";,]+)/i.exec(headers.get("content-type") ?? "")?.[1];
-  const bytes = await unpack(Buffer.concat(chunks), headers.get("content-encoding"));
   // Without `stream`, Node 20 reads windows-1252 as Latin-1, which has no euro sign or curly quotes.
-  return new TextDecoder(charset).decode(bytes, { stream: true });
-}
-
-async function unpack(bytes: Buffer, encoding: string | null): Promise<Buffer> {
-  if (!encoding || encoding === "identity") return bytes;
-  if (encoding !== "gzip") throw new ToolError(`The page is packed with ${encoding}, which was not asked for.`);
-  return promisify(gunzip)(bytes, { maxOutputLength: LARGEST_PAGE }).catch((error: unknown) => {
-    throw systemCode(error) === "ERR_BUFFER_TOO_LARGE" ? pageTooLarge() : error;
-  });
+  return new TextDecoder(charset).decode(Buffer.concat(chunks), { stream: true });
 }

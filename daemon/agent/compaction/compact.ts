@@ -56,16 +56,19 @@ export async function compact(parts: ModelParts, cause: CompactionCause, focus?:
 }
 
 /** The stop for a request that compaction cannot make small enough. It names what takes the room. */
-export function doesNotFit({ transcript, prefix, binding, settings }: ModelParts, window?: number): TurnStopped {
+export function doesNotFit(parts: ModelParts, refusal?: Error): TurnStopped {
+  const { transcript, prefix, binding, settings, contextWindow: window, toWiden } = parts;
   const messages = deriveHistory(transcript.events, binding);
   const largest = contextParts(prefix, messages).slice(0, 3);
   const isPrefix = estimateTokens({ prefix, messages: [] }) * 2 > estimateTokens({ prefix, messages });
   return new TurnStopped(
-    `The request does not fit the window of ${settings.model}${window ? ` (${window} tokens)` : ""}. ` +
+    (refusal ? `${refusal.message}\n` : "") +
+      `The request does not fit the window of ${settings.model}${window ? ` (${window} tokens)` : ""}. ` +
       `Its largest parts are: ${largest.map(({ name, tokens }) => `${name}, about ${tokens} tokens`).join("; ")}.\n` +
       (isPrefix
         ? "Choose a model with a larger window, or shorten the instructions and start a new session."
-        : "Send a shorter prompt, with long text in a file that it names, or choose a model with a larger window."),
+        : "Send a shorter prompt, with long text in a file that it names, or choose a model with a larger window.") +
+      (toWiden ? `\nFor a larger window: ${toWiden}` : ""),
   );
 }
 

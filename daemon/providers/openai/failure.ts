@@ -1,6 +1,6 @@
 import { APIError } from "openai/core/error";
 import * as z from "zod";
-import { connectionFailure, kindOfStatus, retryAfterMs } from "../http-failure.ts";
+import { connectionFailure, kindOfStatus, retryAfterMs, saysOverflow } from "../http-failure.ts";
 import { type FailureKind, ModelError } from "../provider.ts";
 
 const LONGEST_MESSAGE = 1000;
@@ -15,18 +15,24 @@ const KIND_OF_CODE = new Map<unknown, FailureKind>([
   ["output_parse_failed", "malformed"],
   ["invalid_api_key", "auth"],
   ["model_not_found", "fatal"],
-  ["content_filter", "fatal"],
-  ["invalid_prompt", "fatal"],
+  ["data_residency_mismatch", "fatal"],
+  ["content_filter", "policy"],
+  ["invalid_prompt", "policy"],
   ["invalid_encrypted_content", "invalid"],
-  ["invalid_image", "invalid"],
 ]);
 
-// vLLM, DeepSeek, OpenRouter and Gemini have no code for an overflow, only these wordings.
-const OVERFLOW_WORDING = /maximum context length|exceeds the maximum number of tokens|prompt is too long/;
+/** Families of codes, such as `bio_policy` and `image_too_large`, to which OpenAI keeps adding. */
+const POLICY_CODE = /policy|moderation/i;
+const IMAGE_CODE = /image/;
+/** Gemini answers a bad key with 400, and no code of its own. */
+const BAD_KEY_WORDING = /API key not valid|pass a valid API key|API key expired/i;
 
 const text = z.string().optional().catch(undefined);
 const Details = z.object({
   message: text,
+  /** Nvidia's, in place of a message. */
+  detail: text,
+  param: text,
   type: text,
   code: z.union([z.string(), z.number()]).optional().catch(undefined),
   /** OpenRouter's: what the provider behind it said, and why moderation objected. */
@@ -58,8 +64,9 @@ export function toModelError(error: unknown, host: string): ModelError {
     return connectionFailure(host, error);
   }
   const details = Details.safeParse(error.error).data ?? { message: text.parse(error.error) };
-  const { message = error.message.replace(`${error.status} `, ""), code, type, metadata } = details;
-  const said = [message, metadata?.raw, metadata?.reasons?.join(", ")].filter(Boolean).join(": ");
+  const { detail, message = detail ?? error.message.replace(`${error.status} `, ""), code, type, metadata } = details;
+  const field = details.param && !message.includes(details.param) ? `parameter ${details.param}` : undefined;
+  const said = [field, message, metadata?.raw, metadata?.reasons?.join(", ")].filter(Boolean).join(": ");
   return new ModelError(
     kindOf(details, error.status, said),
     `${host} answered ${error.status ?? code ?? type ?? "with an error"}: ${said.slice(0, LONGEST_MESSAGE)}`,
@@ -70,8 +77,10 @@ export function toModelError(error: unknown, host: string): ModelError {
 function kindOf({ code, type, metadata }: Details, httpStatus: number | undefined, said: string): FailureKind {
   const known = KIND_OF_CODE.get(code) ?? KIND_OF_CODE.get(type);
   if (known) return known;
-  if (metadata?.reasons) return "fatal";
-  if (OVERFLOW_WORDING.test(said)) return "overflow";
+  if (metadata?.reasons || POLICY_CODE.test(`${code} ${type}`)) return "policy";
+  if (IMAGE_CODE.test(String(code))) return "invalid";
+  if (saysOverflow(said)) return "overflow";
+  if (BAD_KEY_WORDING.test(said)) return "auth";
   const status = httpStatus ?? (typeof code === "number" ? code : undefined);
   if (status) return kindOfStatus(status);
   return type === "invalid_request_error" ? "invalid" : "transient";

@@ -21,12 +21,13 @@ export interface Options {
 }
 
 /** What both formats may send besides the conversation. What the model does not take is undefined. */
-export function optionsOf({ prefix, settings }: ModelRequest, profile: ProviderProfile): Options {
+export function optionsOf({ prefix, settings, affordable }: ModelRequest, profile: ProviderProfile): Options {
+  // Many servers reject a limit above their model's, so none is sent where that is unknown.
+  const longest = Math.min(affordable ?? Infinity, profile.maxOutputTokens ?? profile.usualOutputTokens ?? Infinity);
   return {
     effort: nearestEffort(settings.effort, profile.efforts ?? []),
     temperature: profile.takesTemperature === false ? undefined : profile.temperature,
-    // Many servers reject a limit above their model's, so none is sent where that is unknown.
-    maxTokens: profile.maxOutputTokens && Math.min(settings.maxTokens, profile.maxOutputTokens),
+    maxTokens: longest < Infinity ? Math.min(settings.maxTokens, longest) : undefined,
     // Sessions with one prefix share a key, so that they reach the machine that has it cached.
     cacheKey: profile.promptCacheKey ? digest(JSON.stringify(prefix), 32) : undefined,
   };

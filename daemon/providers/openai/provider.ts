@@ -1,26 +1,14 @@
 import type { OpenAI } from "openai/client";
 import type { ProviderProfile } from "../../../protocol/provider-profile.ts";
 import { type Fetch, fetchFor } from "../http.ts";
-import {
-  type Endpoint,
-  ModelError,
-  type ModelRequest,
-  type Provider,
-  type Reply,
-  type ReplyListener,
-} from "../provider.ts";
+import { type Endpoint, ModelError, type ModelRequest, type Provider, type ReplyListener } from "../provider.ts";
+import { withRefusedField } from "../refused-fields.ts";
 import { withoutFields } from "../without-fields.ts";
 import { Client } from "./client.ts";
 import { errorInStream, toModelError } from "./failure.ts";
 import { profileFor } from "./options.ts";
 import { watchSilence } from "./silence.ts";
-import { type Counted, usageOf } from "./usage.ts";
-
-/** A reply as its stream gave it. */
-export interface StreamedReply extends Pick<Reply, "blocks" | "stop" | "refusal" | "cutCallId"> {
-  model?: string;
-  counted?: Counted;
-}
+import { replyFinisher, type StreamedReply } from "./usage.ts";
 
 /** What differs between chat completions and Responses. */
 export interface Format {
@@ -42,8 +30,7 @@ const usualClient: MakeClient = (endpoint, fetch) => new Client(endpoint, fetch)
 export function openAiProvider(endpoint: Endpoint, format: Format, makeClient = usualClient): Provider {
   const { host } = new URL(endpoint.baseURL);
   const fetch = fetchFor(endpoint.env);
-  // What is wrong with a server's counts is wrong in every round, and is said once.
-  let hasWarned = false;
+  const finish = replyFinisher();
 
   async function stream(request: ModelRequest, listener: ReplyListener): Promise<StreamedReply> {
     const profile = profileFor(endpoint.profile, request.settings.model);
@@ -60,7 +47,7 @@ export function openAiProvider(endpoint: Endpoint, format: Format, makeClient = 
       return reply;
     } catch (error) {
       if (silence.signal.aborted) throw new ModelError("transient", `${host} went silent for too long.`);
-      throw toModelError(error, host);
+      throw withRefusedField(toModelError(error, host), body);
     } finally {
       silence.stop();
     }
@@ -68,11 +55,7 @@ export function openAiProvider(endpoint: Endpoint, format: Format, makeClient = 
 
   return {
     async complete(request, listener) {
-      const { model, counted, ...reply } = await stream(request, listener);
-      const { usage, warning } = usageOf(counted, request, reply.blocks);
-      const warnings = warning && !hasWarned ? [warning] : [];
-      hasWarned ||= warning !== undefined;
-      return { ...reply, model: model || request.settings.model, usage, warnings };
+      return finish(await stream(request, listener), request);
     },
 
     async listModels(signal) {

@@ -1,5 +1,5 @@
 import type { Block, Usage } from "../../../protocol/content.ts";
-import type { Message, ModelRequest } from "../provider.ts";
+import type { Message, ModelRequest, Reply } from "../provider.ts";
 import { estimateTokens, messageTokens } from "../tokens.ts";
 
 /** As both formats count: `prompt` includes what was read from the cache or written to it. */
@@ -12,8 +12,26 @@ export interface Counted {
 
 const WINDOW_STEP = 1024;
 
+/** A reply as its stream gave it. */
+export interface StreamedReply extends Pick<Reply, "blocks" | "stop" | "refusal" | "cutCallId"> {
+  model?: string;
+  counted?: Counted;
+  warning?: string;
+}
+
+/** Completes the replies of one turn. What is wrong with a server is wrong in every round, and is said once. */
+export function replyFinisher(): (streamed: StreamedReply, request: ModelRequest) => Reply {
+  let hasWarned = false;
+  return ({ model, counted, warning: own, ...reply }, request) => {
+    const { usage, warning } = usageOf(counted, request, reply.blocks);
+    const warnings = hasWarned ? [] : [warning, own].filter((each) => each !== undefined);
+    hasWarned ||= warnings.length > 0;
+    return { ...reply, model: model || request.settings.model, usage, warnings };
+  };
+}
+
 /** The reply's usage, and what is wrong with it if anything is. */
-export function usageOf(
+function usageOf(
   counted: Counted | undefined,
   request: ModelRequest,
   blocks: Block[],

@@ -1,6 +1,7 @@
-import { HearthError } from "../../../protocol/errors.ts";
+import { HearthError, isError } from "../../../protocol/errors.ts";
 import { isAnothersKey, profileOf, providerNames } from "../../config/provider-settings.ts";
-import { listModels, resolveEndpoint } from "../../providers/endpoint.ts";
+import { chooseModel, requireModel } from "../../providers/choose-model.ts";
+import { checkKey, listModels } from "../../providers/endpoint.ts";
 import { ModelError } from "../../providers/provider.ts";
 import type { Handlers } from "../handler.ts";
 import { checkSettings } from "../rights.ts";
@@ -15,12 +16,25 @@ export const providerHandlers = {
     return { providers };
   },
 
+  async "providers/find"(_params, { env }, { config }) {
+    const { findServers } = await import("../../providers/local/survey.ts");
+    const servers = (await findServers(config, { env })).map((server) => ({
+      ...server,
+      models: server.models.map(({ name, hasTools, isRemote }) => ({ name, hasTools, isRemote })),
+    }));
+    return { servers };
+  },
+
   async "models/list"({ provider }, connection, daemon) {
     const { config } = daemon;
     const { env } = connection;
     const chosen = provider ? { provider } : {};
     checkSettings(connection, daemon, {}, chosen);
-    const { settings } = config.resolve({ env, chosen: config.merge({ env }, chosen) });
+    const { settings } = await chooseModel(config, { env }, chosen).catch((error: unknown) => {
+      // The list is what mends a model that is missing or wrong.
+      if (isError(error, "NoCredentials")) throw error;
+      return config.resolveFor({ env }, chosen);
+    });
     const models = await listModels(settings, env).catch((error: unknown) => {
       throw error instanceof ModelError ? new HearthError("ProviderFailed", error.message) : error;
     });
@@ -29,13 +43,14 @@ export const providerHandlers = {
 
   async "auth/require"({ cwd, sessionId, settings }, { env }, { config, store }) {
     const chosen = sessionId ? store.sessions.get(sessionId).settings : undefined;
-    await resolveEndpoint(config.resolveFor({ env, cwd, chosen }, settings).settings, env);
+    await requireModel(config, { env, cwd, chosen }, settings);
     return {};
   },
 
   async "auth/login"({ apiKey, provider }, { env }, { config }) {
     const { settings, sources } = config.resolve({ env, chosen: { provider } });
-    if (isAnothersKey(apiKey, profileOf(provider, settings))) {
+    const profile = profileOf(provider, settings);
+    if (isAnothersKey(apiKey, profile)) {
       throw new HearthError(
         "InvalidParams",
         `That is an Anthropic key, so it was not sent to ${provider}. Run: hearth login anthropic`,
@@ -44,7 +59,7 @@ export const providerHandlers = {
     const isOverruled = sources.apiKey?.startsWith("$") && sources.apiKey !== "$ANTHROPIC_AUTH_TOKEN";
     const warnings = isOverruled ? [`${sources.apiKey} is set, and is used before the saved key.`] : [];
     try {
-      await listModels({ ...settings, apiKey }, env);
+      await checkKey({ ...settings, apiKey, model: profile.model ?? settings.model }, env);
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;
       if (error.kind === "auth") throw new HearthError("ProviderFailed", `The key was not saved. ${error.message}`);

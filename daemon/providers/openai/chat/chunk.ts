@@ -15,8 +15,23 @@ const CallFragment = z.object({
 });
 export type CallFragment = z.infer<typeof CallFragment>;
 
+const Texts = z.union([z.string(), z.array(z.object({ text })).transform(joined)]).nullish();
+
+/** Mistral's reasoning models send a list of parts, whose thinking is a list again. */
+const Content = z.union([
+  z.string().transform((whole) => ({ text: whole, thinking: "" })),
+  z.array(z.object({ text, thinking: Texts })).transform((parts) => ({
+    text: joined(parts),
+    thinking: parts.map((part) => part.thinking ?? "").join(""),
+  })),
+]);
+
+function joined(parts: { text?: string | null }[]): string {
+  return parts.map((part) => part.text ?? "").join("");
+}
+
 const Delta = z.object({
-  content: text,
+  content: Content.nullish(),
   refusal: text,
   reasoning: text,
   reasoning_content: text,
@@ -35,6 +50,7 @@ export type ChunkUsage = z.infer<typeof ChunkUsage>;
 
 export const Chunk = z.object({
   model: text,
+  system_fingerprint: text,
   choices: z.array(z.object({ delta: Delta.nullish(), finish_reason: text, error: JsonObject.nullish() })).nullish(),
   usage: ChunkUsage.nullish(),
   x_groq: z.object({ usage: ChunkUsage.nullish() }).nullish(),

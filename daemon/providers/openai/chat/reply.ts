@@ -1,10 +1,10 @@
 import type { Block, JsonObject } from "../../../../protocol/content.ts";
 import type { Quirks } from "../../../../protocol/provider-profile.ts";
+import { OLLAMA_CUTS } from "../../local/address.ts";
 import { ModelError, type ReplyListener } from "../../provider.ts";
 import { callBlock } from "../calls.ts";
 import { errorInStream } from "../failure.ts";
-import type { StreamedReply } from "../provider.ts";
-import type { Counted } from "../usage.ts";
+import type { Counted, StreamedReply } from "../usage.ts";
 import { Chunk, type ChunkUsage } from "./chunk.ts";
 import { addCallFragment, addDetailFragment, type OpenCall } from "./fragments.ts";
 
@@ -25,17 +25,22 @@ export async function readReply(
   let model: string | undefined;
   let finishReason: string | undefined;
   let usage: ChunkUsage | undefined;
+  let isOllama = false;
   for await (const event of events) {
     if (Array.isArray(event)) throw errorInStream(event);
     const chunk = Chunk.parse(event);
     const { delta, finish_reason, error } = chunk.choices?.[0] ?? {};
     if (error) throw errorInStream(error);
     model = chunk.model || model;
+    isOllama ||= chunk.system_fingerprint === "fp_ollama";
     finishReason = finish_reason || finishReason;
     usage = chunk.usage ?? chunk.x_groq?.usage ?? usage;
     if (!delta) continue;
 
-    const pieces = { thinking: delta.reasoning_content || delta.reasoning, text: delta.content };
+    const pieces = {
+      thinking: delta.reasoning_content || delta.reasoning || delta.content?.thinking,
+      text: delta.content?.text,
+    };
     for (const kind of ["thinking", "text"] as const) {
       draft[kind] += pieces[kind] ?? "";
       if (pieces[kind]) onDelta(kind, pieces[kind]);
@@ -46,8 +51,9 @@ export async function readReply(
       onDelta("tool_input", fragment.function?.arguments ?? "", addCallFragment(draft.calls, fragment).name);
     }
   }
-  if (finishReason) return { model, counted: usage && countedOf(usage), ...finish(draft, finishReason, quirks) };
-  return undefined;
+  if (!finishReason) return undefined;
+  const warning = isOllama ? OLLAMA_CUTS : undefined;
+  return { model, warning, counted: usage && countedOf(usage), ...finish(draft, finishReason, quirks) };
 }
 
 function finish({ text, thinking, refusal, details, calls }: Draft, reason: string, quirks: Quirks): StreamedReply {

@@ -54,19 +54,14 @@ function assistantMessages(blocks: Block[], quirks: Quirks): ChatCompletionMessa
   return [{ role: "assistant", content: text || null, tool_calls: calls.length > 0 ? calls : undefined, ...reasoning }];
 }
 
-/** A tool message holds only text, so the images of results follow in a user message. */
+/** `forWire` has moved the images of results to a message of their own. */
 function userMessages(parts: UserPart[], quirks: Quirks): ChatCompletionMessageParam[] {
   const messages: ChatCompletionMessageParam[] = [];
   const content: ChatCompletionContentPart[] = [];
   for (const part of parts) {
     if (part.type === "text") content.push({ type: "text", text: part.text });
     else if (part.type === "image") content.push(imageOf(part.image, quirks));
-    else {
-      const id = callId(part.callId, quirks);
-      messages.push({ role: "tool", tool_call_id: id, content: resultText(part) });
-      if (part.images.length > 0) content.push({ type: "text", text: `From the result of call ${id}:` });
-      content.push(...part.images.map((image) => imageOf(image, quirks)));
-    }
+    else messages.push({ role: "tool", tool_call_id: callId(part.callId, quirks), content: resultText(part) });
   }
   if (content.length === 0) return messages;
   // Servers for models without vision often take only a string.

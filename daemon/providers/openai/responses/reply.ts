@@ -2,7 +2,7 @@ import type { Block } from "../../../../protocol/content.ts";
 import type { ReplyListener } from "../../provider.ts";
 import { callBlock } from "../calls.ts";
 import { errorInStream } from "../failure.ts";
-import type { StreamedReply } from "../provider.ts";
+import type { StreamedReply } from "../usage.ts";
 import { type Item, type Outcome, StreamEvent } from "./event.ts";
 
 const DELTA_KINDS = new Map<string, Parameters<ReplyListener["onDelta"]>[0]>([

@@ -37,7 +37,9 @@ export function buildRequest(request: ModelRequest, profile: ProviderProfile): R
 
 function itemsOf(block: Block): ResponseInputItem[] {
   if (block.type === "text") {
-    return [{ role: "assistant", content: block.text, phase: block.native?.phase as EasyInputMessage["phase"] }];
+    const phase = block.native?.phase as EasyInputMessage["phase"];
+    // llama.cpp knows an assistant's message only by its type.
+    return [{ type: "message", role: "assistant", content: block.text, phase }];
   }
   if (block.type === "tool_call") {
     return [{ type: "function_call", call_id: block.id, name: block.name, arguments: JSON.stringify(block.input) }];

@@ -1,0 +1,50 @@
+import type { ProviderProfile } from "../../protocol/provider-profile.ts";
+import { type Dialect, portableSchema } from "./portable-schema.ts";
+import type { Message, ModelRequest, Prefix } from "./provider.ts";
+
+const BRIDGE: Message = { role: "assistant", blocks: [{ type: "text", text: "I have the results." }] };
+
+const portable: Record<Dialect, WeakMap<Prefix, Prefix>> = { grammar: new WeakMap(), openapi: new WeakMap() };
+
+/** A request as the strictest server on its wire takes it. */
+export function forWire(request: ModelRequest, { wire = "chat", server }: ProviderProfile): ModelRequest {
+  const { prefix, messages, rawSchemas } = request;
+  // llama.cpp puts every wire through the model's chat template.
+  const mustAlternate = wire === "chat" || server === "llamacpp";
+  return {
+    ...request,
+    prefix: rawSchemas ? prefix : portablePrefix(prefix, wire === "chat" ? "openapi" : "grammar"),
+    messages: mustAlternate ? messages.flatMap(alternating) : messages,
+  };
+}
+
+function portablePrefix(prefix: Prefix, dialect: Dialect): Prefix {
+  const known = portable[dialect].get(prefix);
+  if (known) return known;
+  const tools = prefix.tools.map((tool) => ({ ...tool, inputSchema: portableSchema(tool.inputSchema, dialect) }));
+  const made = { ...prefix, tools };
+  portable[dialect].set(prefix, made);
+  return made;
+}
+
+/** Some chat templates, such as Mistral's, refuse a user's message straight after a tool's. */
+function alternating(message: Message): Message[] {
+  if (message.role !== "user") return [message];
+  const results = message.parts.filter((part) => part.type === "result");
+  const said = message.parts.filter((part) => part.type !== "result");
+  // A tool's message holds only text, so the images of a result are said after it.
+  const shown = results.flatMap(({ images }, index): typeof said =>
+    images.length > 0
+      ? [
+          { type: "text", text: `From result ${index + 1}:` },
+          ...images.map((image) => ({ type: "image" as const, image })),
+        ]
+      : [],
+  );
+  if (results.length === 0 || said.length + shown.length === 0) return [message];
+  return [
+    { role: "user", parts: results.map((result) => ({ ...result, images: [] })) },
+    BRIDGE,
+    { role: "user", parts: [...shown, ...said] },
+  ];
+}

@@ -1,0 +1,59 @@
+import type { LocalServerKind } from "../../../protocol/provider-profile.ts";
+import { fetchFor } from "../http.ts";
+import { connectionFailure, kindOfStatus } from "../http-failure.ts";
+import { type Endpoint, headersOf, ModelError } from "../provider.ts";
+import { rootOf } from "./address.ts";
+import { llamacpp } from "./llamacpp.ts";
+import { lmstudio } from "./lmstudio.ts";
+import { ollama } from "./ollama.ts";
+import type { Ask, LocalModel, LocalServer } from "./server.ts";
+
+export const LOCAL_SERVERS: Record<LocalServerKind, LocalServer> = { ollama, llamacpp, lmstudio };
+
+const LARGEST_ANSWER = 8 * 1024 * 1024;
+
+/** The models of the server at an endpoint, or nothing if the program there is not of that kind. */
+export async function modelsAt(
+  endpoint: Endpoint,
+  kind: LocalServerKind,
+  { wanted, signal }: { wanted?: string; signal: AbortSignal },
+): Promise<LocalModel[] | undefined> {
+  const root = rootOf(endpoint.baseURL);
+  const { host } = new URL(root);
+  const fetch = fetchFor(endpoint.env);
+  const ask: Ask = async (path, shape, body) => {
+    const request = body ? { method: "POST", body: JSON.stringify(body) } : {};
+    const response = await fetch(root + path, { ...request, headers: await headersOf(endpoint), signal });
+    const text = await boundedText(response);
+    // llama.cpp answers 503 while it loads its model.
+    if (response.status === 503 || response.status === 401) {
+      throw new ModelError(kindOfStatus(response.status), `${host} answered ${response.status}: ${text.slice(0, 200)}`);
+    }
+    return response.ok ? shape.safeParse(jsonOf(text)).data : undefined;
+  };
+  try {
+    return await LOCAL_SERVERS[kind].models(ask, wanted);
+  } catch (error) {
+    throw error instanceof ModelError ? error : connectionFailure(host, error);
+  }
+}
+
+/** Any program may be listening at a usual port, and may answer with anything. */
+async function boundedText({ body }: Response): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of body ?? []) {
+    bytes += chunk.length;
+    if (bytes > LARGEST_ANSWER) return "";
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}
+
+function jsonOf(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
