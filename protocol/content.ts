@@ -21,12 +21,24 @@ export type ToolCallBlock = z.infer<typeof ToolCallBlock>;
 export const Block = z
   .discriminatedUnion("type", [
     z.object({ type: z.literal("text"), text: z.string(), native: JsonObject.optional() }),
-    z.object({ type: z.literal("thinking"), text: z.string(), native: JsonObject.optional() }),
+    z.object({
+      type: z.literal("thinking"),
+      text: z.string(),
+      native: JsonObject.optional(),
+      progress: z
+        .literal(true)
+        .optional()
+        .describe("A note for the user on the call that follows. It streams as text."),
+    }),
     ToolCallBlock,
     z.object({ type: z.literal("native"), native: JsonObject }),
   ])
   .meta({ id: "Block" });
 export type Block = z.infer<typeof Block>;
+
+/** Where the provider runs the code that sifts a search. `expiresAt` is in milliseconds since 1970. */
+export const Container = z.object({ id: z.string(), expiresAt: z.number() });
+export type Container = z.infer<typeof Container>;
 
 /** Tokens. `input` counts only those that were neither read from the cache nor written to it. */
 export const Usage = z

@@ -1,4 +1,4 @@
-import type { Block, Image, JsonObject, Usage } from "../../protocol/content.ts";
+import type { Block, Container, Image, JsonObject, Usage } from "../../protocol/content.ts";
 import type { Env } from "../../protocol/environment.ts";
 import type { ProviderProfile } from "../../protocol/provider-profile.ts";
 import type { Settings } from "../../protocol/settings.ts";
@@ -22,7 +22,8 @@ export type UserPart =
   | { type: "image"; image: Image }
   | { type: "result"; callId: string; ok: boolean; text: string; images: Image[] };
 
-export type Message = { role: "user"; parts: UserPart[] } | { role: "assistant"; blocks: Block[] };
+export type Message =
+  { role: "user"; parts: UserPart[] } | { role: "assistant"; blocks: Block[]; container?: Container };
 
 export interface ModelRequest {
   /** A `summary` is written for compaction. */
@@ -61,6 +62,11 @@ export interface Reply {
   usage: Usage;
   /** How often the provider's own search tool ran, which is charged for. */
   searches?: number;
+  /** What the request was charged for besides `usage`, such as the attempt of a model that refused. */
+  alsoBilled?: Counted[];
+  /** The size of the conversation with this reply, where `usage` adds up several passes over it. */
+  contextTokens?: number;
+  container?: Container;
   /** What the user should know of how it was served. */
   warnings?: string[];
 }
