@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { Block, Image, JsonObject, ToolResult, Usage } from "./content.ts";
+import { Block, Container, Image, JsonObject, ToolResult, Usage } from "./content.ts";
 import { Cost, ServedRequest } from "./cost.ts";
 import {
   ApprovalRequest,
@@ -85,6 +85,8 @@ export const EventBody = z.discriminatedUnion("type", [
     binding: z.string().describe("The provider, model and prefix that its `native` parts are valid for."),
     blocks: z.array(Block),
     usage: Usage,
+    contextTokens: z.number().optional().describe("The conversation's size, where `usage` adds up several passes."),
+    container: Container.optional().describe("The provider's sandbox for a search, which later requests name."),
   }),
   event("assistant.withdrawn", "A reply that was cut or unusable. It is shown, and never sent back.", {
     turnId,
@@ -109,6 +111,7 @@ export const EventBody = z.discriminatedUnion("type", [
     dropped: z
       .enum(["thinking", "images", "schemas"])
       .describe("After `schemas`, requests hold only the portable part of the tools' schemas."),
+    keptImages: z.int().optional().describe("With `images`, how many of the newest stay. By default none does."),
   }),
   event("history.compacting", "The model is writing a summary of the conversation.", {
     turnId,

@@ -36,6 +36,19 @@ export function inspectImage(bytes: Buffer): Inspection | undefined {
   };
 }
 
+const longestSides = new WeakMap<Image, number>();
+
+/** In pixels. */
+export function longestSide(image: Image): number {
+  let side = longestSides.get(image);
+  if (side === undefined) {
+    const { width = 0, height = 0 } = imageDimensionsFromData(Buffer.from(image.data, "base64")) ?? {};
+    side = Math.max(width, height);
+    longestSides.set(image, side);
+  }
+  return side;
+}
+
 export function requireImage(name: string, bytes: Buffer): Image {
   const found = inspectImage(bytes) ?? { problem: "it is no PNG, JPEG, GIF or WebP image" };
   if ("problem" in found) throw new HearthError("InvalidParams", `${name} cannot be attached: ${found.problem}.`);

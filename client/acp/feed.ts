@@ -1,5 +1,6 @@
 import type { ContentBlock, SessionUpdate, ToolCallContent, ToolCallUpdate } from "@agentclientprotocol/sdk";
 import { endsFlight } from "../../protocol/flight.ts";
+import { streamedText } from "../../protocol/reply-text.ts";
 import type { Delta, EventOf, Image, SessionEvent } from "../sdk/index.ts";
 import { cardOf } from "./permissions.ts";
 import { announce, showDiff, verbatim } from "./tool-calls.ts";
@@ -98,10 +99,8 @@ export class Feed {
   }
 
   private showReply({ blocks }: EventOf<"assistant.message">): void {
-    for (const kind of ["thinking", "text"] as const) {
-      const whole = blocks.map((block) => (block.type === kind ? block.text : "")).join("");
-      this.say(kind, whole.slice(this.streamed[kind]));
-    }
+    const whole = streamedText(blocks);
+    for (const kind of ["thinking", "text"] as const) this.say(kind, whole[kind].slice(this.streamed[kind]));
     for (const block of blocks) {
       if (block.type === "tool_call") this.send({ sessionUpdate: "tool_call", ...announce(block, this.cwd) });
     }

@@ -1,10 +1,11 @@
+import { streamedText } from "../../protocol/reply-text.ts";
 import { colourDiff } from "../display/approval.ts";
 import { requestLine } from "../display/cost.ts";
 import { followupLines } from "../display/followups.ts";
 import { compactedLine, duration, shortId, spawnedLine, toolLines } from "../display/format.ts";
 import { printable, printableLine } from "../display/printable.ts";
 import { ServerSearches } from "../display/server-search.ts";
-import { type Delta, type EventOf, type SessionEvent, textOf } from "../sdk/index.ts";
+import type { Delta, EventOf, SessionEvent } from "../sdk/index.ts";
 import { startCountdown } from "./countdown.ts";
 import { errorStyle as style } from "./output.ts";
 
@@ -61,11 +62,13 @@ export class Narrator {
   }
 
   private reply(event: EventOf<"assistant.message">): void {
-    const text = textOf(event);
-    this.finishReply(text, event.blocks.map((block) => (block.type === "thinking" ? block.text : "")).join(""));
+    const { text, thinking } = streamedText(event.blocks);
+    this.finishReply(text, thinking);
     for (const line of this.searches.lines(event.blocks, style)) this.line(line);
     const isInterim = event.blocks.some((block) => block.type === "tool_call");
-    if (!this.options.streams && isInterim && text.trim()) this.line(printable(text.trim()));
+    // The text of a last reply is left for stdout, but the notes on its searches are not.
+    const progress = isInterim ? text : streamedText(event.blocks.filter(({ type }) => type !== "text")).text;
+    if (!this.options.streams && progress.trim()) this.line(printable(progress.trim()));
   }
 
   /** Shows whatever of a reply did not arrive as deltas. */

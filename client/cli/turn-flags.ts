@@ -43,6 +43,12 @@ export function sessionSettings({ agent, provider, model, effort, sandbox, web, 
   };
 }
 
+/** The choices that hold for one prompt. Claude sends its reasoning only when `showThinking` asks for it. */
+export function promptSettings({ yolo, thinking }: Pick<TurnFlags, "yolo" | "thinking">): SessionSettings | undefined {
+  if (!yolo && !thinking) return undefined;
+  return { ...(yolo && { autoApprove: true }), ...(thinking && { showThinking: true }) };
+}
+
 /** The key and base URL travel in the environment, which the daemon never stores. */
 export function turnEnv(flags: Pick<TurnFlags, "provider" | "api-key" | "base-url">): ConnectOptions["env"] {
   const { provider, "api-key": key, "base-url": url } = flags;

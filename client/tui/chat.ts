@@ -4,6 +4,7 @@ import { type Mode, modeAfter } from "../../protocol/permissions.ts";
 import { splitSlashCommand } from "../../protocol/slash-commands.ts";
 import { oneLine, plural } from "../../protocol/text.ts";
 import { VERSION } from "../../protocol/version.ts";
+import { promptSettings } from "../cli/turn-flags.ts";
 import { shortId, toolLine } from "../display/format.ts";
 import { printable, printableLine } from "../display/printable.ts";
 import type { Answer, Approval, Delta, Hearth, Session, SessionEvent } from "../sdk/index.ts";
@@ -136,7 +137,7 @@ export class Chat {
       compact,
       delivery,
       unattended: "wait",
-      settings: this.options.yolo ? { autoApprove: true } : undefined,
+      settings: promptSettings(this.options),
     });
     if (!compact) this.held = [];
   }
@@ -252,7 +253,7 @@ export class Chat {
   private show(event: SessionEvent): void {
     this.feed.event(event);
     if (event.type === "assistant.message") {
-      this.status.context = contextAfter(this.status.context, event.usage);
+      this.status.context = contextAfter(this.status.context, event);
       // Some servers number the calls of each reply afresh.
       this.accepted.clear();
     }

@@ -1,5 +1,6 @@
 import { visibleWidth } from "@earendil-works/pi-tui";
 import { splitAttachments } from "../../protocol/attachments.ts";
+import { streamedText } from "../../protocol/reply-text.ts";
 import { head, plural, tail } from "../../protocol/text.ts";
 import { approvalLines, colourDiff } from "../display/approval.ts";
 import { requestLine } from "../display/cost.ts";
@@ -7,7 +8,7 @@ import { followupLines } from "../display/followups.ts";
 import { compactedLine, duration, spawnedLine, toolLines } from "../display/format.ts";
 import { printable, printableLine } from "../display/printable.ts";
 import { ServerSearches } from "../display/server-search.ts";
-import { type Approval, type Delta, type EventOf, type SessionEvent, textOf } from "../sdk/index.ts";
+import type { Approval, Delta, EventOf, SessionEvent } from "../sdk/index.ts";
 import { clip, wrap } from "./lines.ts";
 import { MarkdownStream } from "./markdown-stream.ts";
 import { style } from "./theme.ts";
@@ -63,12 +64,11 @@ export class Feed {
     switch (event.type) {
       case "user.message":
         return this.prompted(event);
-      case "assistant.message":
-        this.finishReply(
-          textOf(event),
-          event.blocks.map((block) => (block.type === "thinking" ? block.text : "")).join(""),
-        );
+      case "assistant.message": {
+        const { text, thinking } = streamedText(event.blocks);
+        this.finishReply(text, thinking);
         return this.say(this.searches.lines(event.blocks, style));
+      }
       case "assistant.withdrawn":
         this.finishReply(event.text, event.thinking);
         return this.note(event.text && "That reply was not finished, and is withdrawn.");

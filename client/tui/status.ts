@@ -40,9 +40,10 @@ export async function fetchStatus(hearth: Hearth, sessionId: string, known?: Sta
 /** A reply's usage says how full the window is. It only fills, until a compaction or an undo. */
 export function contextAfter(
   context: Status["context"],
-  usage: EventOf<"assistant.message">["usage"],
+  { usage, contextTokens }: EventOf<"assistant.message">,
 ): Status["context"] {
-  return { ...context, used: Math.max(context.used, usage.input + usage.cacheRead + usage.cacheWrite + usage.output) };
+  const counted = contextTokens ?? usage.input + usage.cacheRead + usage.cacheWrite + usage.output;
+  return { ...context, used: Math.max(context.used, counted) };
 }
 
 export function openingLines(

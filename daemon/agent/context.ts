@@ -11,8 +11,9 @@ export function contextUsed(events: readonly SessionEvent[], prefix: Prefix, mes
   if (last?.type !== "assistant.message") return estimate;
   const { input, cacheRead, cacheWrite, output } = last.usage;
   const since = messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1);
+  const counted = last.contextTokens ?? input + cacheRead + cacheWrite + output;
   // A server that cut the prompt counts only what it kept.
-  return Math.max(estimate, input + cacheRead + cacheWrite + output + messageTokens(since));
+  return Math.max(estimate, counted + messageTokens(since));
 }
 
 /** What a request is made of, by estimate, the largest part first. */

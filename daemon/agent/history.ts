@@ -6,6 +6,7 @@ import { withoutNative, withPairedServerCalls } from "./server-calls.ts";
 export type Repair = EventOf<"history.repaired">["dropped"];
 
 const IMAGE_STAND_IN = "[An image was here. The model's provider did not accept it.]";
+const OLD_IMAGE_STAND_IN = "[An older image was here. It is left out, because a request holds only so many.]";
 
 /**
  * Turns a log into messages that a provider accepts, however its turns ended. A longer log gives the same messages
@@ -15,6 +16,7 @@ export function deriveHistory(events: readonly SessionEvent[], binding: string, 
   // Thinking is signed over all that comes before it, so it is valid only after the last change to that.
   const nativeFrom = trial ? events.length : events.findLastIndex((event) => voidsThinking(event, binding)) + 1;
   const imagesFrom = trial === "images" ? events.length : events.findLastIndex(dropsImages) + 1;
+  const tooOld = oldImages(events);
   const start = liveStart(events);
   const live = events.slice(start);
   const results = new Map(live.filter((event) => event.type === "tool.finished").map((event) => [event.callId, event]));
@@ -30,7 +32,7 @@ export function deriveHistory(events: readonly SessionEvent[], binding: string, 
     const index = start + position;
     const keepImages = index >= imagesFrom;
     if (event.type === "user.message") {
-      const { text, images } = withImages(event, keepImages);
+      const { text, images } = withImages(event, keepImages, tooOld.get(event));
       say(...images.map((image): UserPart => ({ type: "image", image })), { type: "text", text });
     } else if (event.type === "context.added") {
       say(notice(event.text));
@@ -44,9 +46,10 @@ export function deriveHistory(events: readonly SessionEvent[], binding: string, 
       say(notice("Those are the messages that you set. Go on with your task."));
     } else if (event.type === "assistant.message") {
       const blocks = sendableBlocks(event.blocks, index >= nativeFrom);
-      if (blocks.length > 0) messages.push({ role: "assistant", blocks });
+      const container = index >= nativeFrom ? event.container : undefined;
+      if (blocks.length > 0) messages.push({ role: "assistant", blocks, ...(container && { container }) });
       const calls = blocks.filter((block) => block.type === "tool_call");
-      say(...calls.map((call) => resultPart(call.id, results.get(call.id), keepImages)));
+      say(...calls.map((call) => resultPart(call.id, results.get(call.id), keepImages, tooOld)));
     }
   }
   return withPairedServerCalls(messages);
@@ -100,20 +103,47 @@ function voidsThinking(event: SessionEvent, binding: string): boolean {
 }
 
 function dropsImages(event: SessionEvent): boolean {
-  return event.type === "history.repaired" && event.dropped === "images";
+  return event.type === "history.repaired" && event.dropped === "images" && event.keptImages === undefined;
+}
+
+/** For each prompt or result, how many of its first images went when only the newest were kept. */
+function oldImages(events: readonly SessionEvent[]): Map<SessionEvent, number> {
+  const counts = new Map<SessionEvent, number>();
+  const end = events.findLastIndex((event) => event.type === "history.repaired" && event.keptImages !== undefined);
+  const before = events.slice(0, end + 1);
+  // The results of a rewound turn are still in the log, though their calls are not.
+  const blocks = before.flatMap((event) => (event.type === "assistant.message" ? event.blocks : []));
+  const calls = new Set(blocks.flatMap((block) => (block.type === "tool_call" ? block.id : [])));
+  let room = Number.POSITIVE_INFINITY;
+  for (const event of before.reverse()) {
+    if (event.type === "history.repaired") room = Math.min(room, event.keptImages ?? room);
+    if (event.type === "user.message" || (event.type === "tool.finished" && calls.has(event.callId))) {
+      const held = event.images?.length ?? 0;
+      if (held > room) counts.set(event, held - room);
+      room = Math.max(0, room - held);
+    }
+  }
+  return counts;
 }
 
 function withImages(
   { text, images = [] }: { text: string; images?: Image[] },
   keep: boolean,
+  tooOld = 0,
 ): { text: string; images: Image[] } {
   const filled = text.trim() ? text : "(empty)";
-  return keep || images.length === 0 ? { text: filled, images } : { text: `${filled}\n${IMAGE_STAND_IN}`, images: [] };
+  if (!keep && images.length > 0) return { text: `${filled}\n${IMAGE_STAND_IN}`, images: [] };
+  return { text: filled + `\n${OLD_IMAGE_STAND_IN}`.repeat(tooOld), images: images.slice(tooOld) };
 }
 
-function resultPart(callId: string, result: EventOf<"tool.finished"> | undefined, keepImages: boolean): UserPart {
+function resultPart(
+  callId: string,
+  result: EventOf<"tool.finished"> | undefined,
+  keepImages: boolean,
+  tooOld: Map<SessionEvent, number>,
+): UserPart {
   const { ok, ...content } = result ?? { ok: false, text: "No result was recorded; the outcome is unknown." };
-  return { type: "result", callId, ok, ...withImages(content, keepImages) };
+  return { type: "result", callId, ok, ...withImages(content, keepImages, result && tooOld.get(result)) };
 }
 
 function sendableBlocks(blocks: Block[], keepNative: boolean): Block[] {

@@ -23,8 +23,9 @@ export function recordReply(reply: Reply, { turnId, transcript, binding }: Model
     }
     return { ...block, id };
   });
+  const { model, usage, contextTokens, container } = reply;
   transcript.append(
-    { type: "assistant.message", turnId, model: reply.model, binding, blocks, usage: reply.usage },
+    { type: "assistant.message", turnId, model, binding, blocks, usage, contextTokens, container },
     ...results,
     ...(reply.warnings ?? []).map((text): EventBody => ({ type: "notice", level: "warning", text })),
   );

@@ -40,6 +40,7 @@ export class MeteredProvider implements Provider {
       throw error;
     });
     this.wasInvalid = false;
+    for (const counted of reply.alsoBilled ?? []) await this.meter.record({ ...sent, ...counted });
     await this.meter.record({ ...sent, model: reply.model, usage: reply.usage, searches: reply.searches });
 
     const willWait = reply.blocks.some((block) => block.type === "tool_call");

@@ -27,6 +27,8 @@ export function explainMiss(request: Sent, transcript: Transcript): CacheMiss | 
   if ((transcript.events.findLast(restartsHistory)?.seq ?? 0) > last.seq) return "compacted";
   if (transcript.last("session.undone", ({ seq, what }) => seq > last.seq && what !== "files")) return "rewound";
   if (request.isRepair && request.purpose === "reply") return "repaired";
+  if (transcript.last("history.repaired", ({ seq, keptImages }) => seq > last.seq && keptImages !== undefined))
+    return "repaired";
   if (last.expiresAt !== undefined && request.sentAt >= last.expiresAt) return "expired";
   if (last.usage.cacheRead + last.usage.cacheWrite === 0) return cacheWrite > 0 ? "first" : "uncached";
   if (last.effort !== request.effort) return "effort";

@@ -29,9 +29,9 @@ test("a turn shows its thoughts, plan, diff and usage; loading replays it first 
   const { sessionId } = await editor.create();
   const path = h.path("a.txt");
   h.model.script(
-    { thinking: ["H", "m."], ...call("update_plan", { plan: [{ step: "Edit", status: "in_progress" }] }) },
+    { note: "Planning.", ...call("update_plan", { plan: [{ step: "Edit", status: "in_progress" }] }) },
     edit("two", "2"),
-    { text: ["Do", "ne."] },
+    { thinking: ["H", "m."], text: ["Do", "ne."] },
   );
   const response = await editor.prompt(
     sessionId,
@@ -45,7 +45,7 @@ test("a turn shows its thoughts, plan, diff and usage; loading replays it first 
   const sent = JSON.stringify(h.model.lastRequest.body.messages);
   for (const part of [`Say hello ${path}`, "draft text", PNG]) expect(sent).toContain(part);
   expect([editor.text(), editor.text("agent_thought_chunk"), editor.text("user_message_chunk")]).toEqual([
-    "Done.",
+    "Planning.\n\nDone.",
     "Hm.",
     "",
   ]);

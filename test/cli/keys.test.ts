@@ -40,7 +40,7 @@ describe("the key", () => {
     const h = await startHearth();
     h.model.rejectedKeys.add(API_KEY);
     expect(await h.cli(["a question"])).toMatchObject({ code: 1, stderr: expect.stringContaining("hearth login") });
-    expect(h.model.requests).toHaveLength(1);
+    expect(h.model.requests.map(({ headers }) => "x-api-key" in headers)).toEqual([false, true]);
   });
 
   test("is in no log, database or output, even after `env` and a failed request", async () => {

@@ -26,9 +26,9 @@ test.skipIf(!hasProgram("socat") || !hasProgram("jq"))(
   "the socat script prints the reply, and fails when the turn does",
   async () => {
     const { h, run } = await startWithExample("prompt.sh");
-    h.model.script(call("list_dir"), "Empty.", { error: { status: 401 } });
+    h.model.script(call("list_dir"), "Empty.", { error: { status: 402 } });
     expect(await run(['what is "here"?'])).toMatchObject({ code: 0, stdout: "Empty.\n" });
     expect(h.model.lastRequest.userTexts).toEqual(['what is "here"?']);
-    expect(await run(["again"])).toMatchObject({ code: 1, stderr: expect.stringContaining("401") });
+    expect(await run(["again"])).toMatchObject({ code: 1, stderr: expect.stringContaining("402") });
   },
 );

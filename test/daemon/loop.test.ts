@@ -15,7 +15,7 @@ test("a request carries the model, thinking, effort, cache marks and the key", a
     (blocks) => "cache_control" in blocks.at(-1),
   );
   expect(marked).toEqual([true, true, false, true]);
-  expect(headers).toMatchObject({ authorization: `Bearer ${API_KEY}`, "x-api-key": API_KEY });
+  expect(headers).toMatchObject({ authorization: `Bearer ${API_KEY}` });
   expect(result.usage).toMatchObject({ cacheRead: 90, cacheWrite: 5 });
 });
 
@@ -132,7 +132,8 @@ test("the reads of one reply run at once, and the other calls in order", async (
 
 test("no event holds the key", async () => {
   const { h, model, hearth, session } = await startSession({ settings: YOLO });
-  model.script(call("bash", { command: "env" }), { error: { status: 401, message: `invalid key ${API_KEY}` } });
+  model.script(call("bash", { command: "env" }));
+  model.respond(() => ({ error: { status: 401, message: `invalid key ${API_KEY}` } }));
   expect((await session.send("go")).reason).toContain("hearth login");
   const events = await h.events(session.id);
   expect(ofType(events, "tool.finished")[0].text).toContain("HEARTH=1");

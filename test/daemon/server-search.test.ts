@@ -40,7 +40,12 @@ test("a search that a cancel leaves without its result is not sent again", async
   const { model, hearth, session, sessionId } = await startSession({ settings: { webSearch: true } });
   const inner = use("inner", { caller: { type: "code_execution_20260120", tool_id: "code" } });
   const native = [use("code", { name: "code_execution" }), inner, result("inner"), use("open")];
-  model.script({ thinking: "Search.", native, stop: "pause_turn" }, { text: "Never.", hangAfter: 0 }, "Went on.");
+  const container = { id: "container_1", expires_at: "2999-01-01T00:00:00Z" };
+  model.script(
+    { thinking: "Search.", native, container, stop: "pause_turn" },
+    { text: "Never.", hangAfter: 0 },
+    "Went on.",
+  );
   const first = session.send("search");
   await until(() => model.requests.length === 2);
   await hearth.call("session/cancel", { sessionId });

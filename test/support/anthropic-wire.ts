@@ -16,13 +16,15 @@ const ERROR_TYPES: Record<number, string> = {
 
 export function anthropicWire(): Wire {
   let paused = false;
+  const containers = new Map<string, number>();
   return {
     path: "/v1/messages",
     read,
     errorBody,
-    referee: ({ body }) => refusalOf(body, paused),
+    referee: ({ body, headers }) => refusalOf(body, { headers, paused, containers }),
     stream(reply, { body }) {
       paused = reply.stop === "pause_turn" || (paused && body.messages.at(-1).role === "assistant" && isCut(reply));
+      if (reply.container) containers.set(reply.container.id, Date.parse(reply.container.expires_at));
       return (reply.events ?? [...eventsOf(reply, body)]).map(frameOf);
     },
   };
@@ -104,8 +106,13 @@ function* eventsOf(reply: Reply, body: Json): Generator<Json> {
   const stop = reply.stop ?? (reply.calls?.length ? "tool_use" : "end_turn");
   yield {
     type: "message_delta",
-    delta: { stop_reason: stop, stop_sequence: null, stop_details: reply.stopDetails ?? null },
-    usage: { ...usage, output_tokens: output },
+    delta: {
+      stop_reason: stop,
+      stop_sequence: null,
+      stop_details: reply.stopDetails ?? null,
+      container: reply.container ?? null,
+    },
+    usage: { ...usage, output_tokens: output, iterations: reply.iterations ?? null },
   };
   yield { type: "message_stop" };
 }
@@ -116,21 +123,27 @@ interface StreamedBlock {
 }
 
 function* contentOf(reply: Reply, body: Json): Generator<StreamedBlock> {
-  if (reply.thinking !== undefined) {
-    const parts = [reply.thinking].flat();
-    yield {
+  const earlier: Json[] = [];
+  const think = (parts: string[]): StreamedBlock => {
+    const signature = signThinking(body, parts.join(""), earlier);
+    earlier.push({ type: "thinking", thinking: parts.join(""), signature });
+    return {
       start: { type: "thinking", thinking: "", signature: "" },
       deltas: [
         ...parts.map((thinking) => ({ type: "thinking_delta", thinking })),
-        { type: "signature_delta", signature: signThinking(body, parts.join("")) },
+        { type: "signature_delta", signature },
       ],
     };
-  }
+  };
+  if (reply.thinking !== undefined) yield think([reply.thinking].flat());
+  earlier.push(...(reply.native ?? []));
   for (const start of reply.native ?? []) yield { start, deltas: [] };
   if (reply.text !== undefined) {
     const deltas = [reply.text].flat().map((text) => ({ type: "text_delta", text }));
     yield { start: { type: "text", text: "" }, deltas };
+    earlier.push({ type: "text", text: [reply.text].flat().join("") });
   }
+  if (reply.note !== undefined) yield think([reply.note]);
   yield* (reply.calls ?? []).map(callBlock);
 }
 

@@ -28,7 +28,12 @@ export interface Reply {
   /** An array is one delta for each item. An empty array opens and closes a block with no delta. */
   thinking?: string | string[];
   text?: string | string[];
+  /** A progress note, which Anthropic's wire sends as thinking right before the calls. */
+  note?: string;
   calls?: ScriptedCall[];
+  /** Anthropic's `container` and `usage.iterations`, in its own format. */
+  container?: { id: string; expires_at: string };
+  iterations?: Json[];
   /** Whole blocks in the wire's own format, such as a server tool's. They follow the thinking. */
   native?: Json[];
   /** By default `tool_use` if there are calls, and otherwise `end_turn`. Each wire translates Anthropic's words. */

@@ -10,7 +10,7 @@ import { sessionFromFlags } from "../open-session.ts";
 import { complain, errorStyle, hasTerminal, note, print, printJson } from "../output.ts";
 import { readStdin } from "../stdin.ts";
 import { cancelOnInterrupt, EXIT_OF_STATUS } from "../turn-end.ts";
-import { sessionSettings, TURN_FLAGS, turnEnv } from "../turn-flags.ts";
+import { promptSettings, sessionSettings, TURN_FLAGS, turnEnv } from "../turn-flags.ts";
 
 export const RUN_FLAGS = {
   ...TURN_FLAGS,
@@ -65,6 +65,7 @@ export async function runPrompt(words: string[], flags: FlagValues<typeof RUN_FL
 function promptOptions({
   steer,
   yolo,
+  thinking,
   images,
   outputSchema,
 }: Flags): Pick<SendOptions, "delivery" | "settings" | "images" | "outputSchema"> {
@@ -72,7 +73,7 @@ function promptOptions({
     images,
     outputSchema,
     delivery: steer ? "steer" : "queue",
-    settings: yolo ? { autoApprove: true } : undefined,
+    settings: promptSettings({ yolo, thinking }),
   };
 }
 

@@ -11,6 +11,14 @@ const KIND_OF_TYPE: Record<string, FailureKind> = {
   not_found_error: "fatal",
 };
 
+// Only llama.cpp has a type for an overflow. Anthropic, Bedrock, Ollama and the gateways have these wordings.
+const OVERFLOW_WORDING =
+  /(prompt|input) (is )?too long|maximum context length|exceed\w* (the )?(max\w* |available |model's )?context|ContextWindowExceeded/i;
+const RETENTION_WORDING = /data[ _-](retention|sharing)/i;
+const RETENTION_WAY_OUT =
+  "This model needs 30-day data retention. Have that turned on for your account, " +
+  "or choose a model without the condition, such as with --model claude-opus-5-5.";
+
 export function toModelError(error: unknown, baseURL: string): ModelError {
   if (error instanceof ModelError) return error;
   const { host } = new URL(baseURL);
@@ -20,12 +28,15 @@ export function toModelError(error: unknown, baseURL: string): ModelError {
     return connectionFailure(host, error);
   }
   const message = `${host} answered ${error.status ?? error.type}: ${error.apiMessage ?? error.message}`;
+  if ((error.status === 400 || error.status === 403) && RETENTION_WORDING.test(message)) {
+    return new ModelError("fatal", `${message}\n${RETENTION_WAY_OUT}`);
+  }
   return new ModelError(kindOf(error), message, retryAfterMs(error.headers));
 }
 
 function kindOf(error: APIError): FailureKind {
   if (error.errorCode?.endsWith("spend_limit_reached")) return "quota";
-  // The API has no code or type for an overflow, only this wording.
-  if (error.apiMessage?.startsWith("prompt is too long")) return "overflow";
+  if (String(error.type) === "exceed_context_size_error") return "overflow";
+  if (error.status !== 429 && OVERFLOW_WORDING.test(error.apiMessage ?? error.message)) return "overflow";
   return error.status ? kindOfStatus(error.status) : (KIND_OF_TYPE[error.type ?? ""] ?? "transient");
 }

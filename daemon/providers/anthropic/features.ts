@@ -9,6 +9,8 @@ import type { MessagesClient } from "./client.ts";
 /** What a model takes. Anything else in a request gets a 400. */
 export interface Features {
   adaptiveThinking: boolean;
+  /** It writes its notes between calls as thinking, and can be asked for those alone. */
+  progressNotes?: boolean;
   /** Lowest first. */
   efforts: readonly Settings["effort"][];
   maxTokens?: number;
@@ -23,6 +25,8 @@ export interface Features {
 const EFFORTS = Settings.shape.effort.options;
 const LOOKUP_MS = 10_000;
 const FALLBACK_BETA = "server-side-fallback-2026-07-01";
+const NOTES_BETA = "thinking-display-updates-2026-08-18";
+const WRITES_NOTES = /^claude-((opus|sonnet)-5-[56]|fable-5(-[12])?|mythos-5-[12])$/;
 
 const PLAIN: Features = { adaptiveThinking: false, efforts: [], siftsSearch: false };
 const CURRENT: Features = { adaptiveThinking: true, efforts: EFFORTS, maxTokens: 128_000, siftsSearch: true };
@@ -51,12 +55,14 @@ export async function featuresOf(
 ): Promise<Features> {
   const name = claudeName(model);
   const row = ROWS.find(([pattern]) => pattern.test(name))?.[1];
-  if (row && (row.fallbacks || !Array.isArray(fallbacks))) return row;
+  const progressNotes = WRITES_NOTES.test(name);
+  if (row && (row.fallbacks || !Array.isArray(fallbacks))) return { ...row, progressNotes };
   const assumed = row ?? ASSUMED.find(([pattern]) => pattern.test(name))?.[1] ?? PLAIN;
   const info = await describe(client, model, signal);
   const { thinking, effort, code_execution: sifting } = info?.capabilities ?? {};
   return {
     adaptiveThinking: thinking?.types?.adaptive?.supported ?? assumed.adaptiveThinking,
+    progressNotes,
     efforts: effort ? EFFORTS.filter((level) => effort[level]?.supported) : assumed.efforts,
     maxTokens: info?.max_tokens ?? assumed.maxTokens,
     contextWindow: info?.max_input_tokens || undefined,
@@ -89,14 +95,20 @@ export function fitToModel(request: MessageCreateParamsStreaming, features: Feat
   const chain = Array.isArray(fallbacks)
     ? fallbacks.filter(({ model }) => features.fallbacks?.includes(model) ?? true)
     : fallbacks;
+  const handsOver = Boolean(chain?.length) && features.fallbacks?.length !== 0;
+  const asksForNotes = features.adaptiveThinking && features.progressNotes;
+  const betas = [...(handsOver ? [FALLBACK_BETA] : []), ...(asksForNotes ? [NOTES_BETA] : [])];
   return {
     ...rest,
     tools: request.tools?.map((tool) =>
       tool.type === "web_search_20260318" && !features.siftsSearch ? { ...tool, allowed_callers: ["direct"] } : tool,
     ),
     max_tokens: Math.min(request.max_tokens, features.maxTokens ?? request.max_tokens),
-    ...(features.adaptiveThinking && { thinking }),
+    ...(features.adaptiveThinking && {
+      thinking: asksForNotes ? { type: "adaptive", display: "updates" } : thinking,
+    }),
     ...(effort && { output_config: { ...output, effort } }),
-    ...(chain?.length && features.fallbacks?.length !== 0 ? { fallbacks: chain } : {}),
+    ...(handsOver && { fallbacks: chain }),
+    ...(betas.length > 0 && { betas }),
   };
 }

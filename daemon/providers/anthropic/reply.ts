@@ -7,12 +7,15 @@ import type {
 } from "@anthropic-ai/sdk/resources/beta/messages/messages";
 import type { Block } from "../../../protocol/content.ts";
 import { handOverNotice } from "../fallbacks.ts";
-import { type Counted, ModelError, type Reply, type ReplyListener } from "../provider.ts";
+import { ModelError, type Reply, type ReplyListener } from "../provider.ts";
 import { parseToolInput } from "../tool-input.ts";
+import { NoteStream } from "./notes.ts";
+import { countedOf, readIterations } from "./usage.ts";
 
 interface OpenBlock {
   block: BetaContentBlock;
   json: string;
+  isNote?: boolean;
 }
 
 const STOPS: Partial<Record<BetaStopReason, Reply["stop"]>> = {
@@ -26,8 +29,21 @@ const STOPS: Partial<Record<BetaStopReason, Reply["stop"]>> = {
 /** Reads the raw stream, because the SDK's own helper would complete a cut tool input into one that looks valid. */
 export async function readReply(
   stream: AsyncIterable<BetaRawMessageStreamEvent>,
-  onDelta: ReplyListener["onDelta"],
-  onCounted?: ReplyListener["onCounted"],
+  listener: ReplyListener,
+  hasNotes: boolean,
+): Promise<Reply> {
+  const notes = hasNotes ? new NoteStream(listener.onDelta) : undefined;
+  try {
+    return await readEvents(stream, { ...listener, onDelta: notes?.onDelta ?? listener.onDelta }, notes);
+  } finally {
+    notes?.release(false);
+  }
+}
+
+async function readEvents(
+  stream: AsyncIterable<BetaRawMessageStreamEvent>,
+  { onDelta, onCounted }: ReplyListener,
+  notes: NoteStream | undefined,
 ): Promise<Reply> {
   const blocks: OpenBlock[] = [];
   let message: BetaMessage | undefined;
@@ -37,15 +53,14 @@ export async function readReply(
       message = event.message;
       onCounted?.(countedOf(message));
     } else if (event.type === "content_block_start") {
-      const block = event.content_block;
-      blocks[event.index] = { block, json: "" };
-      if ("name" in block && "input" in block) onDelta("tool_input", "", block.name);
+      blocks[event.index] = begin(event.content_block, blocks.at(-1), onDelta, notes);
     } else if (event.type === "content_block_delta") {
       const open = blocks[event.index];
       if (open) extend(open, event.delta, onDelta);
     } else if (event.type === "message_delta" && message) {
       const counted = Object.entries(event.usage ?? {}).filter(([, value]) => value !== null);
-      Object.assign(message, event.delta, { usage: { ...message.usage, ...Object.fromEntries(counted) } });
+      const container = event.delta.container ?? message.container;
+      Object.assign(message, event.delta, { container, usage: { ...message.usage, ...Object.fromEntries(counted) } });
       onCounted?.(countedOf(message));
     } else if (event.type === "message_stop") {
       isWhole = true;
@@ -53,6 +68,19 @@ export async function readReply(
   }
   if (!message || !isWhole) throw new ModelError("transient", "The reply broke off before its end.");
   return finish(message, blocks.filter(Boolean));
+}
+
+function begin(
+  block: BetaContentBlock,
+  previous: OpenBlock | undefined,
+  onDelta: ReplyListener["onDelta"],
+  notes: NoteStream | undefined,
+): OpenBlock {
+  const isCall = block.type === "tool_use" || block.type === "server_tool_use";
+  if (previous) previous.isNote = notes?.release(isCall);
+  if (isCall) onDelta("tool_input", "", block.name);
+  else if (notes && block.type === "thinking") onDelta("thinking", "");
+  return { block, json: "" };
 }
 
 function extend(open: OpenBlock, delta: BetaRawContentBlockDelta, onDelta: ReplyListener["onDelta"]): void {
@@ -80,37 +108,29 @@ function finish(message: BetaMessage, all: OpenBlock[]): Reply {
   const stop = STOPS[message.stop_reason ?? "end_turn"] ?? "end";
   // Of what a model wrote before it handed over to a fallback, only the text may be acted on or sent back.
   const handOver = all.findLastIndex(({ block }) => block.type === "fallback");
-  const kept = all.filter(({ block }, index) => index >= handOver || block.type === "text");
+  const kept = all.flatMap((open, index): OpenBlock[] => {
+    if (index >= handOver || open.block.type === "text") return [open];
+    // A note has been shown, so it stays. Without its signature it is not sent back.
+    return open.isNote && open.block.type === "thinking" ? [{ ...open, block: { ...open.block, signature: "" } }] : [];
+  });
   const cut = stop === "end" || stop === "pause" ? undefined : kept.at(-1)?.block;
-  const fallback = all[handOver]?.block;
-  const { stop_details: details } = message;
+  const handOvers = all.map(({ block }) => block).filter((block) => block.type === "fallback");
+  const model = handOvers.at(-1)?.to.model ?? message.model;
+  const { stop_details: details, container } = message;
   return {
     ...countedOf(message),
-    model: fallback?.type === "fallback" ? fallback.to.model : message.model,
+    ...readIterations(message, model, handOvers),
+    model,
+    container: container ? { id: container.id, expiresAt: Date.parse(container.expires_at) || 0 } : undefined,
     blocks: kept.flatMap((open) => canonical(open, open.block === cut)),
     stop,
     refusal: details?.type === "refusal" ? (details.explanation ?? details.category ?? undefined) : undefined,
-    warnings: all.flatMap(({ block }) =>
-      block.type === "fallback" ? handOverNotice(block.from.model, block.to.model, block.trigger?.category) : [],
-    ),
+    warnings: handOvers.map(({ from, to, trigger }) => handOverNotice(from.model, to.model, trigger?.category)),
     cutCallId: cut?.type === "tool_use" ? cut.id : undefined,
   };
 }
 
-export function countedOf({ model, usage }: BetaMessage): Counted {
-  return {
-    model,
-    searches: usage?.server_tool_use?.web_search_requests || undefined,
-    usage: {
-      input: usage?.input_tokens ?? 0,
-      output: usage?.output_tokens ?? 0,
-      cacheRead: usage?.cache_read_input_tokens ?? 0,
-      cacheWrite: usage?.cache_creation_input_tokens ?? 0,
-    },
-  };
-}
-
-function canonical({ block, json }: OpenBlock, isCut: boolean): Block[] {
+function canonical({ block, json, isNote }: OpenBlock, isCut: boolean): Block[] {
   switch (block.type) {
     case "text":
       return [
@@ -126,10 +146,11 @@ function canonical({ block, json }: OpenBlock, isCut: boolean): Block[] {
           type: "thinking",
           text: block.thinking,
           native: block.signature ? { signature: block.signature } : undefined,
+          ...(isNote && { progress: true as const }),
         },
       ];
     case "tool_use": {
-      const input = isCut ? {} : parseToolInput(block.name, json || JSON.stringify(block.input));
+      const input = isCut ? {} : parseToolInput(block.name, json || JSON.stringify(block.input ?? {}));
       return [{ type: "tool_call", id: block.id, name: block.name, input }];
     }
     case "server_tool_use":

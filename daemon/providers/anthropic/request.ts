@@ -17,6 +17,7 @@ const CACHE_MARKS = {
 export function buildRequest({ prefix, messages, settings }: ModelRequest): MessageCreateParamsStreaming {
   const { fallbacks } = settings;
   const chain = fallbacks === true ? "default" : (fallbacks || []).map((model) => ({ model }));
+  const container = messages.flatMap((message) => (message.role === "assistant" && message.container) || []).at(-1);
   return {
     model: settings.model,
     max_tokens: settings.maxTokens,
@@ -24,7 +25,8 @@ export function buildRequest({ prefix, messages, settings }: ModelRequest): Mess
     // Without `display`, some models send the text between their tool calls as empty thinking.
     thinking: { type: "adaptive", display: "summarized" },
     output_config: { effort: settings.effort },
-    ...(chain.length > 0 && { fallbacks: chain, betas: ["server-side-fallback-2026-07-01"] }),
+    ...(chain.length > 0 && { fallbacks: chain }),
+    ...(container && container.expiresAt > Date.now() && { container: container.id }),
     tools: toolsOf(prefix),
     system: [{ type: "text", text: prefix.system, ...CACHE_MARKS[settings.cacheTtl] }],
     messages: messagesOf(messages, CACHE_MARKS[settings.cacheTtl]),

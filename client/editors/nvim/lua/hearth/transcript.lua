@@ -17,6 +17,7 @@ local paragraphs = {
     local texts = {}
     for _, block in ipairs(event.blocks) do
       if block.type == "text" then table.insert(texts, block.text) end
+      if block.progress then table.insert(texts, (#texts > 0 and "\n\n" or "") .. block.text .. "\n") end
     end
     return table.concat(texts)
   end,
