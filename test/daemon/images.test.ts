@@ -1,6 +1,7 @@
 import { crc32, deflateSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { inspectImage, LARGEST_IMAGE } from "../../protocol/image.ts";
+import { refusalOf } from "../support/anthropic-referee.ts";
 import { call, ofType, startHearth, startSession } from "../support/index.ts";
 
 function png(width = 2, padding = 0) {
@@ -30,6 +31,45 @@ const SAMPLES = {
 };
 const attach = (bytes) => ({ mediaType: "image/png", data: bytes.toString("base64") });
 const imagesSent = ({ lastRequest }) => JSON.stringify(lastRequest.body).match(/(?<="media_type":")[^"]+/g) ?? [];
+
+test("past 20 images with a large one, the oldest go at once and for good", async () => {
+  const { h, model, session } = await startSession();
+  h.write({ "shot.png": png(2001) });
+  const read = (count) => ({
+    thinking: "",
+    calls: Array(count).fill({ tool: "read_file", input: { path: "shot.png" } }),
+  });
+  const small = Array.from({ length: 17 }, (_, index) => attach(png(index + 1)));
+  model.script(read(3), read(1), read(2), "Seen.", "Still here.");
+
+  expect(await session.send("Look", { images: small })).toMatchObject({ status: "completed" });
+  await h.killDaemon();
+  expect(await h.cli(["-c", "More"])).toMatchObject({ code: 0 });
+
+  expect(model.requests.map((lastRequest) => imagesSent({ lastRequest }).length)).toEqual([17, 20, 10, 12, 12]);
+  const [first, ...later] = model.lastRequest.body.messages;
+  expect(first.content.flatMap(({ source }) => source?.data ?? [])).toEqual(small.slice(11).map(({ data }) => data));
+  expect(later.filter(({ content }) => content[0].type === "thinking")).toHaveLength(1);
+  const events = await h.events(session.id);
+  expect(ofType(events, "history.repaired")).toMatchObject([{ dropped: "images", keptImages: 10 }]);
+  expect(ofType(events, "notice").at(-1).text).toContain("the oldest 11 images");
+});
+
+test("the scripted model refuses too many images, or a large one among many", () => {
+  const refusal = (model, ...images) => {
+    const content = images.map((bytes) => ({ type: "image", source: attach(bytes) }));
+    return refusalOf({ model, max_tokens: 1, messages: [{ role: "user", content }] });
+  };
+  expect(refusal("claude-opus-5-6", png(2001), ...Array(20).fill(png()))).toContain("2000 pixels");
+  expect(refusal("claude-haiku-4-5", ...Array(101).fill(png()))).toContain("101 images");
+});
+
+test("small images stay up to the model's count", async () => {
+  const { model, session } = await startSession({ settings: { model: "claude-haiku-4-5", compactAt: 0.95 } });
+  model.respond(() => "Seen.");
+  for (let prompt = 0; prompt < 6; prompt++) await session.send("Look", { images: Array(20).fill(attach(png())) });
+  expect(model.requests.map((lastRequest) => imagesSent({ lastRequest }).length)).toEqual([20, 40, 60, 80, 100, 50]);
+});
 
 test.each(Object.entries(SAMPLES))("a whole %s is taken, and no shorter part of it", (type, bytes) => {
   expect(inspectImage(bytes).image.mediaType).toBe(`image/${type}`);

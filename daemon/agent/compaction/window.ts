@@ -1,5 +1,6 @@
 import { ModelError, type Reply } from "../../providers/provider.ts";
 import { restartsHistory } from "../history.ts";
+import { keepImagesWithinLimit } from "../image-limit.ts";
 import { askModel, type ModelParts } from "../model.ts";
 import { TurnStopped } from "../stop.ts";
 import { compact, doesNotFit, usedBy } from "./compact.ts";
@@ -10,6 +11,7 @@ const REPLY_SHARE = 0.9;
 /** Gets the next reply, compacting first if the request would pass `compactAt`. An overflow comes back as its error. */
 export async function askWithinWindow(parts: ModelParts): Promise<Reply | ModelError> {
   const { settings } = parts;
+  keepImagesWithinLimit(parts);
   const maxTokens = Math.min(settings.maxTokens, await roomForReply(parts));
   try {
     const reply = await askModel({ ...parts, settings: { ...settings, maxTokens } });
