@@ -80,7 +80,7 @@ test("a turn shows its thoughts, plan, diff and usage; loading replays it first 
 
   await again.agent.request("session/close", { sessionId });
   await again.agent.request("session/resume", { sessionId, cwd: h.project });
-  expect(again.text()).toBe("Done.");
+  expect(again.text()).toBe("Planning.\n\nDone.");
 });
 
 test("answers, questions, modes, models and stop reasons", async () => {
