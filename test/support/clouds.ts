@@ -99,7 +99,11 @@ class MockCloud {
     response.on("close", () => gone.abort());
     const reply = await fetch(this.model.url + (inPath ? "/v1/messages" : path), {
       method: "POST",
-      headers: { "anthropic-version": "2026-10-21", authorization: "Bearer the-cloud" },
+      headers: {
+        "anthropic-version": "2026-10-21",
+        authorization: "Bearer the-cloud",
+        "anthropic-beta": String(headers["anthropic-beta"] ?? ""),
+      },
       body: JSON.stringify(inPath ? { ...rest, model: decodeURIComponent(inPath), stream: true } : body),
       signal: gone.signal,
     });
