@@ -145,6 +145,14 @@ test("a gateway that refuses progress notes is asked for them once, and the user
   expect(h.model.requests.map(({ body }) => body.thinking.display)).toEqual(["updates", "summarized", "summarized"]);
 });
 
+test("a gateway that refuses eager_input_streaming gets it once", async () => {
+  const h = await startHearth();
+  const error = { status: 400, message: "tools.0.custom.eager_input_streaming: Extra inputs are not permitted" };
+  h.model.respond(({ body }) => (body.tools[0].eager_input_streaming ? { error } : "In."));
+  for (const _again of [false, true]) expect(await h.cli(["hi there"])).toMatchObject({ code: 0, stdout: "In.\n" });
+  expect(h.model.requests).toHaveLength(3);
+});
+
 test("a refusal for want of data retention names another model, and nothing is repaired", async () => {
   const { model, session } = await startSession();
   const message = "In order to access this model, your organization or workspace must have data retention enabled.";

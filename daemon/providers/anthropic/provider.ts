@@ -9,6 +9,7 @@ import {
   type Reply,
   type ReplyListener,
 } from "../provider.ts";
+import { withRefusedField } from "../refused-fields.ts";
 import { withoutFields } from "../without-fields.ts";
 import type { MessagesClient } from "./client.ts";
 import { toModelError } from "./failure.ts";
@@ -50,7 +51,7 @@ export function messagesProvider(client: MessagesClient, baseURL: string): Provi
   async function bodyOf(request: ModelRequest, signal: AbortSignal): Promise<MessageCreateParamsStreaming> {
     const { settings, omit } = request;
     const features = await featuresOf(client, settings, signal);
-    const isRefused = withoutNotes.has(`${baseURL} ${settings.model}`) || omit?.includes("betas");
+    const isRefused = withoutNotes.has(`${baseURL} ${settings.model}`) || omit?.includes("thinking.display");
     // A summary of the reasoning holds the notes too, but nothing tells them apart there.
     const progressNotes = features.progressNotes && !settings.showThinking && !isRefused;
     return withoutFields(fitToModel(buildRequest(request), { ...features, progressNotes }), omit);
@@ -70,7 +71,9 @@ export function messagesProvider(client: MessagesClient, baseURL: string): Provi
       return withEstimate(reply, request);
     } catch (error) {
       const failure = toModelError(error, baseURL);
-      if (!hasNotes || failure.kind !== "invalid" || !NOTES_REFUSED.test(failure.message)) throw failure;
+      if (!hasNotes || failure.kind !== "invalid" || !NOTES_REFUSED.test(failure.message)) {
+        throw withRefusedField(failure, body, { needsLimit: true });
+      }
       withoutNotes.add(`${baseURL} ${model}`);
       const reply = await complete(request, listener);
       const warning = `The notes that ${model} writes between calls show only with --thinking here. ${failure.message}`;
