@@ -37,7 +37,7 @@ jobs:
         run: |
           # Ubuntu keeps user namespaces from bubblewrap, which the sandbox's tests need.
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-          .ci/run
+          PATH="$PATH:$CONDA/bin" .ci/run
 
       - name: Install, lint, types, build and demo
         if: runner.os != 'Linux'
