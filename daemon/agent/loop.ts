@@ -87,7 +87,9 @@ export async function runLoop(parts: LoopParts): Promise<Ending> {
 
 /** A turn that only compacts. */
 export async function runCompaction(parts: ModelParts, focus: string): Promise<Ending> {
-  return (await compact(parts, "requested", focus)) ? { status: "completed" } : stopped("There is nothing to compact.");
+  return (await compact(parts, "requested", { focus }))
+    ? { status: "completed" }
+    : stopped("There is nothing to compact.");
 }
 
 function stopped(reason: string, stoppedBy?: StoppedBy): Ending {

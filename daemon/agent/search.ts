@@ -1,7 +1,7 @@
 import type { Settings } from "../../protocol/settings.ts";
 import { configuredEngine } from "../../tools/web/search-engines.ts";
 import { webSearch } from "../../tools/web/web-search.ts";
-import type { Endpoint } from "../providers/provider.ts";
+import { type Endpoint, hasServerTools } from "../providers/provider.ts";
 import type { Recipe } from "./prefix.ts";
 import type { AgentTool } from "./tools/agent-tool.ts";
 
@@ -19,7 +19,7 @@ export interface Search {
 export function searchFor(settings: Settings, { profile }: Endpoint): Search {
   const off: Search = { recipe: {}, tools: [], warnings: [] };
   if (!settings.webSearch) return off;
-  if (profile.wire === "anthropic") return { ...off, recipe: { serverSearch: true } };
+  if (hasServerTools(profile)) return { ...off, recipe: { serverSearch: true } };
   const engine = configuredEngine(settings);
   if (!engine) return { ...off, warnings: [NO_ENGINE] };
   return { ...off, recipe: { searchTool: true }, tools: [webSearch(engine)] };

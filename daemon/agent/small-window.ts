@@ -29,7 +29,7 @@ export function fewOf(tools: ReadonlyMap<string, AgentTool>, alsoKept: string[])
   return new Map([...tools].filter(([name]) => kept.includes(name) || !isToolName(name)));
 }
 
-/** In characters. */
+/** In characters. Without a small window there is no limit beyond the usual one. */
 export function resultRoom(window: number | undefined): number {
   return Math.floor((window ?? Infinity) * RESULT_SHARE * BYTES_PER_TOKEN);
 }

@@ -98,7 +98,8 @@ async function checkKey({ config, env, cwd }: Setup): Promise<string> {
   const { credential, profile } = await resolveEndpoint(settings, env).catch(
     async () => (await chooseModel(config, { env, cwd })).endpoint,
   );
-  if ("token" in credential) return `from ${profile.cloud ? "the cloud's credentials" : "an Anthropic profile"}`;
+  if ("token" in credential) return "from an Anthropic profile";
+  if (profile.cloud && !credential.apiKey) return "from the cloud's own credentials";
   return credential.apiKey ? `from ${sources.apiKey}` : "none is set, and none is sent";
 }
 
@@ -117,12 +118,9 @@ async function checkProvider({ config, env, cwd }: Setup): ReturnType<Check["run
       return `${provider} answers, and lists ${model}`;
     return { warning: `${provider} answers, but does not list ${model}. See \`hearth models\`.` };
   } catch (error) {
-    const kind = error instanceof ModelError && error.kind;
-    if (kind === "auth")
-      throw new HearthError(
-        "ProviderFailed",
-        `${messageOf(error)}. Check the key, or run \`hearth login ${provider}\`.`,
-      );
+    if (!(error instanceof ModelError)) throw error;
+    const { kind, wayOut = `Check the key, or run \`hearth login ${provider}\`.` } = error;
+    if (kind === "auth") throw new HearthError("ProviderFailed", `${messageOf(error)}. ${wayOut}`);
     if (kind === "fatal")
       return { warning: `${messageOf(error)}. Some gateways list no models; otherwise check the base URL.` };
     throw error;

@@ -1,8 +1,10 @@
 import { HearthError, isError } from "../../protocol/errors.ts";
 import { NO_MODEL, type SessionSettings } from "../../protocol/settings.ts";
+import { unlessAborted } from "../../tools/unless-aborted.ts";
 import type { Config, SettingsScope } from "../config/config.ts";
 import { listModels, resolveEndpoint } from "./endpoint.ts";
 import { usuallyAt } from "./local/address.ts";
+import { OLLAMA_MODEL } from "./profiles.ts";
 import { type ModelChoice, ModelError } from "./provider.ts";
 
 const MOST_NAMED = 12;
@@ -17,11 +19,13 @@ export async function chooseModel(
   config: Config,
   scope: SettingsScope,
   changes?: SessionSettings,
-  signal = AbortSignal.timeout(PATIENCE_MS),
+  signal?: AbortSignal,
 ): Promise<ModelChoice> {
   const { settings, sources, warnings } = config.resolveFor(scope, changes);
   try {
-    return await settle({ settings, warnings, endpoint: await resolveEndpoint(settings, scope.env) }, signal);
+    // A cloud's credentials can take a minute to find.
+    const endpoint = await unlessAborted(resolveEndpoint(settings, scope.env), signal);
+    return await settle({ settings, warnings, endpoint }, signal ?? AbortSignal.timeout(PATIENCE_MS));
   } catch (error) {
     if (!isError(error, "NoCredentials") || sources.provider) throw error;
     const { findServers, pickServer, whyNonePicked } = await import("./local/survey.ts");
@@ -73,6 +77,7 @@ async function onlyModelOf(choice: ModelChoice): Promise<ModelChoice> {
   if (model && models.length === 1) {
     return { ...choice, settings: { ...settings, model }, picked: `Using ${model}, the only model of ${provider}.` };
   }
+  if (provider === "ollama") return { ...choice, settings: { ...settings, model: OLLAMA_MODEL } };
   const few = models.length > 0 && models.length <= MOST_NAMED;
   throw new HearthError(
     "BadConfig",

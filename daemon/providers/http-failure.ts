@@ -13,7 +13,7 @@ const OVERFLOW_WORDINGS = [
   /maximum (context|prompt) length/, // vLLM, DeepSeek, OpenRouter, Mistral, xAI
   /exceeds the maximum number of tokens/, // Gemini
   /(prompt|input) (is )?too long/, // Anthropic, Bedrock, Ollama
-  /exceeds the (available )?context (length|size|window)/, // Ollama, llama.cpp, OpenAI
+  /exceed\w* (the )?(max\w* |available |model's )?context|contextwindowexceeded/, // Ollama, llama.cpp, OpenAI, LiteLLM
   /greater than the context length|context length of only|context size has been exceeded/, // LM Studio
   /request too large/, // OpenAI and Groq, for more tokens than the account may use in a minute
 ];

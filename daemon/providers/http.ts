@@ -3,6 +3,7 @@ import http from "node:http";
 import { Readable } from "node:stream";
 import type { ConnectionOptions } from "node:tls";
 import type { Env } from "../../protocol/environment.ts";
+import { systemCode } from "../../protocol/errors.ts";
 import { bareHost, proxyFor } from "./proxy.ts";
 
 export type Fetch = (url: string | URL | Request, init?: RequestInit) => Promise<Response>;
@@ -16,16 +17,24 @@ const NO_BODY = [101, 204, 205, 304];
 /**
  * `fetch` for one client's environment. Node's own takes its proxy and certificates from the daemon's environment,
  * and gives up on headers after five minutes; undici's costs too much time and memory (`docs/performance.md`). This one
- * follows no redirect, so a key reaches only its own host.
+ * follows no redirect, so a key reaches only its own host. With `mayRepeat`, a request that meets a kept connection
+ * just as the server closes it is sent again, which llama.cpp calls for all the time.
  */
-export function fetchFor(env: Env): Fetch {
+export function fetchFor(env: Env, { mayRepeat = false } = {}): Fetch {
   return async (target, init = {}) => {
     const { url, body, ...given } = await outgoing(target, init);
     const { request } = url.protocol === "https:" ? await import("node:https") : http;
     const options = { ...given, headers: Object.fromEntries(given.headers), ...(await routeTo(url, env)) };
-    const incoming = await new Promise<http.IncomingMessage>((resolve, reject) => {
-      request(url, options, resolve).on("error", reject).end(body);
+    let isAnswered = false;
+    const incoming = await new Promise<http.IncomingMessage>(function send(resolve, reject) {
+      const sent = request(url, options, resolve).end(body);
+      sent.on("error", (error) => {
+        const wasClosed = sent.reusedSocket && /^(ECONNRESET|EPIPE)$/.test(systemCode(error) ?? "");
+        if (mayRepeat && wasClosed && !isAnswered) send(resolve, reject);
+        else reject(error);
+      });
     });
+    isAnswered = true;
     const { statusCode: status = 500, statusMessage: statusText, headersDistinct } = incoming;
     const headers = Object.entries(headersDistinct).flatMap(([name, values = []]) =>
       values.map((each) => [name, each]),

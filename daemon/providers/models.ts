@@ -62,10 +62,14 @@ export async function priceOf(request: Billable, settings: Settings): Promise<Co
   const chosen = prices.get(`${provider}/${model}`) ?? prices.get(model);
   if (chosen) return atPrice({ cacheRead: chosen.input, ...chosen }, request, settings);
 
-  const own = provider === "anthropic" && CURRENT_CLAUDE.find(({ name }) => name.test(claudeName(model)))?.price;
+  const seller = settings.providers[provider]?.cloud ?? provider;
+  // Bedrock charges more for an id that keeps a request in one area.
+  const isListPrice =
+    ["anthropic", "vertex", "foundry"].includes(seller) || (seller === "bedrock" && model.startsWith("global."));
+  const own = isListPrice && CURRENT_CLAUDE.find(({ name }) => name.test(claudeName(model)))?.price;
   if (own) return atPrice(own, request, settings);
 
-  const listed = await fromCatalogue(request, settings);
+  const listed = await fromCatalogue({ ...request, provider: seller === "foundry" ? "azure" : seller }, settings);
   // The catalogue answers zero for a model that it lists without a price for tokens.
   const isPriced = listed && (listed.model_price.input_mtok !== undefined || model.endsWith(":free"));
   return isPriced ? { usd: listed.total_price, knownUsd: listed.total_price } : { usd: null, knownUsd: 0 };

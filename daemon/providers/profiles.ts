@@ -7,6 +7,9 @@ const UP_TO_MAX: Quirks = { efforts: ["low", "medium", "high", "xhigh", "max"] }
 const OPENAI_REASONING: Quirks = { ...UP_TO_HIGH, takesTemperature: false, maxTokensField: "max_completion_tokens" };
 const NO_REASONING: Quirks = { efforts: [], takesTemperature: true };
 
+/** Preferred where Ollama has it, and assumed where Ollama cannot be asked. */
+export const OLLAMA_MODEL = "gpt-oss:20b";
+
 /** With no provider chosen, the first whose key is set is used. `docs/openai-compatible.md` explains the quirks. */
 export const BUILT_IN_PROVIDERS: Record<string, ProviderProfile> = {
   anthropic: {
@@ -83,7 +86,8 @@ export const BUILT_IN_PROVIDERS: Record<string, ProviderProfile> = {
     foreignCallContent: { google: { thought_signature: "skip_thought_signature_validator" } },
     byModel: { "gemini-2.5": UP_TO_HIGH, "gemini-3": UP_TO_HIGH },
   },
-  ollama: { server: "ollama" },
+  // The quirks are for a gateway that passes on only Ollama's OpenAI route, and so cannot be asked.
+  ollama: { server: "ollama", byModel: { "gpt-oss": { ...UP_TO_HIGH, takesImages: false } } },
   llamacpp: { server: "llamacpp" },
   lmstudio: { server: "lmstudio" },
   ...CLOUD_PROVIDERS,

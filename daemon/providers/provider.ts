@@ -84,6 +84,11 @@ export interface Endpoint {
   connect?(): Promise<Provider>;
 }
 
+/** Whether the server searches the web and hands over to a fallback by itself, as Anthropic's own API does. */
+export function hasServerTools({ wire, cloud, server }: ProviderProfile): boolean {
+  return wire === "anthropic" && !cloud && !server;
+}
+
 /** The headers of a JSON request to an endpoint, for a server that is reached without an SDK. */
 export async function headersOf({ credential, headers }: Endpoint): Promise<Record<string, string>> {
   const key = "apiKey" in credential ? credential.apiKey : (await credential.token()).token;
@@ -128,6 +133,8 @@ export type FailureKind =
 export class ModelError extends Error {
   /** The optional field of the request that the server objects to, if it names one. */
   refusedField?: string;
+  /** What the user can do, where that is not the usual advice for this kind. */
+  wayOut?: string;
 
   constructor(
     readonly kind: FailureKind,

@@ -73,7 +73,8 @@ export class LiveTurn {
   }
 
   private explain(error: unknown): string {
-    if (error instanceof ModelError) return [error.message, WAY_OUT[error.kind]].filter(Boolean).join("\n");
+    if (error instanceof ModelError)
+      return [error.message, error.wayOut ?? WAY_OUT[error.kind]].filter(Boolean).join("\n");
     if (error instanceof HearthError || error instanceof TurnStopped) return error.message;
     this.services.logger.error({ err: error }, "turn failed");
     return `Hearth failed: ${messageOf(error)}. \`hearth daemon logs\` has the details.`;

@@ -9,7 +9,7 @@ import { openProvider } from "../providers/endpoint.ts";
 import { withFallbacks } from "../providers/fallbacks.ts";
 import { modelFacts } from "../providers/models.ts";
 import { profileFor } from "../providers/openai/options.ts";
-import type { ModelChoice, Provider } from "../providers/provider.ts";
+import { hasServerTools, type ModelChoice, type Provider } from "../providers/provider.ts";
 import type { Session } from "../store/sessions.ts";
 import { leadOf } from "./family.ts";
 import type { Services } from "./services.ts";
@@ -75,7 +75,7 @@ export function openLine(
     project: projectFolders(cwd).at(-1) ?? cwd,
   });
   return {
-    provider: endpoint.profile.wire === "anthropic" ? metered : withFallbacks(metered),
+    provider: hasServerTools(endpoint.profile) ? metered : withFallbacks(metered),
     binding: bindingOf(settings, prefixHash),
     contextWindow,
     toWiden,

@@ -119,7 +119,7 @@ test("answers, questions, modes, models and stop reasons", async () => {
   expect(h.model.lastRequest.body.model).toBe("claude-haiku-4-5");
   expect(await run({ text: "No", stop: "refusal" })).toEqual({ stopReason: "refusal" });
   expect(await run(call("list_dir"), call("list_dir"), call("list_dir"))).toEqual({ stopReason: "max_turn_requests" });
-  await expect(run({ error: { status: 400, message: "Out of credit" } })).rejects.toThrow("Out of credit");
+  await expect(run({ error: { status: 402, message: "Out of credit" } })).rejects.toThrow("Out of credit");
   await expect(editor.prompt(sessionId, "Hi", { type: "audio", mimeType: "audio/wav", data: "" })).rejects.toThrow(
     "audio",
   );

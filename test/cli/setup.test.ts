@@ -88,6 +88,7 @@ test("doctor names each fault with its cure, also when the daemon cannot start",
     matching(
       /^daemon failed/,
       /^config failed.*effort/,
+      /^local skipped/,
       /^key skipped/,
       /^provider skipped/,
       /^database failed.*\.recover/,

@@ -119,10 +119,10 @@ test("thinking that the provider refuses is dropped once, for good", async () =>
   expect(JSON.stringify(model.lastRequest.body.messages)).not.toContain("Bound.");
 });
 
-test("a refusal that no repair helps keeps the thinking", async () => {
+test("a refusal that no repair or summary helps keeps the thinking", async () => {
   const { model, session } = await startSession();
   const refused = { error: { status: 400, message: "max_tokens: too large" } };
-  model.script({ thinking: "Bound.", text: "One." }, refused, refused, "Three.");
+  model.script({ thinking: "Bound.", text: "One." }, refused, refused, refused, "Three.");
   await session.send("one");
   expect(await session.send("two")).toMatchObject({ status: "failed", reason: expect.stringContaining("max_tokens") });
   await session.send("three");

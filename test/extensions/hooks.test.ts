@@ -41,7 +41,7 @@ test("a hook that fails is reported, and before a tool it blocks", async () => {
   };
   const { h, model, session } = await startSession({ config: { hooks }, settings: YOLO });
   const calls = [write("a"), { tool: "bash", input: { command: "touch a" } }, { tool: "list_dir", input: {} }];
-  model.script({ calls }, "Done.", { error: { status: 400 } });
+  model.script({ calls }, "Done.", { error: { status: 404 } });
   expect((await session.send("go")).status).toBe("completed");
   expect(model.lastRequest.results.map(({ ok }) => ok)).toEqual([false, false, true]);
   expect(h.exists("a")).toBe(false);

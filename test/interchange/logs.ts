@@ -7,6 +7,7 @@ import { deriveHistory } from "../../daemon/agent/history.ts";
 import { withoutRewound } from "../../daemon/agent/rewind.ts";
 import { newTally } from "../../daemon/interchange/conversation.ts";
 import { buildRequest as anthropicRequest } from "../../daemon/providers/anthropic/request.ts";
+import { forWire } from "../../daemon/providers/for-wire.ts";
 import { buildRequest as chatRequest } from "../../daemon/providers/openai/chat/request.ts";
 import { buildRequest as responsesRequest } from "../../daemon/providers/openai/responses/request.ts";
 import { BUILT_IN_PROVIDERS } from "../../daemon/providers/profiles.ts";
@@ -65,7 +66,7 @@ function refusalsOf(events) {
   const sent = (body) => JSON.parse(JSON.stringify(body));
   return [
     refusalOf(sent(anthropicRequest(request))),
-    chatRefusal(sent(chatRequest(request, BUILT_IN_PROVIDERS.openai))),
+    chatRefusal(sent(chatRequest(forWire(request, { wire: "chat" }), BUILT_IN_PROVIDERS.openai))),
     responsesRefusal(sent(responsesRequest(request, BUILT_IN_PROVIDERS.openai))),
   ].filter(Boolean);
 }

@@ -61,7 +61,11 @@ test("each server gets the fields that its profile names, and no others", async 
     ["openai", { model: "qwen3", maxTokens: 500 }, { ...usage, max_tokens: 500 }],
     ["deepseek", { effort: "xhigh" }, { ...usage, reasoning_effort: "high" }],
     ["groq", { effort: "max" }, { ...usage, reasoning_effort: "high", max_completion_tokens: 32_768 }],
-    ["openrouter", {}, { ...usage, reasoning_effort: "high", cache_control: { type: "ephemeral" } }],
+    [
+      "openrouter",
+      {},
+      { ...usage, reasoning_effort: "high", max_tokens: 32_000, cache_control: { type: "ephemeral" } },
+    ],
     ["ollama", { model: "llama3.2" }, usage],
   ];
   for (const [provider, settings, fields] of cases) {
@@ -124,7 +128,7 @@ test("a count far below what was sent is reported as a cut prompt, with the way 
     [{ input: 4096 }, [expect.stringMatching(/cut the prompt.*counted 4096.*OLLAMA_CONTEXT_LENGTH/)]],
     [{ input: 4096, cacheRead: 5000 }, []],
   ]) {
-    const session = await open("ollama");
+    const session = await open("ollama", { model: "m" });
     model.script({ text: "Long.", usage });
     await session.send("word ".repeat(6000));
     expect(await notices(session)).toEqual(expected);
@@ -164,4 +168,12 @@ test("errors are read in each server's own shape, and nothing of a failed reply 
     reason: expect.stringContaining("Failed to call"),
   });
   expect(model.requests.length - before).toBe(6);
+});
+
+test("Ollama is known by its replies at any address, and its OpenAI route is said to cut prompts", async () => {
+  const { model, open, notices } = await startProviders({}, { own: { model: "m" } });
+  const session = await open("own");
+  model.script({ events: [{ ...chunk({ content: "Hi." }, "stop"), system_fingerprint: "fp_ollama" }] });
+  await session.send("hello");
+  expect(await notices(session)).toContainEqual(expect.stringMatching(/cuts a prompt.*--provider ollama/));
 });

@@ -129,6 +129,12 @@ describe("bedrock", () => {
     expect(cloud.requests[1].headers["x-amz-security-token"]).toBe("role-session");
     expect(h.read("asked")).toBe("x");
 
+    // An agent could name any program in its own AWS_CONFIG_FILE.
+    expect((await h.cli(["a task"], { env: { ...lasting, HEARTH: "1", HEARTH_PROVIDER: "bedrock" } })).stderr).toMatch(
+      /an agent may/,
+    );
+    expect(h.read("asked")).toBe("x");
+
     model.script({ error: { status: 403, message: "The token was revoked" } });
     await run(h, "bedrock", lasting);
     await run(h, "bedrock", lasting);

@@ -32,3 +32,20 @@ test.each([
   };
   expect(await outcome(fetchFor({}))).toEqual(await outcome(fetch));
 });
+
+test("a request that meets a closing connection is sent again only where that is allowed", async () => {
+  const used = new WeakSet();
+  const server = createServer(({ socket }, response) => {
+    if (used.has(socket)) return socket.destroy();
+    used.add(socket);
+    response.end("fine");
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close());
+  const post = async (options) => {
+    const response = await fetchFor({}, options)(`http://127.0.0.1:${server.address().port}`, { method: "POST" });
+    return response.text();
+  };
+  expect([await post({ mayRepeat: true }), await post({ mayRepeat: true })]).toEqual(["fine", "fine"]);
+  await expect(post()).rejects.toThrow("socket hang up");
+});

@@ -1,7 +1,6 @@
 // What holds for both of OpenAI's formats.
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { chatProvider } from "../../daemon/providers/openai/chat/provider.ts";
-import { responsesProvider } from "../../daemon/providers/openai/responses/provider.ts";
+import { openProvider } from "../../daemon/providers/endpoint.ts";
 import { DEFAULT_SETTINGS } from "../../protocol/settings.ts";
 import { call, deferred, ScriptedModel } from "../support/index.ts";
 import { startProviders } from "../support/providers.ts";
@@ -10,18 +9,15 @@ const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QD
 const IMAGE = { mediaType: "image/png", data: PIXEL };
 const TOUCH = call("write_file", { path: "ran", content: "x" });
 
-describe.each([
-  ["chat", chatProvider],
-  ["responses", responsesProvider],
-])("%s", (wire, openProvider) => {
+describe.each(["chat", "responses"])("%s", (wire) => {
   const start = () => startProviders({}, { own: { wire, model: "m" } });
 
   /** The provider alone, on the real SDK: a failure's kind is in no event. */
   async function startAlone({ apiKey = "key", profile = {} } = {}) {
     const model = await ScriptedModel.start();
     onTestFinished(() => model.close());
-    const endpoint = { provider: "own", profile, baseURL: `${model.url}/v1`, headers: { "x-team": "a" }, env: {} };
-    const provider = openProvider({ ...endpoint, credential: { apiKey } });
+    const endpoint = { provider: "own", baseURL: `${model.url}/v1`, headers: { "x-team": "a" }, env: {} };
+    const provider = await openProvider({ ...endpoint, profile: { ...profile, wire }, credential: { apiKey } });
     const deltas = [];
     const complete = (
       reply,
@@ -68,8 +64,8 @@ describe.each([
       [{ error: { status: 503, body: "<html>" } }, "transient"],
       [{ text: "a", streamError: { status: 500 } }, "transient"],
       [{ error: { status: 401 } }, "auth"],
-      [{ error: { status: 403, details: { metadata: { reasons: ["violence"] } } } }, "fatal"],
-      [{ error: coded(400, "content_filter") }, "fatal"],
+      [{ error: { status: 403, details: { metadata: { reasons: ["violence"] } } } }, "policy"],
+      [{ error: coded(400, "content_filter") }, "policy"],
       [{ error: { status: 400 } }, "invalid"],
       [{ error: { status: 200, details: { code: 402 } } }, "quota"],
       [{ error: { status: 200, body: { choices: [] } } }, "fatal"],

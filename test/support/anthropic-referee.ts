@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import { imageDimensionsFromData } from "image-dimensions";
+import { grammarFaults } from "./schema-referee.ts";
 import type { Json } from "./script.ts";
 
 export interface Message {
@@ -97,6 +98,7 @@ function* parameterFaults(body: Json): Generator<string> {
   }
   const names = (body.tools ?? []).map((tool: Json) => tool.name);
   if (new Set(names).size < names.length) yield "tools: Tool names must be unique.";
+  for (const tool of body.tools ?? []) yield* grammarFaults(tool.input_schema);
   const marks = [body, ...(body.tools ?? []), ...allBlocks(body)].filter((part) => part.cache_control).length;
   if (marks > 4) yield `A maximum of 4 blocks with cache_control may be provided. Found ${marks}.`;
 }

@@ -29,5 +29,7 @@ test("the Responses referee refuses each broken rule", () => {
   expect(refusal(user, reasoning(), call, output)).toContain("not persisted");
   expect(refusal(user, reasoning("other"), call, output)).toContain("could not be verified");
   expect(refusal(user, reasoning("m"), user)).toContain("following item");
-  expect(refusal({ role: "assistant", content: [{ type: "input_text", text: "a" }] })).toContain("not allowed");
+  expect(refusal({ type: "message", role: "assistant", content: [{ type: "input_text", text: "a" }] })).toContain(
+    "not allowed",
+  );
 });

@@ -1,12 +1,12 @@
 import type { CompactionCause } from "../../../protocol/event-parts.ts";
 import type { EventBody } from "../../../protocol/events.ts";
-import { estimateTokens, prefixTokens, textTokens } from "../../providers/tokens.ts";
+import { BYTES_PER_TOKEN, estimateTokens, prefixTokens, textTokens } from "../../providers/tokens.ts";
 import { contextParts, contextUsed } from "../context.ts";
 import { deriveHistory, isMessage, liveStart } from "../history.ts";
 import type { ModelParts } from "../model.ts";
 import { TurnStopped } from "../stop.ts";
 import { chooseCut, userWords } from "./cut.ts";
-import { summarize } from "./summarize.ts";
+import { type SummaryTask, summarize } from "./summarize.ts";
 
 /** The share of the free window that the last messages may take, and the user's words as much again. */
 const KEPT_SHARE = 0.2;
@@ -17,7 +17,11 @@ const ASSUMED_WINDOW = 128_000;
 const GO_ON = "Your last reply was cut short because the window was full. Go on from where it stopped.";
 
 /** Replaces all but the last messages with a summary. Returns false if there is nothing that it could usefully cut. */
-export async function compact(parts: ModelParts, cause: CompactionCause, focus?: string): Promise<boolean> {
+export async function compact(
+  parts: ModelParts,
+  cause: CompactionCause,
+  task: Pick<SummaryTask, "focus" | "isGuess"> = {},
+): Promise<boolean> {
   const { turnId, transcript, prefix, binding } = parts;
   const { events } = transcript;
   const used = usedBy(parts);
@@ -27,14 +31,19 @@ export async function compact(parts: ModelParts, cause: CompactionCause, focus?:
     cause === "overflow" ? used : Infinity,
   );
   const { system, tools } = prefixTokens(prefix);
-  const budget = Math.min(MOST_KEPT_TOKENS, Math.floor((window - system - tools) * KEPT_SHARE));
+  // What is kept is measured by estimate, which for dense text or a coarse tokeniser is far below the server's count.
+  const density = Math.min(
+    BYTES_PER_TOKEN,
+    used / estimateTokens({ prefix, messages: deriveHistory(events, binding) }),
+  );
+  const budget = Math.min(MOST_KEPT_TOKENS, Math.floor(((window - system - tools) * KEPT_SHARE) / density));
   const cut = chooseCut(events, cause === "requested" ? 0 : budget, turnId);
   const gain = used - system - tools - cut.keptTokens;
   if (budget <= 0 || !events.slice(liveStart(events), cut.index).some(isMessage)) return false;
   if (cause === "limit" && used < window && gain < window * LEAST_GAIN) return false;
 
   transcript.append({ type: "history.compacting", turnId, cause });
-  const summary = await summarize(parts, { window, used, focus });
+  const summary = await summarize(parts, { window, used, ...task });
   const words = userWords(events.slice(0, cut.index), budget);
   const endsInReply = deriveHistory(events, binding).at(-1)?.role === "assistant";
   const nudge: EventBody[] =

@@ -9,6 +9,7 @@ const LONGEST_SUMMARY_WORDS = 2000;
 const MOST_SUMMARY_TOKENS = 16_000;
 /** The shares of the window that a digest may take, tried in turn. */
 const DIGEST_SHARES = [0.6, 0.3, 0.15, 0.05];
+const GUESSED_SHARE = 0.3;
 
 const BARE_PREFIX: Prefix = {
   system: "You are a software engineer, and you write exact notes on your own work.",
@@ -35,10 +36,12 @@ export interface SummaryTask {
   /** The tokens that the whole conversation takes. */
   used: number;
   focus?: string;
+  /** Size may not be the trouble at all, so one attempt will do. */
+  isGuess?: boolean;
 }
 
 /** Asks for a summary. It appends nothing to the history, so a failure leaves that as it was. */
-export async function summarize(parts: ModelParts, { window, used, focus }: SummaryTask): Promise<string> {
+export async function summarize(parts: ModelParts, { window, used, focus, isGuess }: SummaryTask): Promise<string> {
   const { transcript, binding, prefix, settings } = parts;
   const ask = instruction(Math.min(LONGEST_SUMMARY_WORDS, Math.floor(window / 20)), focus);
   const maxTokens = Math.min(settings.maxTokens, MOST_SUMMARY_TOKENS, Math.floor(window / 8));
@@ -67,7 +70,7 @@ export async function summarize(parts: ModelParts, { window, used, focus }: Summ
     });
     if (summary) return summary;
   }
-  for (const share of DIGEST_SHARES) {
+  for (const share of isGuess ? [GUESSED_SHARE] : DIGEST_SHARES) {
     const text = `<conversation>\n${digestOf(messages, Math.floor(Math.min(window * share, used)))}</conversation>\n\n${ask}`;
     const summary = await attempt({
       prefix: BARE_PREFIX,

@@ -33,7 +33,7 @@ async function compactOnSuspicion(parts: ModelParts): Promise<boolean> {
     (event) => event.type === "assistant.message" || restartsHistory(event),
   );
   if (last?.type !== "assistant.message") return false;
-  return compact(parts, "overflow").catch((error: unknown) => {
+  return compact(parts, "overflow", { isGuess: true }).catch((error: unknown) => {
     // With the summary refused too, size is not the cause, and the first error says more.
     if (error instanceof TurnStopped) return false;
     throw error;

@@ -1,5 +1,5 @@
 import { APIConnectionTimeoutError, APIError } from "@anthropic-ai/sdk/core/error";
-import { connectionFailure, kindOfStatus, retryAfterMs } from "../http-failure.ts";
+import { connectionFailure, kindOfStatus, retryAfterMs, saysOverflow } from "../http-failure.ts";
 import { type FailureKind, ModelError } from "../provider.ts";
 
 /** An error inside a stream has a type but no status. */
@@ -9,11 +9,9 @@ const KIND_OF_TYPE: Record<string, FailureKind> = {
   permission_error: "auth",
   billing_error: "quota",
   not_found_error: "fatal",
+  validationException: "invalid",
 };
 
-// Only llama.cpp has a type for an overflow. Anthropic, Bedrock, Ollama and the gateways have these wordings.
-const OVERFLOW_WORDING =
-  /(prompt|input) (is )?too long|maximum context length|exceed\w* (the )?(max\w* |available |model's )?context|ContextWindowExceeded/i;
 const RETENTION_WORDING = /data[ _-](retention|sharing)/i;
 const RETENTION_WAY_OUT =
   "This model needs 30-day data retention. Have that turned on for your account, " +
@@ -29,7 +27,7 @@ export function toModelError(error: unknown, baseURL: string): ModelError {
   }
   const message = `${host} answered ${error.status ?? error.type}: ${error.apiMessage ?? error.message}`;
   if ((error.status === 400 || error.status === 403) && RETENTION_WORDING.test(message)) {
-    return new ModelError("fatal", `${message}\n${RETENTION_WAY_OUT}`);
+    return Object.assign(new ModelError("fatal", message), { wayOut: RETENTION_WAY_OUT });
   }
   return new ModelError(kindOf(error), message, retryAfterMs(error.headers));
 }
@@ -37,6 +35,6 @@ export function toModelError(error: unknown, baseURL: string): ModelError {
 function kindOf(error: APIError): FailureKind {
   if (error.errorCode?.endsWith("spend_limit_reached")) return "quota";
   if (String(error.type) === "exceed_context_size_error") return "overflow";
-  if (error.status !== 429 && OVERFLOW_WORDING.test(error.apiMessage ?? error.message)) return "overflow";
+  if (error.status !== 429 && saysOverflow(error.apiMessage ?? error.message)) return "overflow";
   return error.status ? kindOfStatus(error.status) : (KIND_OF_TYPE[error.type ?? ""] ?? "transient");
 }

@@ -28,7 +28,7 @@ const NOTES_REFUSED = /thinking-display-updates|anthropic.beta|beta flag|thinkin
 const withoutNotes = new Set<string>();
 
 export function anthropicProvider({ baseURL, credential, headers, env }: Endpoint): Provider {
-  const fetch = fetchFor(env);
+  const fetch = fetchFor(env, { mayRepeat: true });
   const client = new Anthropic({
     baseURL,
     ...("apiKey" in credential

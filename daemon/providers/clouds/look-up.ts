@@ -29,6 +29,10 @@ const held = new Map<string, { found: Promise<Expiring>; until: number; stamp: s
 
 /** What a maker's chain finds in one client's environment, kept until it runs out. A failure is not kept. */
 export function chainSource<Found extends Expiring>(chain: Chain, clientEnv: Env): Source<Found> {
+  // A chain runs the programs that its environment names, which for an agent would be commands past the gate.
+  if (clientEnv.HEARTH === "1") {
+    throw new HearthError("NoCredentials", chain.explain("an agent may use only a key or token that is in a variable"));
+  }
   const env = chainEnv(clientEnv);
   const key = JSON.stringify([chain.name, chain.input, Object.entries(env).sort()]);
   const stampNow = (): string =>

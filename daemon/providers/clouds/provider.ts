@@ -1,4 +1,4 @@
-import { once } from "node:events";
+import { unlessAborted } from "../../../tools/unless-aborted.ts";
 import { ModelError, type Provider } from "../provider.ts";
 import type { Cloud } from "./cloud.ts";
 import { hideSecrets } from "./hide-secrets.ts";
@@ -10,15 +10,18 @@ export function cloudProvider(cloud: Cloud): Provider {
     signal: AbortSignal,
     send: (provider: Provider) => Promise<Answer>,
   ): Promise<Answer> {
+    // A look-up may be shared with other turns, so a cancel stops the wait for it and not the look-up.
     const { provider, secrets } = await unlessAborted(cloud.open(model), signal);
     try {
       return await send(provider);
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;
       // AWS answers a wrong signature with the whole request, session token and all.
-      const message = hideSecrets(error.message, secrets);
-      error.message = error.kind === "auth" ? `${message}\n${cloud.advice}` : message;
-      if (error.kind === "auth") cloud.forget?.();
+      error.message = hideSecrets(error.message, secrets);
+      if (error.kind === "auth") {
+        error.wayOut = cloud.advice;
+        cloud.forget?.();
+      }
       throw error;
     }
   }
@@ -34,15 +37,4 @@ export function cloudProvider(cloud: Cloud): Provider {
     warm: cloud.profile.wire === "anthropic" ? warm : undefined,
     listModels: (signal) => ask(undefined, signal, (provider) => provider.listModels(signal)),
   };
-}
-
-/** A look-up may be shared with other turns, so a cancel stops the wait for it and not the look-up. */
-async function unlessAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
-  const over = new AbortController();
-  const aborted = signal.aborted ? Promise.resolve() : once(signal, "abort", { signal: over.signal });
-  try {
-    return await Promise.race([work, aborted.then(() => Promise.reject(signal.reason))]);
-  } finally {
-    over.abort();
-  }
 }

@@ -20,8 +20,9 @@ export async function chooseLocally(
   const wanted = settings.model === NO_MODEL ? undefined : settings.model;
   const patience = AbortSignal.any([signal, AbortSignal.timeout(settings.firstByteSeconds * 1000)]);
   const models = await modelsAt(endpoint, kind, { wanted, signal: patience }).catch((error: unknown) => {
-    if (!(error instanceof ModelError) || error.kind !== "absent") throw error;
-    throw new ModelError("absent", `${error.message}. ${server.label} is not running there. ${server.toStart}`);
+    if (error instanceof ModelError && error.kind === "absent")
+      error.wayOut = `Is ${server.label} running? ${server.toStart}`;
+    throw error;
   });
   if (!models) return undefined;
 

@@ -20,7 +20,7 @@ export async function modelsAt(
 ): Promise<LocalModel[] | undefined> {
   const root = rootOf(endpoint.baseURL);
   const { host } = new URL(root);
-  const fetch = fetchFor(endpoint.env);
+  const fetch = fetchFor(endpoint.env, { mayRepeat: true });
   const ask: Ask = async (path, shape, body) => {
     const request = body ? { method: "POST", body: JSON.stringify(body) } : {};
     const response = await fetch(root + path, { ...request, headers: await headersOf(endpoint), signal });

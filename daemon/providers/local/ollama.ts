@@ -1,9 +1,8 @@
 import * as z from "zod";
+import { OLLAMA_MODEL } from "../profiles.ts";
 import { type Ask, isNamed, type LocalModel, type LocalServer } from "./server.ts";
 
 const USUAL_WINDOW = 32_768;
-/** The default of earlier releases, which those who have it installed still get. */
-const FIRST_CHOICE = "gpt-oss:20b";
 
 const Version = z.object({ version: z.string() });
 const List = z.object({ models: z.array(z.object({ name: z.string(), remote_host: z.string().optional() })) });
@@ -18,7 +17,7 @@ const Shown = z.object({
 export const ollama: LocalServer = {
   label: "Ollama",
   toStart: "Start it with `ollama serve`.",
-  toInstall: `Get one that has, such as with \`ollama pull ${FIRST_CHOICE}\`.`,
+  toInstall: `Get one that has, such as with \`ollama pull ${OLLAMA_MODEL}\`.`,
   toWiden: "Run `hearth config set contextWindow 65536`, or choose a model that was built for more.",
 
   async models(ask, wanted) {
@@ -37,7 +36,7 @@ export const ollama: LocalServer = {
       }),
     );
     const named = models.find((model) => isNamed(model, wanted));
-    const rank = ({ name, isLoaded }: LocalModel): number => (name === FIRST_CHOICE ? 0 : isLoaded ? 1 : 2);
+    const rank = ({ name, isLoaded }: LocalModel): number => (name === OLLAMA_MODEL ? 0 : isLoaded ? 1 : 2);
     // Asking about a cloud model would reach the cloud.
     const isWorthAsking = (model: LocalModel): boolean => (named ? model === named : !model.isRemote);
     return Promise.all(

@@ -24,7 +24,7 @@ export function ollamaProvider(endpoint: Endpoint): Provider {
     async complete(request, listener) {
       const profile = profileFor(endpoint.profile, request.settings.model);
       const body = withoutFields(withExtras(buildRequest(request, profile), profile.extraBody), request.omit);
-      const silence = watchSilence(fetchFor(endpoint.env), request.settings);
+      const silence = watchSilence(fetchFor(endpoint.env, { mayRepeat: true }), request.settings);
       const signal = AbortSignal.any([listener.signal, silence.signal]);
       try {
         const headers = await headersOf(endpoint);

@@ -29,7 +29,8 @@ export function failureOf(host: string, said: string, status?: number): ModelErr
   if (saysOverflow(said)) return new ModelError("overflow", message);
   if (UNREADABLE_CALL.test(said)) return new ModelError("malformed", message);
   if (!NO_MEMORY.test(said)) return new ModelError(status ? kindOfStatus(status) : "transient", message);
-  return new ModelError("fatal", `${message}\nA smaller window needs less: hearth config set contextWindow 16384`);
+  const wayOut = "A smaller window needs less: hearth config set contextWindow 16384";
+  return Object.assign(new ModelError("fatal", message), { wayOut });
 }
 
 /** Reads one JSON object a line. Resolves with nothing if the stream ends before the reply does. */

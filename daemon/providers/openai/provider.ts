@@ -29,7 +29,7 @@ const usualClient: MakeClient = (endpoint, fetch) => new Client(endpoint, fetch)
 
 export function openAiProvider(endpoint: Endpoint, format: Format, makeClient = usualClient): Provider {
   const { host } = new URL(endpoint.baseURL);
-  const fetch = fetchFor(endpoint.env);
+  const fetch = fetchFor(endpoint.env, { mayRepeat: true });
   const finish = replyFinisher();
 
   async function stream(request: ModelRequest, listener: ReplyListener): Promise<StreamedReply> {

@@ -13,6 +13,8 @@ export const daemonHandlers = {
       connection.role = "agent";
       connection.confinedTo ??= env?.HEARTH_FOLDER;
     }
+    // What works only with an environment can then tell that an agent chose it.
+    if (connection.role === "agent") connection.env = { ...connection.env, HEARTH: "1" };
     return {
       protocol: PROTOCOL,
       version: VERSION,
