@@ -4,7 +4,7 @@ import { Clients, Delta, Envelope, EventBody } from "./events.ts";
 import { LIMITS } from "./limits.ts";
 import { LogProgress } from "./logs.ts";
 import { CALLBACKS, METHODS } from "./methods.ts";
-import type { MethodEntry } from "./methods-entry.ts";
+import type { MethodEntry, Signature } from "./methods-entry.ts";
 
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
 
@@ -43,11 +43,11 @@ export function protocolSchema(): ProtocolSchema {
     Object.assign($defs, named);
     return converted;
   };
-  const table = (entries: Record<string, MethodEntry>): Record<string, MethodSchema> =>
+  const table = (entries: Record<string, Signature & Partial<MethodEntry>>): Record<string, MethodSchema> =>
     Object.fromEntries(
-      Object.entries(entries).map(([name, { about, userOnly = false, params, result }]) => [
+      Object.entries(entries).map(([name, { about, agents, params, result }]) => [
         name,
-        { description: about, userOnly, params: convert(params), result: convert(result) },
+        { description: about, userOnly: agents === "refused", params: convert(params), result: convert(result) },
       ]),
     );
   return {

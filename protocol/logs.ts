@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { Usage } from "./content.ts";
+import type { MethodEntry } from "./methods-entry.ts";
 
 const path = z.string().regex(/^(\/|\\\\|\w:[\\/])[^\0]*$/, "give an absolute path");
 const Counts = z.record(z.string(), z.int());
@@ -51,7 +52,10 @@ export type LogProgress = z.infer<typeof LogProgress>;
 export const LOG_METHODS = {
   "log/inspect": {
     about: "Says what a session log holds, and what an import would drop. It stores nothing.",
-    userOnly: true,
+    agents: "refused",
+    effect: "read",
+    retry: "unsafe",
+    keepsAlive: true,
     params: z.strictObject({ path, progressToken }),
     result: z.object({
       format: LogFormat,
@@ -67,7 +71,10 @@ export const LOG_METHODS = {
   },
   "log/audit": {
     about: "Adds up `log/inspect` for every `.jsonl` file below a folder.",
-    userOnly: true,
+    agents: "refused",
+    effect: "read",
+    retry: "unsafe",
+    keepsAlive: true,
     params: z.strictObject({ path, format: LogFormat.optional().describe("Only logs of it."), progressToken }),
     result: z.object({
       formats: Counts.describe("Logs by format."),
@@ -78,19 +85,28 @@ export const LOG_METHODS = {
   },
   "log/import": {
     about: "Stores a log as a session, wholly or not at all. A log that is already stored gives that session.",
-    userOnly: true,
+    agents: "refused",
+    effect: "write",
+    retry: "unsafe",
+    keepsAlive: true,
     params: z.strictObject({ path, progressToken }),
     result: Imported.extend({ sessionId: z.string() }),
   },
   "log/importAll": {
     about: "Imports what Claude Code and Codex keep in their usual places, by this connection's environment.",
-    userOnly: true,
+    agents: "refused",
+    effect: "write",
+    retry: "unsafe",
+    keepsAlive: true,
     params: z.strictObject({ progressToken }),
     result: z.object({ logs: z.array(Imported) }),
   },
   "log/export": {
     about: "Writes a session or a log to a new file. If the file exists, the error is `Conflict`.",
-    userOnly: true,
+    agents: "refused",
+    effect: "write",
+    retry: "unsafe",
+    keepsAlive: true,
     params: z
       .strictObject({
         sessionId: z.string().min(1).optional(),
@@ -111,4 +127,4 @@ export const LOG_METHODS = {
       warnings: z.array(z.string()),
     }),
   },
-} as const;
+} as const satisfies Record<string, MethodEntry>;

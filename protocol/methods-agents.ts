@@ -5,6 +5,10 @@ import { AgentDefinition } from "./profile.ts";
 export const AGENT_METHODS = {
   "agents/list": {
     about: "The agents that there are for a folder, besides `orchestrator`. Modules are run afresh.",
+    agents: { cwd: "ownFolder" },
+    effect: "read",
+    retry: "safe",
+    keepsAlive: false,
     params: z.strictObject({ cwd }),
     result: z.object({
       agents: z.array(z.object({ ...AgentDefinition.shape, file: z.string().optional() })),

@@ -9,12 +9,19 @@ export type Approval = z.infer<typeof Approval>;
 export const APPROVAL_METHODS = {
   "approval/list": {
     about: "The open approvals, oldest first.",
+    agents: { sessionId: "projectSession" },
+    effect: "read",
+    retry: "safe",
+    keepsAlive: false,
     params: z.strictObject({ sessionId: sessionId.optional() }),
     result: z.object({ approvals: z.array(Approval) }),
   },
   "approval/answer": {
     about: "Answers an approval and lets its turn go on. The first answer wins.",
-    userOnly: true,
+    agents: "refused",
+    effect: "write",
+    retry: "safe",
+    keepsAlive: false,
     params: z.strictObject({
       approvalId: z.string().min(1),
       decision: Decision,
@@ -25,11 +32,24 @@ export const APPROVAL_METHODS = {
   },
   "permissions/list": {
     about: "The rules that hold in a folder, or in a session, in the order in which they are applied.",
+    agents: { cwd: "ownFolder", sessionId: "ownSession" },
+    effect: "read",
+    retry: "safe",
+    keepsAlive: false,
     params: z.strictObject({ cwd: cwd.optional(), sessionId: sessionId.optional() }),
     result: z.object({ rules: z.array(Permission) }),
   },
   "permissions/add": {
     about: "Adds a rule, which holds at once. An agent may add only ask and deny rules.",
+    agents: {
+      cwd: "ownFolder",
+      sessionId: "ownSession",
+      effect: { mayNot: "add an allow rule", value: "allow" },
+      scope: { mayNot: "change the config", value: "user" },
+    },
+    effect: "write",
+    retry: "unsafe",
+    keepsAlive: false,
     params: z.strictObject({
       cwd: cwd.optional(),
       sessionId: sessionId.optional(),
@@ -42,7 +62,10 @@ export const APPROVAL_METHODS = {
   "permissions/remove": {
     about:
       "Removes a rule from `scope`, or else from the session and the project. The user's goes only if they lack it.",
-    userOnly: true,
+    agents: "refused",
+    effect: "write",
+    retry: "unsafe",
+    keepsAlive: false,
     params: z.strictObject({
       cwd: cwd.optional(),
       sessionId: sessionId.optional(),

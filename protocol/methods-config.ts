@@ -6,6 +6,10 @@ import { SessionSettings, Settings } from "./settings.ts";
 export const CONFIG_METHODS = {
   "config/get": {
     about: "The settings in force for this connection, with keys masked, and where each came from.",
+    agents: { cwd: "projectFolder", sessionId: "projectSession" },
+    effect: "read",
+    retry: "safe",
+    keepsAlive: false,
     params: z.strictObject({ cwd: cwd.optional(), sessionId: sessionId.optional() }),
     result: z.object({
       settings: Settings,
@@ -15,12 +19,19 @@ export const CONFIG_METHODS = {
   },
   "config/set": {
     about: "Writes one key of the user's config file and keeps the rest. Without `value` it removes the key.",
-    userOnly: true,
+    agents: "refused",
+    effect: "read",
+    retry: "unsafe",
+    keepsAlive: false,
     params: z.strictObject({ key: z.string().min(1), value: z.unknown().optional() }),
     result: z.object({ path: z.string() }),
   },
   "providers/list": {
     about: "The built-in providers and the user's own. One without a `keyVariable` needs no key.",
+    agents: {},
+    effect: "read",
+    retry: "safe",
+    keepsAlive: false,
     params: nothing,
     result: z.object({
       providers: z.array(
@@ -30,6 +41,10 @@ export const CONFIG_METHODS = {
   },
   "providers/find": {
     about: "The model servers that are running on this machine, with their models.",
+    agents: {},
+    effect: "read",
+    retry: "safe",
+    keepsAlive: false,
     params: nothing,
     result: z.object({
       servers: z.array(
@@ -46,17 +61,28 @@ export const CONFIG_METHODS = {
   },
   "models/list": {
     about: "Asks a provider, by default the one in force, for its models. `model` is the one that a session would use.",
+    agents: { provider: { mayNot: "set provider" } },
+    effect: "read",
+    retry: "safe",
+    keepsAlive: false,
     params: z.strictObject({ provider: z.string().min(1).optional() }),
     result: z.object({ provider: z.string(), model: z.string(), models: z.array(z.string()) }),
   },
   "auth/login": {
     about: "Checks a key with the provider and, unless it is rejected, saves it.",
-    userOnly: true,
+    agents: "refused",
+    effect: "read",
+    retry: "unsafe",
+    keepsAlive: false,
     params: z.strictObject({ apiKey: z.string().trim().min(1), provider: z.string().default("anthropic") }),
     result: z.object({ path: z.string(), warnings: z.array(z.string()) }),
   },
   "auth/require": {
     about: "Fails with `NoCredentials` unless a turn from this connection would have a key or a local model.",
+    agents: { cwd: "projectFolder", sessionId: "projectSession", settings: "settings" },
+    effect: "read",
+    retry: "safe",
+    keepsAlive: false,
     params: z.strictObject({ cwd, sessionId: sessionId.optional(), settings: SessionSettings.optional() }),
     result: nothing,
   },

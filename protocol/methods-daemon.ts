@@ -5,6 +5,10 @@ import { type MethodEntry, nothing } from "./methods-entry.ts";
 export const DAEMON_METHODS = {
   initialize: {
     about: "Introduces the client. Without it, a connection is a user's with the daemon's minimal environment.",
+    agents: {},
+    effect: "read",
+    retry: "unsafe",
+    keepsAlive: false,
     params: z.object({
       protocol: z.literal(1),
       client: z.object({ name: z.string().min(1).max(200) }),
@@ -23,6 +27,10 @@ export const DAEMON_METHODS = {
   },
   "daemon/status": {
     about: "Describes the daemon.",
+    agents: {},
+    effect: "read",
+    retry: "safe",
+    keepsAlive: false,
     params: nothing,
     result: z.object({
       pid: z.int(),
@@ -38,7 +46,10 @@ export const DAEMON_METHODS = {
   },
   "daemon/stop": {
     about: "Stops the daemon. Waiting turns and queued prompts are kept.",
-    userOnly: true,
+    agents: "refused",
+    effect: "read",
+    retry: "unsafe",
+    keepsAlive: false,
     params: z.object({
       when: z
         .enum(["drained", "now", "idle"])
@@ -49,6 +60,10 @@ export const DAEMON_METHODS = {
   },
   "daemon/prove": {
     about: "Shows that the daemon can read this user's state folder: HMAC-SHA256 of the nonce under `daemon.token`.",
+    agents: {},
+    effect: "read",
+    retry: "safe",
+    keepsAlive: false,
     params: z.strictObject({ nonce: z.string() }),
     result: z.object({ proof: z.string() }),
   },

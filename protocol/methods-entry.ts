@@ -1,11 +1,34 @@
 // What an entry of the table is, and the fields that several groups share.
 import * as z from "zod";
 
-export interface MethodEntry {
+export interface Signature {
   about: string;
-  userOnly?: true;
   params: z.ZodType;
   result: z.ZodType;
+}
+
+/**
+ * What an agent may give for one param. An agent acts only in its own folder, and sees only its project, which
+ * includes the project's worktrees. `settings` are held to what an untrusted project may choose. `mayNot` names the
+ * deed that is refused when the param is given, or is given as `value`.
+ */
+export type Confinement =
+  | "ownFolder"
+  | "ownSession"
+  | "projectFolder"
+  | "projectSession"
+  | "settings"
+  | { mayNot: string; value?: string | boolean };
+
+export interface MethodEntry extends Signature {
+  /** `refused` keeps the method for the user. Otherwise: each param that names a session, a place or settings. */
+  agents: "refused" | Record<string, Confinement>;
+  /** On the database alone. */
+  effect: "read" | "write";
+  /** Whether a call that was cut off may be sent again. `withId`: only if it has the param `id`. */
+  retry: "safe" | "withId" | "unsafe";
+  /** A call under way counts as a running turn does: the daemon is not idle, and a drain waits for the call. */
+  keepsAlive: boolean;
 }
 
 export const sessionId = z.string().min(1).describe("The id, or a unique prefix of it.");

@@ -6,31 +6,48 @@ import { cwd, type MethodEntry, nothing, sessionId } from "./methods-entry.ts";
 export const EXTENSION_METHODS = {
   "session/serveTools": {
     about: "Makes this connection the one that runs the `clientTools` of the session's profile.",
-    userOnly: true,
+    agents: "refused",
+    effect: "read",
+    retry: "safe",
+    keepsAlive: false,
     params: z.strictObject({ sessionId }),
     result: nothing,
   },
   "session/serveBuffers": {
     about:
       "While this connection lasts, the session's tools ask it with `buffer/read` before they read or change a file.",
-    userOnly: true,
+    agents: "refused",
+    effect: "read",
+    retry: "safe",
+    keepsAlive: false,
     params: z.strictObject({ sessionId }),
     result: nothing,
   },
   "session/setMcpServers": {
     about: "Gives a session MCP servers beside the configured ones, in place of those given before. Never stored.",
-    userOnly: true,
+    agents: "refused",
+    effect: "read",
+    retry: "unsafe",
+    keepsAlive: false,
     params: z.strictObject({ sessionId, servers: McpServers }),
     result: nothing,
   },
   "commands/list": {
     about: "The markdown slash commands of a folder, and why any file was left out.",
+    agents: { cwd: "ownFolder" },
+    effect: "read",
+    retry: "safe",
+    keepsAlive: false,
     params: z.strictObject({ cwd }),
     result: z.object({ commands: z.array(MarkdownCommand), problems: z.array(z.string()) }),
   },
   "commands/expand": {
     about:
       "The prompt that `/name arguments` stands for. Other text comes back as it is. An unknown name is `NotFound`.",
+    agents: { cwd: "ownFolder" },
+    effect: "read",
+    retry: "unsafe",
+    keepsAlive: false,
     params: z.strictObject({
       cwd,
       text: z.string(),

@@ -31,16 +31,47 @@ export type ContextPart = z.infer<typeof ContextPart>;
 export const SESSION_METHODS = {
   "session/create": {
     about: "Starts a session in a folder.",
-    params: z.strictObject({ cwd, settings: SessionSettings.optional(), profile: AgentProfile.optional(), agent }),
-    result: z.object({ sessionId: z.string() }),
+    agents: {
+      cwd: "ownFolder",
+      settings: "settings",
+      worktree: { mayNot: "make a worktree through Hearth", value: true },
+    },
+    effect: "write",
+    retry: "unsafe",
+    keepsAlive: true,
+    params: z.strictObject({
+      cwd,
+      settings: SessionSettings.optional(),
+      profile: AgentProfile.optional(),
+      agent,
+      worktree: z.boolean().optional().describe("Work in a new git worktree of `cwd`, with its local files."),
+    }),
+    result: z.object({
+      sessionId: z.string(),
+      worktree: z
+        .object({
+          cwd: z.string(),
+          branch: z.string(),
+          notes: z.array(z.string()).describe("For the user: what was provided, and how to remove it all."),
+        })
+        .optional(),
+    }),
   },
   "session/get": {
     about: "Describes one session.",
+    agents: { sessionId: "projectSession" },
+    effect: "read",
+    retry: "safe",
+    keepsAlive: false,
     params: z.strictObject({ sessionId }),
     result: SessionInfo,
   },
   "session/context": {
     about: "What fills the model's window, in tokens. The parts are estimates, the largest first.",
+    agents: { sessionId: "projectSession" },
+    effect: "read",
+    retry: "safe",
+    keepsAlive: false,
     params: z.strictObject({ sessionId }),
     result: z.object({
       provider: z.string(),
@@ -53,6 +84,10 @@ export const SESSION_METHODS = {
   },
   "session/tools": {
     about: "The tools that the session's model has or could have, and the profile that decides it.",
+    agents: { sessionId: "projectSession" },
+    effect: "read",
+    retry: "safe",
+    keepsAlive: false,
     params: z.strictObject({ sessionId }),
     result: z.object({
       tools: z.array(z.object({ name: z.string(), description: z.string(), isOn: z.boolean() })),
@@ -61,6 +96,10 @@ export const SESSION_METHODS = {
   },
   "session/list": {
     about: "Lists or searches sessions, the most recently used first.",
+    agents: { cwd: "projectFolder", parentId: "projectSession" },
+    effect: "read",
+    retry: "safe",
+    keepsAlive: false,
     params: z.strictObject({
       cwd: cwd.optional(),
       query: z.string().max(1000).optional().describe("Words that one message or title must hold."),
@@ -73,6 +112,16 @@ export const SESSION_METHODS = {
   },
   "session/update": {
     about: "Renames a session or changes its folder, settings (merged) or profile (replaced).",
+    agents: {
+      sessionId: "ownSession",
+      settings: "settings",
+      cwd: { mayNot: "change a session's folder" },
+      profile: { mayNot: "change a session's profile" },
+      agent: { mayNot: "change a session's profile" },
+    },
+    effect: "write",
+    retry: "unsafe",
+    keepsAlive: false,
     params: z.strictObject({
       sessionId,
       title: z.string().trim().min(1).max(200).optional(),
@@ -85,12 +134,19 @@ export const SESSION_METHODS = {
   },
   "session/fork": {
     about: "Copies a session up to the end of a turn, by default its last finished one.",
+    agents: { sessionId: "ownSession" },
+    effect: "write",
+    retry: "unsafe",
+    keepsAlive: false,
     params: z.strictObject({ sessionId, turnId: z.string().min(1).optional() }),
     result: z.object({ sessionId: z.string() }),
   },
   "session/undo": {
     about: "Takes back turns, and keeps what others changed since. On `Conflict` nothing is touched.",
-    userOnly: true,
+    agents: "refused",
+    effect: "write",
+    retry: "unsafe",
+    keepsAlive: true,
     params: z.strictObject({
       sessionId,
       turnId: z
@@ -109,12 +165,19 @@ export const SESSION_METHODS = {
   },
   "session/diff": {
     about: "The net change that a session made to files, leaving out what was undone.",
+    agents: { sessionId: "ownSession" },
+    effect: "read",
+    retry: "safe",
+    keepsAlive: false,
     params: z.strictObject({ sessionId, turnId: z.string().min(1).optional().describe("From that turn on.") }),
     result: z.object({ diff: z.string() }),
   },
   "session/delete": {
     about: "Deletes a session that is not in a turn.",
-    userOnly: true,
+    agents: "refused",
+    effect: "write",
+    retry: "unsafe",
+    keepsAlive: false,
     params: z.strictObject({ sessionId }),
     result: nothing,
   },

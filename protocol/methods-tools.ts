@@ -15,16 +15,28 @@ export type TypedOp = z.infer<typeof TypedOp>;
 export const TOOL_METHODS = {
   "files/find": {
     about: "For completion: the files whose path holds the query's characters in order, the closest first.",
+    agents: { cwd: "ownFolder" },
+    effect: "read",
+    retry: "safe",
+    keepsAlive: false,
     params: z.strictObject({ cwd, query: z.string().max(1000), limit: z.int().min(1).max(1000).default(30) }),
     result: z.object({ paths: z.array(z.string()) }),
   },
   "tools/list": {
     about: "Lists the tools that `tools/run` has in a folder, less the ops that a listed tool stands for.",
+    agents: { cwd: "ownFolder" },
+    effect: "read",
+    retry: "safe",
+    keepsAlive: true,
     params: z.strictObject({ cwd }),
     result: z.object({ tools: z.array(ToolInfo) }),
   },
   "tools/run": {
     about: "Runs tools with no model. From the user it needs no approval.",
+    agents: { cwd: "ownFolder" },
+    effect: "write",
+    retry: "unsafe",
+    keepsAlive: true,
     params: z.strictObject({
       cwd,
       calls: z.array(ToolCall).min(1).max(LIMITS.batchCalls),
@@ -45,11 +57,19 @@ export const TOOL_METHODS = {
   },
   "tools/cancel": {
     about: "Stops this connection's calls of `tools/run` and `tools/batch`. A change set is never left half applied.",
+    agents: {},
+    effect: "read",
+    retry: "unsafe",
+    keepsAlive: false,
     params: z.strictObject({}),
     result: nothing,
   },
   "guard/judge": {
     about: "Says whether `hearth guard` blocks a call of one of Claude Code's tools. It runs nothing.",
+    agents: { cwd: "ownFolder" },
+    effect: "read",
+    retry: "unsafe",
+    keepsAlive: false,
     params: z.strictObject({
       cwd,
       from: cwd.optional().describe("Where the call's relative paths start. Defaults to `cwd`."),
@@ -60,12 +80,19 @@ export const TOOL_METHODS = {
   },
   "tools/undo": {
     about: "Takes back the folder's latest `tools/run` or `tools/batch` that changed files, as `session/undo` would.",
-    userOnly: true,
+    agents: "refused",
+    effect: "write",
+    retry: "unsafe",
+    keepsAlive: true,
     params: z.strictObject({ cwd, dryRun }),
     result: FilesUndone,
   },
   "tools/batch": {
     about: "Like `tools/run`, for ops as `hearth batch` takes them. If one cannot be read, none runs.",
+    agents: { cwd: "ownFolder" },
+    effect: "write",
+    retry: "unsafe",
+    keepsAlive: true,
     params: z.strictObject({
       cwd,
       ops: z.array(TypedOp).min(1).max(LIMITS.batchCalls),

@@ -6,6 +6,10 @@ const trustState = z.enum(["trusted", "untrusted", "suspended"]);
 export const TRUST_METHODS = {
   "trust/get": {
     about: "What trusting a folder's project would enable. It is `suspended` if that has changed since it was trusted.",
+    agents: { cwd: "ownFolder" },
+    effect: "read",
+    retry: "safe",
+    keepsAlive: false,
     params: z.strictObject({ cwd }),
     result: z.object({
       root: z.string(),
@@ -16,19 +20,28 @@ export const TRUST_METHODS = {
   },
   "trust/grant": {
     about: "Trusts a project as `trust/get` showed it. If it has changed since, the error is `Conflict`.",
-    userOnly: true,
+    agents: "refused",
+    effect: "write",
+    retry: "unsafe",
+    keepsAlive: false,
     params: z.strictObject({ cwd, digest: z.string() }),
     result: nothing,
   },
   "trust/revoke": {
     about: "Takes a project's trust back.",
-    userOnly: true,
+    agents: "refused",
+    effect: "write",
+    retry: "unsafe",
+    keepsAlive: false,
     params: z.strictObject({ cwd }),
     result: z.object({ root: z.string(), revoked: z.boolean() }),
   },
   "trust/list": {
     about: "The projects that have been trusted, and when.",
-    userOnly: true,
+    agents: "refused",
+    effect: "read",
+    retry: "safe",
+    keepsAlive: false,
     params: z.strictObject({}),
     result: z.object({ projects: z.array(z.object({ root: z.string(), at: z.number(), state: trustState })) }),
   },

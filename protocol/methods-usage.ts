@@ -5,6 +5,10 @@ import { type MethodEntry, sessionId } from "./methods-entry.ts";
 export const USAGE_METHODS = {
   "usage/report": {
     about: "Adds up tokens and cost, across all sessions or for one.",
+    agents: { sessionId: "projectSession" },
+    effect: "read",
+    retry: "safe",
+    keepsAlive: false,
     params: z.strictObject({
       by: UsageGrouping.default("day"),
       days: z.int().min(1).max(36_500).optional().describe("Today included. By default 30, or all of a session's."),

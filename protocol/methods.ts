@@ -5,7 +5,7 @@ import { AGENT_METHODS } from "./methods-agents.ts";
 import { APPROVAL_METHODS } from "./methods-approvals.ts";
 import { CONFIG_METHODS } from "./methods-config.ts";
 import { DAEMON_METHODS } from "./methods-daemon.ts";
-import type { MethodEntry } from "./methods-entry.ts";
+import type { MethodEntry, Signature } from "./methods-entry.ts";
 import { EXTENSION_METHODS } from "./methods-extensions.ts";
 import { JOB_METHODS } from "./methods-jobs.ts";
 import { SESSION_METHODS } from "./methods-sessions.ts";
@@ -48,7 +48,7 @@ export const CALLBACKS = {
     params: z.object({ sessionId: z.string(), path: z.string() }),
     result: z.object({ text: z.string().optional().describe("Absent if the editor does not have the file.") }),
   },
-} as const satisfies Record<string, MethodEntry>;
+} as const satisfies Record<string, Signature>;
 
 export type Method = keyof typeof METHODS;
 export type Params<M extends Method> = z.input<(typeof METHODS)[M]["params"]>;

@@ -26,12 +26,13 @@ export async function sessionFromFlags(hearth: Hearth, flags: TurnFlags): Promis
     await hearth.call("auth/require", { cwd, sessionId: earlier?.id, settings });
   }
   const { agent } = flags;
-  if (!earlier) {
-    const folder = flags.worktree ? await (await import("./new-worktree.ts")).newWorktree(hearth, cwd) : cwd;
-    return hearth.createSession({ cwd: folder, settings, agent });
-  }
+  if (!earlier) return hearth.createSession({ cwd, settings, agent, worktree: flags.worktree, onWorktree });
 
   const move = flags.session !== undefined && flags.cwd !== undefined ? cwd : undefined;
   if (move || agent || Object.keys(settings).length > 0) await earlier.update({ settings, agent, cwd: move });
   return earlier;
+}
+
+function onWorktree({ cwd, notes }: { cwd: string; notes: string[] }): void {
+  note(printable([`Working in a new worktree: ${cwd}`, "To go on later, run hearth -c there.", ...notes].join("\n")));
 }

@@ -3,6 +3,7 @@ import { HearthError, isError } from "../../protocol/errors.ts";
 import type { Clients, Delta, SessionEvent } from "../../protocol/events.ts";
 import type { LogProgress } from "../../protocol/logs.ts";
 import type { BufferCallback, Method, Params, Result, ToolCallback } from "../../protocol/methods.ts";
+import { isRepeatable } from "../../protocol/retry.ts";
 import { type DialOptions, dial, type Line } from "./dial.ts";
 import { type ClientTool, runClientTool } from "./tools.ts";
 import { Watcher, type WatchOptions } from "./watcher.ts";
@@ -14,8 +15,6 @@ export interface ClientOptions extends DialOptions {
   onBufferRead?(request: BufferCallback): Promise<string | undefined>;
 }
 
-const REPEATABLE =
-  /\/(get|context|tools|report|diff|find|list|status|require|subscribe|unsubscribe|resume|serveTools|serveBuffers|answer)$/;
 const MOST_ATTEMPTS = 20;
 const POLL_MS = 250;
 
@@ -42,13 +41,12 @@ export class Client {
 
   /** Calls any method. One that is cut off is sent again only if that cannot do a thing twice. */
   async call<M extends Method>(method: M, params: Params<M>): Promise<Result<M>> {
-    const isRepeatable = REPEATABLE.test(method) || (method === "session/prompt" && "id" in params && params.id);
     for (let attempt = 1; ; attempt++) {
       const { link } = await this.connected(this.options.autoStart);
       try {
         return await link.call(method, params);
       } catch (error) {
-        const mayRetry = isError(error, "Stopping") || (isError(error, "Unreachable") && isRepeatable);
+        const mayRetry = isError(error, "Stopping") || (isError(error, "Unreachable") && isRepeatable(method, params));
         if (!mayRetry || !this.options.reconnect || attempt === MOST_ATTEMPTS) throw error;
         await link.closed;
       }

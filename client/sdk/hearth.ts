@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Env } from "../../protocol/environment.ts";
 import type { Role } from "../../protocol/event-parts.ts";
-import type { BufferCallback } from "../../protocol/methods.ts";
+import type { BufferCallback, Result } from "../../protocol/methods.ts";
 import type { SessionSettings } from "../../protocol/settings.ts";
 import { Client } from "./client.ts";
 import { dial } from "./dial.ts";
@@ -34,17 +34,34 @@ export interface SessionOptions extends Omit<AgentOptions, "agent"> {
   /** Defaults to the current folder. */
   cwd?: string;
   settings?: SessionSettings;
+  /** Work in a new git worktree of `cwd`, on a new branch. */
+  worktree?: boolean;
+  /** Told where that worktree is. */
+  onWorktree?(worktree: NonNullable<Result<"session/create">["worktree"]>): void;
 }
 
 export class Hearth extends Client {
   readonly logs = new Logs(this);
 
-  async createSession({ cwd = ".", settings, agent, ...options }: SessionOptions = {}): Promise<Session> {
+  async createSession({
+    cwd = ".",
+    settings,
+    agent,
+    worktree,
+    onWorktree,
+    ...options
+  }: SessionOptions = {}): Promise<Session> {
     const choice =
       typeof agent === "string"
         ? { agent, profile: profileOf(options) }
         : { profile: profileOf({ ...options, agent }) };
-    const { sessionId } = await this.call("session/create", { cwd: resolve(cwd), settings, ...choice });
+    const { sessionId, worktree: made } = await this.call("session/create", {
+      cwd: resolve(cwd),
+      settings,
+      worktree: worktree || undefined,
+      ...choice,
+    });
+    if (made) onWorktree?.(made);
     if (options.tools) await this.serveTools(sessionId, options.tools);
     return new Session(this, sessionId);
   }

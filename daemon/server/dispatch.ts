@@ -21,7 +21,7 @@ import { trustHandlers } from "./handlers/trust.ts";
 import { turnHandlers } from "./handlers/turns.ts";
 import { undoHandlers } from "./handlers/undo.ts";
 import { usageHandlers } from "./handlers/usage.ts";
-import { requireUser } from "./rights.ts";
+import { confine, requireUser } from "./rights.ts";
 
 const HANDLERS: Handlers = {
   ...daemonHandlers,
@@ -41,7 +41,7 @@ const HANDLERS: Handlers = {
   ...extensionHandlers,
 };
 
-/** Validates one request against the method table and runs its handler. */
+/** Validates one request against the method table, enforces the rights that it declares, and runs its handler. */
 export async function dispatch(
   method: string,
   params: unknown,
@@ -64,10 +64,11 @@ function isMethod(name: string): name is Method {
 
 function handle<M extends Method>(method: M, params: unknown, connection: Connection, daemon: Daemon): unknown {
   const entry: MethodEntry = METHODS[method];
-  if (entry.userOnly) requireUser(connection, `call ${method}`);
+  if (entry.agents === "refused") requireUser(connection, `call ${method}`);
   const parsed = entry.params.safeParse(params ?? {});
   // The message may reach a person, who has never heard of the method.
   if (!parsed.success) throw new HearthError("InvalidParams", explainIssues(parsed.error));
+  if (entry.agents !== "refused") confine(connection, daemon, entry.agents, Object(parsed.data));
   const outcome = HANDLERS[method](parsed.data as ValidParams<M>, connection, daemon);
-  return method.startsWith("tools/") ? daemon.control.busyWith(Promise.resolve(outcome)) : outcome;
+  return entry.keepsAlive ? daemon.control.busyWith(Promise.resolve(outcome)) : outcome;
 }

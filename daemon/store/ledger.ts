@@ -8,6 +8,8 @@ import { withDescendants } from "./lineage.ts";
 export interface LedgerFilter {
   since: number;
   sessionId?: string;
+  /** Without `sessionId`: only what was spent in one of these. */
+  projects?: string[];
 }
 
 export interface CostRow {
@@ -48,6 +50,10 @@ export class LedgerStore {
   /** Across all sessions, deleted ones too. */
   costSince(since: number): Cost {
     return costOf(this.db.row(`SELECT ${COST} FROM ledger WHERE at >= ?`, since) as CostRow);
+  }
+
+  projects(): string[] {
+    return this.db.rows<{ project: string }>("SELECT DISTINCT project FROM ledger").map(({ project }) => project);
   }
 
   /** Days come in order, and other groups dearest first. It reads a day at a time, so that it holds up no turn. */
@@ -148,7 +154,11 @@ function totalOf(parts: Sums[]): UsageTotal {
   };
 }
 
-function matching({ since, sessionId }: LedgerFilter): { rows: string; values: Value[] } {
+function matching({ since, sessionId, projects }: LedgerFilter): { rows: string; values: Value[] } {
+  if (projects && !sessionId) {
+    const rows = "ledger WHERE project IN (SELECT value FROM json_each(?)) AND at >= ?";
+    return { rows, values: [JSON.stringify(projects), since] };
+  }
   return sessionId
     ? { rows: `ledger WHERE session_id IN ${withDescendants("?")} AND at >= ?`, values: [sessionId, sessionId, since] }
     : { rows: "ledger WHERE at >= ?", values: [since] };

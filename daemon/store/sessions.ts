@@ -21,6 +21,8 @@ export interface Session {
 
 export interface SessionFilter {
   cwd?: string;
+  /** Only the sessions that work in one of these. */
+  folders?: string[];
   query?: string;
   inTurn?: boolean;
   parentId?: string;
@@ -60,7 +62,7 @@ export class SessionStore {
     return infoOf(this.db.row(`SELECT ${INFO} FROM sessions s WHERE id = ?`, id) as InfoRow);
   }
 
-  list({ cwd, query, inTurn, parentId, limit, cursor }: SessionFilter): {
+  list({ cwd, folders, query, inTurn, parentId, limit, cursor }: SessionFilter): {
     sessions: SessionInfo[];
     nextCursor?: number;
   } {
@@ -73,10 +75,11 @@ export class SessionStore {
     const rows = this.db.rows<InfoRow>(
       `SELECT ${INFO} ${query ? `, hit FROM ${HITS} JOIN sessions s ON s.id = session_id` : "FROM sessions s"}
        WHERE NOT hidden AND recency < ? ${cwd ? "AND cwd = ?" : ""} ${inTurn ? "AND turn_id IS NOT NULL" : ""}
-       ${family} ORDER BY recency DESC LIMIT ?`,
+       ${folders ? "AND cwd IN (SELECT value FROM json_each(?))" : ""} ${family} ORDER BY recency DESC LIMIT ?`,
       ...(query ? [matchExpression(query)] : []),
       cursor ?? Number.MAX_SAFE_INTEGER,
       ...(cwd ? [cwd] : []),
+      ...(folders ? [JSON.stringify(folders)] : []),
       ...(parentId ? [this.get(parentId).id] : []),
       limit + 1,
     );
@@ -85,6 +88,10 @@ export class SessionStore {
       sessions: page.map((row) => ({ ...infoOf(row), match: query && this.matchIn(row.hit, query) })),
       nextCursor: rows.length > limit ? page.at(-1)?.recency : undefined,
     };
+  }
+
+  folders(): string[] {
+    return this.db.rows<{ cwd: string }>("SELECT DISTINCT cwd FROM sessions").map(({ cwd }) => cwd);
   }
 
   /** Where each session works. */

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import * as z from "zod";
+import { messageOf } from "../../protocol/errors.ts";
 import { contains, realPathOf } from "../folder.ts";
 import { layoutOf } from "../sandbox/layout.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
@@ -9,6 +10,7 @@ import { quote } from "../shell/shell.ts";
 import { defineTool, ToolError } from "../tool.ts";
 import { Checkout, RepoField } from "./checkout.ts";
 import { GitCommand } from "./git-command.ts";
+import { type GitSite, readGit, siteOf } from "./read-git.ts";
 import { worktreesOf } from "./worktrees.ts";
 
 export const gitWorktreeAdd = defineTool({
@@ -23,7 +25,7 @@ export const gitWorktreeAdd = defineTool({
     const checkout = Checkout.at(context, repo);
     const head = await checkout.commit("HEAD");
     const [{ root: main } = checkout] = await worktreesOf(checkout);
-    const branch = `hearth-${randomBytes(3).toString("hex")}`;
+    const branch = await unusedName(checkout, `${main}.worktrees`);
     const root = join(`${main}.worktrees`, branch);
     if (context.sandbox) await requireRoom(context.sandbox, checkout, dirname(root));
     const command = new GitCommand(checkout, [["worktree", "add", "--quiet", "-b", branch, root, head]], context);
@@ -33,7 +35,10 @@ export const gitWorktreeAdd = defineTool({
       sandboxed: context.sandbox !== undefined,
       async execute() {
         const output = await command.run();
-        if (!output.ok) return output;
+        if (!output.ok) {
+          const left = await discardWorktree(siteOf(context, checkout.root), root, branch);
+          return { ...output, text: [output.text, ...left].join("\n") };
+        }
         const counterpart = join(root, relative(checkout.root, checkout.base));
         const removal = [
           `hearth batch ${quote(`cwd:${root}`)} worktree:teardown`,
@@ -51,6 +56,24 @@ export const gitWorktreeAdd = defineTool({
     };
   },
 });
+
+/** A failure removes the folder and the branch of this name, so neither may be somebody's already. */
+async function unusedName(checkout: Checkout, parent: string): Promise<string> {
+  const name = `hearth-${randomBytes(3).toString("hex")}`;
+  const isTaken = existsSync(join(parent, name)) || (await checkout.text("for-each-ref", `refs/heads/${name}`));
+  return isTaken ? unusedName(checkout, parent) : name;
+}
+
+/** Takes back a worktree that nobody has worked in, also after a cancel. Returns a sentence if something stays. */
+export async function discardWorktree({ cwd, env }: GitSite, root: string, branch: string): Promise<string[]> {
+  try {
+    if (existsSync(root)) await readGit({ cwd, env }, ["worktree", "remove", "--force", "--force", root]);
+    await readGit({ cwd, env }, ["update-ref", "-d", `refs/heads/${branch}`]);
+    return [];
+  } catch (error) {
+    return [`Remove ${root} and the branch ${branch} yourself, since Hearth could not: ${messageOf(error)}`];
+  }
+}
 
 /** Git makes the branch first, and would leave it behind on finding that it cannot make the folder. */
 async function requireRoom(sandbox: Sandbox, checkout: Checkout, parent: string): Promise<void> {

@@ -1,10 +1,10 @@
 import { catalogFor } from "../../agent/agents/catalog.ts";
 import type { Handlers } from "../handler.ts";
-import { workingFolder } from "../rights.ts";
+import { workingFolder } from "../working-folder.ts";
 
 export const agentHandlers = {
   async "agents/list"({ cwd }, connection, daemon) {
-    const catalog = await catalogFor(daemon, workingFolder(connection, cwd), connection.env, true);
+    const catalog = await catalogFor(daemon, workingFolder(cwd), connection.env, true);
     const { agents, files, problems, heldBack } = catalog;
     return {
       agents: [...agents.values()].map((agent) => ({ ...agent, file: files.get(agent.id) })),

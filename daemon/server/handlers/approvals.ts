@@ -3,10 +3,11 @@ import { textOf } from "../../../protocol/permissions.ts";
 import { SavedRules } from "../../approvals/saved-rules.ts";
 import { requireCredentials } from "../../sessions/lent-environment.ts";
 import type { Handlers } from "../handler.ts";
+import { visibleAmong } from "../rights.ts";
 
 export const approvalHandlers = {
-  "approval/list": ({ sessionId }, _connection, { store }) => ({
-    approvals: store.approvals.open(sessionId && store.sessions.get(sessionId).id),
+  "approval/list": ({ sessionId }, connection, { store }) => ({
+    approvals: visibleAmong(connection, store, store.approvals.open(sessionId && store.sessions.get(sessionId).id)),
   }),
 
   async "approval/answer"({ approvalId, decision, feedback, project }, connection, daemon) {

@@ -2,7 +2,7 @@ import { expandCommand, listCommands } from "../../extensions/commands.ts";
 import type { Where } from "../../extensions/markdown-files.ts";
 import type { Connection } from "../connection.ts";
 import type { Daemon, Handlers } from "../handler.ts";
-import { workingFolder } from "../rights.ts";
+import { workingFolder } from "../working-folder.ts";
 
 export const extensionHandlers = {
   "commands/list": ({ cwd }, connection, daemon) => listCommands(whereIs(cwd, connection, daemon)),
@@ -19,5 +19,5 @@ export const extensionHandlers = {
 
 function whereIs(cwd: string, connection: Connection, { config }: Daemon): Where {
   const { env } = connection;
-  return { cwd: workingFolder(connection, cwd), home: config.home, env, settings: config.resolve({ env }).settings };
+  return { cwd: workingFolder(cwd), home: config.home, env, settings: config.resolve({ env }).settings };
 }

@@ -1,11 +1,12 @@
 import { HearthError } from "../../../protocol/errors.ts";
 import type { Job } from "../../../tools/shell/job.ts";
 import type { Daemon, Handlers } from "../handler.ts";
+import { visibleAmong } from "../rights.ts";
 
 export const jobHandlers = {
-  "job/list"({ sessionId }, _connection, { store, shells }) {
+  "job/list"({ sessionId }, connection, { store, shells }) {
     const only = sessionId && store.sessions.get(sessionId).id;
-    const jobs = shells.jobs().filter((each) => !only || each.sessionId === only);
+    const jobs = visibleAmong(connection, store, shells.jobs()).filter((each) => !only || each.sessionId === only);
     return {
       jobs: jobs.map(({ sessionId, job: { id, command, status, startedAt } }) => ({
         sessionId,

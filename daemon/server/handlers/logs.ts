@@ -2,21 +2,20 @@ import { HearthError } from "../../../protocol/errors.ts";
 import type { LogProgress } from "../../../protocol/logs.ts";
 import type { LogWorker } from "../../interchange/log-worker.ts";
 import type { Connection } from "../connection.ts";
-import type { Daemon, Handlers } from "../handler.ts";
+import type { Handlers } from "../handler.ts";
 
 const PROGRESS_MS = 250;
 
 export const logHandlers = {
-  "log/inspect": (params, connection, daemon) =>
-    withWorker(params, connection, daemon, (worker) => worker.run("inspect", params)),
+  "log/inspect": (params, connection) => withWorker(params, connection, (worker) => worker.run("inspect", params)),
 
-  "log/audit": (params, connection, daemon) =>
-    withWorker(params, connection, daemon, (worker, report) =>
+  "log/audit": (params, connection) =>
+    withWorker(params, connection, (worker, report) =>
       worker.run("audit", params, (piece) => "progress" in piece && report(piece.progress)),
     ),
 
   "log/import": (params, connection, daemon) =>
-    withWorker(params, connection, daemon, async (worker) => {
+    withWorker(params, connection, async (worker) => {
       const { Importer } = await import("../../interchange/import-log.ts");
       const { sessionId, ...imported } = await new Importer(daemon, worker, true).import(params.path);
       if (!sessionId) throw new HearthError("InvalidParams", `${params.path} is a session log with no messages.`);
@@ -24,14 +23,14 @@ export const logHandlers = {
     }),
 
   "log/importAll": (params, connection, daemon) =>
-    withWorker(params, connection, daemon, async (worker, report) => {
+    withWorker(params, connection, async (worker, report) => {
       const { Importer } = await import("../../interchange/import-log.ts");
       const paths = await worker.run("find", { env: connection.env });
       return { logs: await new Importer(daemon, worker, false).importAll(paths, report, connection.closed) };
     }),
 
   "log/export": (params, connection, daemon) =>
-    withWorker(params, connection, daemon, async (worker) => {
+    withWorker(params, connection, async (worker) => {
       const { exportLog } = await import("../../interchange/export-log.ts");
       return exportLog(daemon, worker, params, connection.env);
     }),
@@ -41,7 +40,6 @@ export const logHandlers = {
 async function withWorker<Outcome>(
   { path = "", progressToken }: { path?: string; progressToken?: string },
   connection: Connection,
-  { control }: Daemon,
   work: (worker: LogWorker, report: (progress: LogProgress) => void) => Promise<Outcome>,
 ): Promise<Outcome> {
   const worker = new (await import("../../interchange/log-worker.ts")).LogWorker(connection.closed);
@@ -50,11 +48,9 @@ async function withWorker<Outcome>(
     if (!connection.isCongested) connection.notify("log/progress", JSON.stringify({ ...latest, progressToken }));
   }, PROGRESS_MS);
   try {
-    return await control.busyWith(
-      work(worker, (progress) => {
-        latest = progress;
-      }),
-    );
+    return await work(worker, (progress) => {
+      latest = progress;
+    });
   } catch (error) {
     throw connection.closed.aborted ? new HearthError("Unreachable", "The client has gone.") : error;
   } finally {

@@ -4,7 +4,6 @@ import { chooseModel, requireModel } from "../../providers/choose-model.ts";
 import { checkKey, listModels } from "../../providers/endpoint.ts";
 import { ModelError } from "../../providers/provider.ts";
 import type { Handlers } from "../handler.ts";
-import { checkSettings } from "../rights.ts";
 
 export const providerHandlers = {
   "providers/list"(_params, { env }, { config }) {
@@ -25,11 +24,8 @@ export const providerHandlers = {
     return { servers };
   },
 
-  async "models/list"({ provider }, connection, daemon) {
-    const { config } = daemon;
-    const { env } = connection;
+  async "models/list"({ provider }, { env }, { config }) {
     const chosen = provider ? { provider } : {};
-    checkSettings(connection, daemon, {}, chosen);
     const { settings } = await chooseModel(config, { env }, chosen).catch((error: unknown) => {
       // The list is what mends a model that is missing or wrong.
       if (isError(error, "NoCredentials")) throw error;

@@ -10,19 +10,23 @@ import { endProcessesOf } from "../../sessions/recovery.ts";
 import { newId } from "../../store/ids.ts";
 import type { Session } from "../../store/sessions.ts";
 import type { Handlers } from "../handler.ts";
-import { checkSettings, ownSession, requireUser, workingFolder } from "../rights.ts";
+import { visibleFolders } from "../rights.ts";
+import { workingFolder } from "../working-folder.ts";
 
 export const sessionHandlers = {
-  async "session/create"({ cwd, settings = {}, profile = {}, agent }, connection, daemon) {
+  async "session/create"({ cwd, settings = {}, profile = {}, agent, worktree }, { caller, toolSignal }, daemon) {
     checkProfile(profile);
-    const sessionId = newId();
-    const folder = workingFolder(connection, cwd);
-    checkSettings(connection, daemon, { cwd: folder }, settings);
-    const { env } = connection;
-    const given = { cwd: folder, settings: daemon.config.merge({ env, cwd: folder }, settings), profile };
-    const setup = agent ? await withAgent(daemon, env, given, agent) : given;
-    daemon.log.append(sessionId, connection.name, { type: "session.created", ...setup });
-    return { sessionId };
+    const { env } = caller;
+    const createIn = async (folder: string): Promise<{ sessionId: string }> => {
+      const sessionId = newId();
+      const given = { cwd: folder, settings: daemon.config.merge({ env, cwd: folder }, settings), profile };
+      const setup = agent ? await withAgent(daemon, env, given, agent) : given;
+      daemon.log.append(sessionId, caller.name, { type: "session.created", ...setup });
+      return { sessionId };
+    };
+    if (!worktree) return createIn(workingFolder(cwd));
+    const { inNewWorktree } = await import("../../workspaces/new-worktree.ts");
+    return inNewWorktree(daemon, { cwd: workingFolder(cwd), caller, signal: toolSignal }, createIn);
   },
 
   "session/get": ({ sessionId }, _connection, { store }) => store.sessions.info(sessionId),
@@ -43,15 +47,17 @@ export const sessionHandlers = {
     };
   },
 
-  "session/list": ({ cwd, ...filter }, _connection, { store }) =>
-    store.sessions.list({ ...filter, cwd: cwd && realPathOf(cwd) }),
+  "session/list": ({ cwd, ...filter }, connection, { store }) =>
+    store.sessions.list({
+      ...filter,
+      cwd: cwd && realPathOf(cwd),
+      folders: visibleFolders(connection, () => store.sessions.folders()),
+    }),
 
   async "session/update"({ sessionId, title, cwd, settings, profile, agent }, connection, daemon) {
-    const session = ownSession(connection, daemon, sessionId);
-    checkSettings(connection, daemon, session, settings);
-    if (cwd || profile || agent) requireUser(connection, "change a session's folder or profile");
+    const session = daemon.store.sessions.get(sessionId);
     if (profile) checkProfile(profile);
-    const folder = cwd && workingFolder(connection, cwd);
+    const folder = cwd && workingFolder(cwd);
     if (folder && folder !== session.cwd) requireIdle(session, "change its folder");
     const { env } = connection;
     const merged = settings && daemon.config.merge({ env, cwd: session.cwd, chosen: session.settings }, settings);
@@ -73,7 +79,7 @@ export const sessionHandlers = {
   },
 
   "session/fork": ({ sessionId, turnId }, connection, daemon) => ({
-    sessionId: forkSession(daemon.store, ownSession(connection, daemon, sessionId), turnId, connection.caller),
+    sessionId: forkSession(daemon.store, daemon.store.sessions.get(sessionId), turnId, connection.caller),
   }),
 
   async "session/delete"({ sessionId }, _connection, { store, subscriptions, shells, mcpServers }) {
@@ -104,12 +110,12 @@ export const sessionHandlers = {
   },
 
   "session/serveTools"({ sessionId }, connection, daemon) {
-    daemon.toolServers.add(ownSession(connection, daemon, sessionId).id, connection);
+    daemon.toolServers.add(daemon.store.sessions.get(sessionId).id, connection);
     return {};
   },
 
   "session/serveBuffers"({ sessionId }, connection, daemon) {
-    daemon.editors.add(ownSession(connection, daemon, sessionId).id, connection);
+    daemon.editors.add(daemon.store.sessions.get(sessionId).id, connection);
     return {};
   },
 } satisfies Partial<Handlers>;

@@ -3,7 +3,7 @@ import { OpDoor } from "../../workspaces/ops.ts";
 import { openWorkspace, type Visit } from "../../workspaces/workspace.ts";
 import type { Connection } from "../connection.ts";
 import type { Daemon, Handlers } from "../handler.ts";
-import { workingFolder } from "../rights.ts";
+import { workingFolder } from "../working-folder.ts";
 
 export const toolHandlers = {
   "tools/list": ({ cwd }, connection, daemon) => ({
@@ -46,7 +46,7 @@ export const toolHandlers = {
 
 function visitOf(folder: string, connection: Connection, daemon: Daemon): Visit {
   const { caller, toolSignal: signal } = connection;
-  const cwd = workingFolder(connection, folder);
+  const cwd = workingFolder(folder);
   const { settings } = daemon.config.resolve({ env: caller.env, cwd });
   return { cwd, caller, settings, signal };
 }

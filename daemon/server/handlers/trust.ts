@@ -4,19 +4,19 @@ import { HearthError, isError } from "../../../protocol/errors.ts";
 import { projectRoot, readTrust, type Trust } from "../../config/trust.ts";
 import type { TrustStore } from "../../store/trust.ts";
 import type { Handlers } from "../handler.ts";
-import { workingFolder } from "../rights.ts";
+import { workingFolder } from "../working-folder.ts";
 
 export const trustHandlers = {
-  "trust/get"({ cwd }, connection, { store }) {
-    const trust = readTrust(projectRoot(workingFolder(connection, cwd)), store.trust);
+  "trust/get"({ cwd }, _connection, { store }) {
+    const trust = readTrust(projectRoot(workingFolder(cwd)), store.trust);
     const sources = Object.entries(trust.sources)
       .map(([name, { description }]) => ({ name, description }))
       .filter(({ name }) => name in trust.digests);
     return { root: trust.root, state: trust.state, sources, digest: digestOf(trust) };
   },
 
-  "trust/grant"({ cwd, digest }, connection, { store }) {
-    const trust = readTrust(projectRoot(workingFolder(connection, cwd)), store.trust);
+  "trust/grant"({ cwd, digest }, _connection, { store }) {
+    const trust = readTrust(projectRoot(workingFolder(cwd)), store.trust);
     if (digestOf(trust) !== digest) {
       throw new HearthError("Conflict", `${trust.root} changed after it was shown, so nothing was trusted. Try again.`);
     }
@@ -24,9 +24,9 @@ export const trustHandlers = {
     return {};
   },
 
-  "trust/revoke"({ cwd }, connection, { store }) {
+  "trust/revoke"({ cwd }, _connection, { store }) {
     // A folder that has been deleted can still be struck off by its path.
-    const root = store.trust.get(resolve(cwd)) ? resolve(cwd) : projectRoot(workingFolder(connection, cwd));
+    const root = store.trust.get(resolve(cwd)) ? resolve(cwd) : projectRoot(workingFolder(cwd));
     const revoked = store.trust.get(root) !== undefined;
     store.trust.revoke(root);
     return { root, revoked };

@@ -3,7 +3,6 @@ import { checkImages } from "../../../protocol/image.ts";
 import { compileOutputSchema } from "../../../protocol/output-schema.ts";
 import { requireCredentials } from "../../sessions/lent-environment.ts";
 import type { Handlers } from "../handler.ts";
-import { checkSettings, ownSession } from "../rights.ts";
 
 export const turnHandlers = {
   async "session/prompt"(params, connection, daemon) {
@@ -14,14 +13,13 @@ export const turnHandlers = {
       );
     }
     if (params.outputSchema) await compileOutputSchema(params.outputSchema);
-    const session = ownSession(connection, daemon, params.sessionId);
-    checkSettings(connection, daemon, session, params.settings);
+    const session = daemon.store.sessions.get(params.sessionId);
     const prompt = { ...params, images: params.images && checkImages(params.images) };
     return { turnId: daemon.turns.prompt(session, prompt, connection.caller) };
   },
 
   async "session/cancel"({ sessionId, turnId }, connection, daemon) {
-    return { cancelled: await daemon.turns.cancel(ownSession(connection, daemon, sessionId), turnId, connection.name) };
+    return { cancelled: await daemon.turns.cancel(daemon.store.sessions.get(sessionId), turnId, connection.name) };
   },
 
   async "session/resume"({ sessionId }, connection, daemon) {

@@ -1,5 +1,5 @@
 import type { Handlers } from "../handler.ts";
-import { ownSession, workingFolder } from "../rights.ts";
+import { workingFolder } from "../working-folder.ts";
 import { requireIdle } from "./sessions.ts";
 
 export const undoHandlers = {
@@ -7,16 +7,16 @@ export const undoHandlers = {
     const { undoSession } = await import("../../undo/undo-session.ts");
     const session = daemon.store.sessions.get(params.sessionId);
     requireIdle(session, "undo");
-    return daemon.control.busyWith(undoSession(daemon, session, params, caller));
+    return undoSession(daemon, session, params, caller);
   },
 
-  async "session/diff"({ sessionId, turnId }, connection, daemon) {
+  async "session/diff"({ sessionId, turnId }, _connection, daemon) {
     const { diffSession } = await import("../../undo/undo-session.ts");
-    return { diff: await diffSession(daemon.store, ownSession(connection, daemon, sessionId), turnId) };
+    return { diff: await diffSession(daemon.store, daemon.store.sessions.get(sessionId), turnId) };
   },
 
   async "tools/undo"({ cwd, dryRun }, connection, daemon) {
     const { undoBatch } = await import("../../undo/undo-files.ts");
-    return undoBatch(daemon, workingFolder(connection, cwd), connection.caller, dryRun);
+    return undoBatch(daemon, workingFolder(cwd), connection.caller, dryRun);
   },
 } satisfies Partial<Handlers>;

@@ -1,0 +1,73 @@
+// Which repository a folder belongs to, read from the files of gitrepository-layout(5). No git is started.
+import { statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { readWhole } from "../../tools/changes/overlay.ts";
+import { realPathOf } from "../../tools/folder.ts";
+import { projectFolders } from "./project.ts";
+
+const LONGEST_FILE = 2 ** 20;
+
+export interface Checkout {
+  /** The top of the working tree. Outside a repository, the folder itself. */
+  root: string;
+  /** Names the project in all its worktrees: the main checkout, or git's own folder if git knows of none. */
+  project: string;
+  /** The repository that git uses here. A `.git` file can name any, so this may restrict and must never allow. */
+  claimed: string | undefined;
+}
+
+export function checkoutOf(cwd: string): Checkout {
+  const root = projectFolders(cwd).at(-1) ?? cwd;
+  const own = gitFolderOf(root);
+  const shared = own && pathIn(own, "commondir");
+  if (!own || !shared) return { root, project: root, claimed: own };
+  // Only whoever can write the repository can make it point back at a worktree.
+  const isListed = dirname(own) === join(shared, "worktrees") && listedRoot(own) === realOf(root);
+  return { root, project: isListed ? mainCheckoutOf(shared) : root, claimed: shared };
+}
+
+/** A submodule's repository lies elsewhere, and names its checkout in `core.worktree`. */
+export function mainCheckoutOf(repository: string): string {
+  const named = /^\s*worktree\s*=\s*"?(.*?)"?\s*$/m.exec(textOf(join(repository, "config")) ?? "")?.[1];
+  const candidates = [dirname(repository), named && realOf(resolve(repository, named))];
+  return candidates.find((folder) => folder && gitFolderOf(folder) === repository) || repository;
+}
+
+function gitFolderOf(root: string): string | undefined {
+  const path = join(root, ".git");
+  const named = /^gitdir: (.+)/.exec(textOf(path) ?? "")?.[1];
+  if (named) return realOf(resolve(root, named));
+  return attempt(() => (statSync(path, { throwIfNoEntry: false })?.isDirectory() ? realPathOf(path) : undefined));
+}
+
+/** The last step is not followed, or a link to a worktree's `.git` file would pass for that worktree. */
+function listedRoot(gitFolder: string): string | undefined {
+  const named = textOf(join(gitFolder, "gitdir"));
+  return named && realOf(dirname(resolve(gitFolder, named)));
+}
+
+function pathIn(folder: string, file: string): string | undefined {
+  const named = textOf(join(folder, file));
+  return named && realOf(resolve(folder, named));
+}
+
+function textOf(real: string): string | undefined {
+  return attempt(() => {
+    const stats = statSync(real, { throwIfNoEntry: false });
+    if (!stats?.isFile() || stats.size > LONGEST_FILE) return undefined;
+    return readWhole({ real, shown: real })?.toString().trimEnd();
+  });
+}
+
+function realOf(path: string): string | undefined {
+  return attempt(() => realPathOf(path));
+}
+
+/** What cannot be read links a folder to nothing, for git as well. */
+function attempt(read: () => string | undefined): string | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
