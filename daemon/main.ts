@@ -60,7 +60,11 @@ async function main(): Promise<void> {
   const { ino } = statSync(paths.lock);
   const holdsLock = (): boolean => statSync(paths.lock, { throwIfNoEntry: false })?.ino === ino;
   await serve(address, env, logger, holdsLock);
-  process.on("uncaughtException", (error) => logger.error({ err: error }, "uncaught exception"));
+  // Nothing in memory can be trusted after one, and the next daemon recovers from the log.
+  process.on("uncaughtException", (error) => {
+    logger.fatal({ err: error }, "uncaught exception");
+    process.exit(1);
+  });
   logger.info({ version: VERSION, socket: address.socket }, "daemon started");
   process.stdout.write(`Hearth ${VERSION} is listening on ${address.socket}\n`);
 }

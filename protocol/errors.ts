@@ -45,6 +45,10 @@ export function isError(error: unknown, kind: ErrorKind): error is HearthError {
   return error instanceof HearthError && error.kind === kind;
 }
 
+export function isStorageError(error: unknown): error is HearthError {
+  return isError(error, "StorageFailed") || isError(error, "StorageBusy");
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,8 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Level, ToolCall, ToolResult } from "../protocol/content.ts";
+import { middleCut } from "../protocol/text.ts";
 import { fairShare } from "./budget.ts";
+import { type Door, levelOf } from "./door.ts";
 import { failure } from "./results.ts";
-import { DEFAULT_BUDGET, type Door, levelOf, runStage } from "./stage.ts";
+import { DEFAULT_BUDGET, runStage } from "./stage.ts";
 import type { ToolHost, ToolOutput } from "./tool.ts";
 
 /** In characters, for all of a batch's results together. */
@@ -14,8 +16,8 @@ export interface BatchOptions {
   budget?: number;
   /** The results of the first calls, from before a restart. Those are not run again. */
   done?: ToolResult[];
-  /** Gets the results so far that are not yet in `done`, before each stage that may act. */
-  onProgress?(results: ToolResult[]): void;
+  /** Gets the results so far that are not yet in `done`, before each further stage. */
+  onProgress?(results: ToolResult[]): Promise<void>;
 }
 
 /**
@@ -39,8 +41,8 @@ export async function runBatch<Host extends ToolHost>(
       results.push(failure(tool, `Not run, because ${obstacle}.`));
       continue;
     }
-    if (levels[start] !== "read" && reported < start) {
-      onProgress?.(results.slice(reported));
+    if (reported < start) {
+      await onProgress?.(results.slice(reported));
       reported = start;
     }
     const door = doorAt(start);
@@ -76,7 +78,7 @@ function obstacleAfter(
   return failed === -1 ? undefined : `call ${failed + 1} failed`;
 }
 
-/** What small results leave unused goes to the large ones. Only if all do not fit are the largest made again, cut. */
+/** What small results leave unused goes to the large ones. Only if all do not fit are the largest cut, by their own tools where those may run again. */
 async function runReads<Host extends ToolHost>(
   calls: ToolCall[],
   door: Door<Host>,
@@ -86,9 +88,15 @@ async function runReads<Host extends ToolHost>(
   const whole = await runStage(calls, door, Math.min(budget, most));
   const sizes = whole.map(({ text }) => text.length);
   const share = calls.length === 1 ? Number.POSITIVE_INFINITY : fairShare(sizes, budget);
-  const over = calls.filter((_, index) => (sizes[index] ?? 0) > share);
-  const cut = over.length > 0 ? await runStage(over, door, share) : [];
-  return whole.map((result) => (result.text.length > share && cut.shift()) || result);
+  const isOver = ({ text }: ToolResult): boolean => text.length > share;
+  const again = calls.filter((call, index) => (sizes[index] ?? 0) > share && door.tools.get(call.tool)?.isRepeatable);
+  const remade = again.length > 0 ? await runStage(again, door, share) : [];
+  return whole.map((result, index) => {
+    if (!isOver(result)) return result;
+    return (
+      (again.includes(calls[index] as ToolCall) && remade.shift()) || { ...result, text: middleCut(result.text, share) }
+    );
+  });
 }
 
 function stageEnd(levels: Level[], start: number): number {

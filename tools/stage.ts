@@ -1,60 +1,28 @@
 import type { Level, ToolCall, ToolResult } from "../protocol/content.ts";
-import type { Effect } from "../protocol/permissions.ts";
-import { type Action, callAction, readAction, writeAction } from "./action.ts";
+import { callAction, readAction, writeAction } from "./action.ts";
 import type { FileChange } from "./changes/change.ts";
 import { describeChanges } from "./changes/diff.ts";
 import { Overlay } from "./changes/overlay.ts";
-import { type Commit, FileMoved } from "./changes/writer.ts";
+import { FileMoved } from "./changes/writer.ts";
 import { CheckedWrite } from "./checks/checked-write.ts";
+import { type Door, levelOf } from "./door.ts";
 import { refuseStandIns } from "./files/legacy-text.ts";
 import { refuseIfUnsaved } from "./files/unsaved.ts";
-import type { Place } from "./folder.ts";
 import { refuseIfHeldBack } from "./held-back.ts";
 import { explainFailure, failure, resultOf } from "./results.ts";
 import { ScreenedFolder } from "./screened-folder.ts";
 import { versionOf } from "./seen-files.ts";
 import { type Plan, type Tool, ToolError, type ToolHost } from "./tool.ts";
 
-/** The user's rules, as they bear on reading. */
-export interface Screen {
-  restrictionOn(place: Place): Effect | undefined;
-  authorize(action: Action): Promise<void>;
-}
-
-/** What one of the doors (a turn, `tools/run`, a batch) lends to the calls that come through it. */
-export interface Door<Host extends ToolHost = ToolHost> {
-  host: Host;
-  tools: ReadonlyMap<string, Tool<Host>>;
-  /** Returns if the action may go ahead, and throws a `ToolError` if not. */
-  authorize(action: Action): Promise<void>;
-  /** Absent where reading is always free. */
-  screen?(): Screen;
-  /** Throws a `ToolError` to block the call. It is asked again whenever the call is prepared again. */
-  beforeTool?(call: ToolCall): Promise<void>;
-  /** For a call that was executed. Returns its result, perhaps with more text. */
-  afterTool?(call: ToolCall, result: ToolResult): Promise<ToolResult>;
-  /** Called last thing before anything acts. */
-  starting?(summary: string): void;
-  commit: Commit;
-  /** For whoever runs a stage to call, once its results are final. */
-  finished?(calls: ToolCall[], results: ToolResult[]): void;
-}
-
 export const DEFAULT_BUDGET = 40_000;
 const MOST_PREPARATIONS = 5;
+const OUTCOME_UNKNOWN = "Outcome unknown: Hearth stopped while this was running. Check its effect before repeating it.";
 
 interface Ready {
   call: ToolCall;
   level: Level;
   plan: Plan;
   notices: string[];
-}
-
-/** An unknown tool may be a mistyped write, so it stops the writes around it. */
-export function levelOf<Host extends ToolHost>(call: ToolCall, door: Door<Host>): Level {
-  const { level = "write", isCustom } = door.tools.get(call.tool) ?? {};
-  // A custom op writes by a command, which cannot join a change set.
-  return isCustom && level === "write" ? "exec" : level;
 }
 
 /**
@@ -85,7 +53,7 @@ export async function runStage<Host extends ToolHost>(
     );
     let diff: string | undefined;
     try {
-      diff = await admit(ready, await checked.review(files.changes()), checked, door);
+      diff = await admit(ready, files.changes(), checked, door);
     } catch (error) {
       door.host.signal.throwIfAborted();
       if (error instanceof FileMoved && preparation < MOST_PREPARATIONS) continue;
@@ -114,6 +82,7 @@ async function prepare<Host extends ToolHost>(
     if (!tool) refuseIfHeldBack(call.tool, door.host.project());
     if (!tool)
       throw new ToolError(`There is no tool ${call.tool}. The tools are: ${[...door.tools.keys()].join(", ")}.`);
+    if (door.hadBegun && !tool.isRepeatable) throw new ToolError(OUTCOME_UNKNOWN);
     await door.beforeTool?.(call);
     const plan = await screenedPlan(tool, call, door, { files, budget });
     const changes = plan.changes ?? [];
@@ -138,7 +107,7 @@ async function screenedPlan<Host extends ToolHost>(
   door: Door<Host>,
   stage: { files: Overlay; budget: number },
 ): Promise<Plan> {
-  const context = { ...door.host, ...stage, authorize: door.authorize };
+  const context = { ...door.host, ...stage, authorize: door.authorize, requireWritable: door.requireWritable };
   const screen = door.screen?.();
   if (!screen) return tool.prepare(input, context);
   const folder = new ScreenedFolder(door.host.folder, screen.restrictionOn);
@@ -163,7 +132,7 @@ async function screenedPlan<Host extends ToolHost>(
 /** Gets every permission that the stage needs and commits its changes. Returns their diff. */
 async function admit<Host extends ToolHost>(
   ready: Ready[],
-  changes: FileChange[],
+  asked: FileChange[],
   checked: CheckedWrite,
   door: Door<Host>,
 ): Promise<string | undefined> {
@@ -172,6 +141,8 @@ async function admit<Host extends ToolHost>(
     .filter(({ plan, level }) => level !== "read" && !plan.changes)
     .map(({ call, level, plan }) => callAction(call.tool, level, plan, call.input, door.host.folder.root));
   const tool = writers.length > 1 ? "batch" : writers[0]?.call.tool;
+  if (tool && asked.length > 0) door.requireWritable(tool, summarize(writers));
+  const changes = await checked.review(asked);
   const write =
     tool && changes.length > 0
       ? { ...writeAction(tool, summarize(writers), changes), tools: writers.map(({ call }) => call.tool) }
@@ -179,8 +150,9 @@ async function admit<Host extends ToolHost>(
 
   for (const action of write ? [...actions, write] : actions) await door.authorize(action);
   door.host.signal.throwIfAborted();
-  door.starting?.(summarize(ready));
-  if (write) await checked.commit(changes, door.commit);
+  const onBegin = (): void => door.starting?.(summarize(ready));
+  if (write) await checked.commit(changes, (verify) => door.commit(changes, { onBegin, verify }));
+  else onBegin();
   return write?.diff;
 }
 

@@ -52,6 +52,8 @@ export type ToolContext<Host extends ToolHost = ToolHost> = Host & {
   budget: number;
   /** For `execute` only, when it meets something that the plan could not foresee. Throws a `ToolError` if refused. */
   authorize(action: Action): Promise<void>;
+  /** For a `prepare` that runs programs on the way to a write. Throws a `ToolError` where nothing may be written. */
+  requireWritable(tool: string, summary: string): void;
 };
 
 export interface ToolOutput {
@@ -105,6 +107,11 @@ interface ToolIdentity {
   partOf?: string;
   /** In a batch, it does not run after a call that failed, unless that call was repeated and passed. */
   needsSuccess?: true;
+  /**
+   * Whether a call that has begun may be run again, as after a restart: it has no effect, or finds its earlier work in
+   * the log. By default only a read may.
+   */
+  isRepeatable?: boolean;
 }
 
 export interface Tool<Host extends ToolHost = ToolHost> extends ToolIdentity {
@@ -138,6 +145,7 @@ export function defineTool<Schema extends z.ZodType, Host extends ToolHost = Too
     args,
     partOf,
     needsSuccess,
+    isRepeatable: definition.isRepeatable ?? level === "read",
     inputSchema() {
       schema ??= compactSchema(input);
       return schema;

@@ -1,16 +1,22 @@
-import type { ToolCallBlock } from "../../protocol/content.ts";
-import { DEFAULT_BUDGET, type Door, levelOf, runStage } from "../../tools/stage.ts";
+import type { ToolCallBlock, ToolResult } from "../../protocol/content.ts";
+import { type Door, levelOf } from "../../tools/door.ts";
+import { DEFAULT_BUDGET, runStage } from "../../tools/stage.ts";
 import type { AgentHost } from "./tools/agent-tool.ts";
 import { realCall } from "./tools/aliases.ts";
 import type { Transcript } from "./transcript.ts";
 
 const MOST_AT_ONCE = 16;
 
+/** The door for one call of the model's. */
+export interface CallDoor extends Door<AgentHost> {
+  /** Commits the call's one result. */
+  record(tool: string, result: ToolResult): Promise<void>;
+}
+
 /** Runs the last reply's open calls: reads that stand together at once, all others one by one and in order. */
 export async function runOpenCalls(
-  turnId: string,
   transcript: Transcript,
-  doorFor: (call: ToolCallBlock) => Door<AgentHost>,
+  doorFor: (call: ToolCallBlock) => CallDoor,
   resultRoom: number,
 ): Promise<void> {
   const budget = Math.min(DEFAULT_BUDGET, resultRoom);
@@ -27,9 +33,9 @@ export async function runOpenCalls(
     const isRead = levelOf(call, door) === "read";
     if (!isRead || running.length === MOST_AT_ONCE) await settle();
     running.push(
-      runStage([call], door, budget).then(([result]) => {
+      runStage([call], door, budget).then(async ([result]) => {
         if (!result) return;
-        transcript.append({ type: "tool.finished", turnId, callId: block.id, tool: call.tool, ...result });
+        await door.record(call.tool, result);
         if (!result.calls) door.finished?.([call], [result]);
       }),
     );

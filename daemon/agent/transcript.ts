@@ -1,4 +1,4 @@
-import type { ToolCallBlock, ToolResult } from "../../protocol/content.ts";
+import type { ToolCallBlock } from "../../protocol/content.ts";
 import type { EventBody, EventOf, EventType, SessionEvent } from "../../protocol/events.ts";
 import { withoutRewound } from "./rewind.ts";
 
@@ -52,11 +52,6 @@ export class Transcript {
       }
     }
     return [];
-  }
-
-  /** The results that a batch has recorded so far. */
-  progressOf(callId: string): ToolResult[] {
-    return this.all("tool.progressed").flatMap((event) => (event.callId === callId ? event.results : []));
   }
 
   lastDigest(topic: string): string | undefined {

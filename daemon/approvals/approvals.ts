@@ -31,17 +31,25 @@ export class Approvals {
     private readonly log: EventLog,
   ) {}
 
-  /** Raises a question and returns its closed row. */
-  async ask(question: Question, asker: Asker): Promise<ApprovalRow> {
+  /** For a question that was raised before a restart. Returns its closed row. */
+  async answerTo(row: ApprovalRow, asker: Asker): Promise<ApprovalRow> {
+    if (row.decision !== null) return row;
+    asker.signal.throwIfAborted();
+    await this.wait(row.id, asker);
+    return this.store.approvals.get(row.id);
+  }
+
+  /** Raises a question, in the commit that withdraws the `outdated` ones, and returns its closed row. */
+  async ask(question: Question, asker: Asker, outdated: EventBody[]): Promise<ApprovalRow> {
     asker.signal.throwIfAborted();
     const approvalId = newId();
     const raised: EventBody = { type: "approval.requested", approvalId, ...question, agent: asker.agent };
     if (asker.mayWait()) {
-      asker.append(raised);
+      asker.append(...outdated, raised);
       await this.wait(approvalId, asker);
     } else {
       const feedback = NOBODY_TO_ASK;
-      this.log.append(asker.sessionId, "hearth", raised, {
+      this.log.append(asker.sessionId, "hearth", ...outdated, raised, {
         type: "approval.resolved",
         approvalId,
         decision: "deny",

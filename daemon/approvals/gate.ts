@@ -1,15 +1,18 @@
 import { hash } from "node:crypto";
 import type { Rule } from "../../protocol/event-parts.ts";
+import type { EventBody } from "../../protocol/events.ts";
 import type { Action } from "../../tools/action.ts";
+import type { Screen } from "../../tools/door.ts";
 import type { Folder } from "../../tools/folder.ts";
 import { describeRules } from "../../tools/shell/command-rules.ts";
-import type { Screen } from "../../tools/stage.ts";
 import { ToolError } from "../../tools/tool.ts";
 import type { ApprovalRow } from "../store/approvals.ts";
 import type { Store } from "../store/store.ts";
 import { type Approvals, type Asker, NOBODY_TO_ASK, type Question } from "./approvals.ts";
 import { PLAN_MODE, type Policy } from "./policy.ts";
 import type { Rulebook } from "./rulebook.ts";
+
+const AFTER_DENIAL = "Not run, because an earlier question about this call was answered with no.";
 
 export interface GateParts {
   store: Store;
@@ -28,8 +31,8 @@ export class Gate {
   /** Returns if the action may go ahead. A refusal is thrown, worded for the model. */
   async authorize(action: Action, callId: string): Promise<void> {
     const { policy, folder } = this.parts;
+    if (action.host === undefined) this.requireWritable(action.summary);
     const { mode, trustsSandbox } = policy.stance();
-    if (mode === "plan" && action.host === undefined) throw new ToolError(`Refused: ${action.summary}. ${PLAN_MODE}`);
     const rules = policy.rules(folder);
     const isFree = mode === "yolo" || (mode === "accept-edits" && action.writes) || (trustsSandbox && action.sandboxed);
     if (!(await this.askIfBound(action, rules, callId))) {
@@ -39,6 +42,17 @@ export class Gate {
     }
     // The question may have waited while the user forbade what it is about.
     await policy.rules(folder).objection(action);
+  }
+
+  requireWritable(summary: string): void {
+    if (this.parts.policy.stance().mode === "plan") throw new ToolError(`Refused: ${summary}. ${PLAN_MODE}`);
+  }
+
+  /** Closes what a call asked before a restart and no longer needs to know, as when its file has changed meanwhile. */
+  withdrawals(callId: string): EventBody[] {
+    return this.askedBy(callId)
+      .filter(({ decision }) => decision === null)
+      .map(({ id }) => ({ type: "approval.resolved", approvalId: id, decision: "withdrawn" }));
   }
 
   /** For what only reads. That is free in every mode, unless a rule says otherwise. */
@@ -76,13 +90,22 @@ export class Gate {
 
   /** A call that is prepared again, after a restart or because a file moved on, finds the answer that it was given. */
   private async decide(question: Omit<Question, "turnId">): Promise<ApprovalRow> {
-    const { store, approvals, asker, turnId } = this.parts;
-    const earlier = store.approvals
-      .forCall(asker.sessionId, turnId, question.callId)
-      .find((row) => row.decision === "deny" || row.fingerprint === question.fingerprint);
-    const answer = earlier ?? (await approvals.ask({ ...question, turnId }, asker));
+    const { approvals, asker, turnId } = this.parts;
+    const earlier = this.askedBy(question.callId).filter(({ decision }) => decision !== "withdrawn");
+    const same = earlier.find(({ fingerprint }) => fingerprint === question.fingerprint);
+    if (!same && earlier.some(({ decision, feedback }) => decision === "deny" && feedback !== NOBODY_TO_ASK)) {
+      throw new ToolError(AFTER_DENIAL);
+    }
+    const answer = await (same
+      ? approvals.answerTo(same, asker)
+      : approvals.ask({ ...question, turnId }, asker, this.withdrawals(question.callId)));
     if (answer.decision === "allow" || answer.decision === "always") return answer;
     throw new ToolError(refusal(answer, question.question !== undefined));
+  }
+
+  private askedBy(callId: string): ApprovalRow[] {
+    const { store, asker, turnId } = this.parts;
+    return store.approvals.forCall(asker.sessionId, turnId, callId);
   }
 }
 

@@ -1,9 +1,9 @@
 import { hash } from "node:crypto";
 import type { ToolCall } from "../../protocol/content.ts";
 import { messageOf } from "../../protocol/errors.ts";
+import type { Door } from "../../tools/door.ts";
 import type { Configured } from "../../tools/project.ts";
 import { runConfigured } from "../../tools/shell/configured-command.ts";
-import type { Door } from "../../tools/stage.ts";
 import { ToolError, type ToolHost } from "../../tools/tool.ts";
 import type { Ending } from "../agent/loop.ts";
 import { isMeantBy } from "../agent/tools/aliases.ts";

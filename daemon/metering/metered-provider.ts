@@ -33,12 +33,16 @@ export class MeteredProvider implements Provider {
     const warm = this.provider.warm?.bind(this.provider);
     const sent = { purpose: request.purpose, sentAt: Date.now(), isRepair: this.wasInvalid, hasTtl: Boolean(warm) };
     const progress = new Progress(request);
-    const reply = await this.provider.complete(request, progress.watching(listener)).catch(async (error: unknown) => {
-      this.wasInvalid ||= error instanceof ModelError && error.kind === "invalid";
-      const counted = progress.estimate();
-      if (counted) await this.meter.record({ ...sent, ...counted });
-      throw error;
-    });
+    const writable = () => this.meter.parts.store.whenWritable({ signal: listener.signal });
+    const reply = await this.provider
+      .complete(request, progress.watching(listener))
+      .finally(writable)
+      .catch(async (error: unknown) => {
+        this.wasInvalid ||= error instanceof ModelError && error.kind === "invalid";
+        const counted = progress.estimate();
+        if (counted) await this.meter.record({ ...sent, ...counted });
+        throw error;
+      });
     this.wasInvalid = false;
     for (const counted of reply.alsoBilled ?? []) await this.meter.record({ ...sent, ...counted });
     await this.meter.record({ ...sent, model: reply.model, usage: reply.usage, searches: reply.searches });

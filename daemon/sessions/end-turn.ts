@@ -1,5 +1,6 @@
 import type { EventBody } from "../../protocol/events.ts";
 import { failure } from "../../tools/results.ts";
+import { stateOfCall } from "../agent/call-state.ts";
 import type { Ending } from "../agent/loop.ts";
 import type { Transcript } from "../agent/transcript.ts";
 import type { Store } from "../store/store.ts";
@@ -22,15 +23,16 @@ export function closingEvents(
   );
 
   const results = transcript.openCalls().map(({ id: callId, name: tool }): EventBody => {
-    const started = transcript.last("tool.started", (event) => event.callId === callId && event.turnId === turnId);
+    const { begun, done, step } = stateOfCall(transcript.events, callId);
     const question = asked.find((approval) => approval.callId === callId);
-    const done = transcript.progressOf(callId).map((result) => `${result.summary}: ${result.ok ? "done" : "failed"}\n`);
-    const text =
-      started && !question
-        ? `Outcome unknown: the turn was ${ending.status} while this was running. Check its effect before repeating it.`
-        : `Not started: the turn was ${ending.status} first.`;
-    const summary = (started ?? question)?.summary ?? tool;
-    return { type: "tool.finished", turnId, callId, tool, ...failure(summary, done.join("") + text) };
+    const isBatch = begun?.tool === "batch";
+    const acting = question ? undefined : isBatch ? step?.summary : begun && "this";
+    const lines = done.map((result) => `${result.summary}: ${result.ok ? "done" : "failed"}\n`);
+    const text = acting
+      ? `Outcome unknown: the turn was ${ending.status} while ${acting} was running. Check its effect before repeating it.`
+      : `Not started${done.length > 0 ? " (the rest)" : ""}: the turn was ${ending.status} first.`;
+    const summary = (begun ?? question)?.summary ?? tool;
+    return { type: "tool.finished", turnId, callId, tool, ...failure(summary, lines.join("") + text) };
   });
 
   const text = TOLD[ending.status];

@@ -9,8 +9,13 @@ import { runTurn } from "./run-turn.ts";
 import type { Services } from "./services.ts";
 import type { Turn } from "./turn.ts";
 
+export interface TurnEnd {
+  ending: Ending;
+  by: string;
+}
+
 /** Why a turn is being stopped. `park` leaves it as it is in the log, to be taken up again by its answer. */
-export type Stop = { ending: Ending; by: string } | "park";
+export type Stop = TurnEnd | "park";
 
 const WAY_OUT: Partial<Record<FailureKind, string>> = {
   auth: "Check the key, or run `hearth login`.",
@@ -34,8 +39,8 @@ export class LiveTurn {
   constructor(
     private readonly services: Services,
     turn: Omit<Turn, "signal">,
-    /** Called in the same tick as the turn's last event, so no prompt can steer a turn that is over. */
-    private readonly onOver: (recorded: boolean) => void,
+    /** Called in the same tick as the turn's last event, so no prompt can steer a turn that is over. It is given the end if that could not be written. */
+    private readonly onOver: (unsaved?: TurnEnd) => void,
   ) {
     this.turnId = turn.turnId;
     this.done = this.run({ ...turn, signal: this.controller.signal });
@@ -61,14 +66,15 @@ export class LiveTurn {
       if (stop !== "park") {
         if (stop.ending.status !== "completed") await turn.turns.endChildren(sessionId, stop.ending, stop.by);
         if (this.stopping) await endProcessesOf(store, { sessionId, turnId });
+        await store.whenWritable();
         transcript.appendAs(stop.by, ...closingEvents(store, transcript, turn, stop.ending));
         if (store.sessions.get(sessionId).parent) void this.services.shells.end(sessionId);
         logger.info({ sessionId, turnId, status: stop.ending.status }, "turn ended");
       }
-      this.onOver(true);
+      this.onOver();
     } catch (error) {
       subscriptions.stream(sessionId, "fault", this.explain(error));
-      this.onOver(false);
+      this.onOver(stop === "park" ? undefined : stop);
     }
   }
 

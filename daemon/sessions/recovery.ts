@@ -1,29 +1,20 @@
 import type { Logger } from "pino";
 import { messageOf } from "../../protocol/errors.ts";
-import { revert } from "../../tools/changes/writer.ts";
+import { describeStuck, revert } from "../../tools/changes/writer.ts";
 import { endProcesses } from "../../tools/shell/processes.ts";
 import type { Ending } from "../agent/loop.ts";
 import type { ProcessOwner } from "../store/processes.ts";
 import type { Store } from "../store/store.ts";
 import { closingEvents } from "./end-turn.ts";
 import type { EventLog } from "./event-log.ts";
+import type { Services } from "./services.ts";
 
 export const INTERRUPTED: Ending = { status: "interrupted", reason: "The daemon stopped during this turn." };
 
 /** Puts right what a killed daemon left. It runs before any client is served, and repeats nothing. */
 export async function recover(store: Store, log: EventLog, logger: Logger): Promise<void> {
   await endProcessesOf(store, {});
-  for (const { id, sessionId } of store.journal.unfinished()) {
-    const stuck = revert(store.journal.entries(id));
-    if (stuck.length === 0) {
-      store.journal.discard(id);
-      continue;
-    }
-    store.journal.mark(id, "stuck");
-    const text = `A write was cut short, and these files could not be put back: ${stuck.join("; ")}`;
-    logger.warn(text);
-    if (sessionId) log.append(sessionId, "hearth", { type: "notice", level: "warning", text });
-  }
+  for (const { id, sessionId } of store.journal.unfinished()) takeBack({ store, log, logger }, id, sessionId);
   store.logs.discard(store.logs.hidden()).catch((error: unknown) => logger.error(messageOf(error)));
   for (const sessionId of store.sessions.inTurn()) {
     try {
@@ -33,6 +24,22 @@ export async function recover(store: Store, log: EventLog, logger: Logger): Prom
       logger.error({ sessionId }, messageOf(error));
     }
   }
+}
+
+function takeBack(
+  { store, log, logger }: Pick<Services, "store" | "log" | "logger">,
+  id: number,
+  sessionId: string | null,
+): void {
+  // A file is locked while its change set is open. So a later change of it shows that this set had already been settled.
+  const movedOn = new Set(store.journal.pathsAfter(id));
+  const stuck = revert(store.journal.entries(id).filter(({ real }) => !movedOn.has(real)));
+  const settle = (): void => store.journal.fail(id, stuck);
+  if (stuck.length === 0) return settle();
+  const text = `A write was cut short, and these files could not be put back: ${describeStuck(stuck)}`;
+  logger.warn(text);
+  if (sessionId) log.appendWith(settle, sessionId, "hearth", { type: "notice", level: "warning", text });
+  else settle();
 }
 
 /** Ends the turn that the log shows as under way, when no loop is running it. */

@@ -57,8 +57,7 @@ export async function runTurn(services: Services, turn: Turn): Promise<Ending> {
     outputSchema: prompt.outputSchema,
     ...line,
     ...steeringOf(store, turn),
-    runOpenCalls: () =>
-      runOpenCalls(turnId, transcript, doorFor, resultRoom(kit.recipe.smallWindow && model.contextWindow)),
+    runOpenCalls: () => runOpenCalls(transcript, doorFor, resultRoom(kit.recipe.smallWindow && model.contextWindow)),
     takeNews() {
       for (const notice of policy.news(transcript)) transcript.append(notice);
       return fileNews.tell((notice) => transcript.append(notice));

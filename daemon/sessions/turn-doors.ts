@@ -1,8 +1,10 @@
 import type { ToolCallBlock } from "../../protocol/content.ts";
 import type { Settings } from "../../protocol/settings.ts";
 import { runBatch } from "../../tools/batch-runner.ts";
-import type { Door } from "../../tools/stage.ts";
+import type { Door } from "../../tools/door.ts";
 import { agentsFor } from "../agent/agents/catalog.ts";
+import { stateOfCall } from "../agent/call-state.ts";
+import type { CallDoor } from "../agent/calls.ts";
 import { liveStart } from "../agent/history.ts";
 import { rewoundTurns } from "../agent/rewind.ts";
 import type { AgentHost, AgentTool } from "../agent/tools/agent-tool.ts";
@@ -31,7 +33,7 @@ export function turnDoors(
   services: Services,
   turn: Turn,
   { cwd, settings, tools, fileNews, policy }: TurnSetting,
-): { doorFor(call: ToolCallBlock): Door<AgentHost>; hooks: Hooks } {
+): { doorFor(call: ToolCallBlock): CallDoor; hooks: Hooks } {
   const { store, approvals, shells } = services;
   const { sessionId, turnId, prompt, caller, transcript, signal } = turn;
   const lead = leadOf(store, turn);
@@ -55,37 +57,60 @@ export function turnDoors(
     record: (event) => transcript.append(event),
   } satisfies Partial<AgentHost>;
 
-  /** `stage` tells apart the questions of one batch, so that an answer to one cannot stand for another. */
-  const doorFor = (call: ToolCallBlock, stage = ""): Door<AgentHost> => {
+  const writable = (): Promise<void> => store.whenWritable({ signal });
+
+  /** `step` tells apart the steps of one batch, so that an answer to one cannot stand for another. */
+  const doorAt = (call: ToolCallBlock, step = ""): Door<AgentHost> => {
     const callId = call.id;
     const { tool } = realCall({ tool: call.name, input: call.input }, tools);
+    const state = stateOfCall(transcript.events, callId);
     return {
       ...workspace,
-      ...hooks.around(callId + stage),
+      ...hooks.around(callId + step),
       tools,
+      hadBegun: (step ? state.step : state.begun) !== undefined,
       screen: () => gate.screen(callId),
+      requireWritable(writer, summary) {
+        workspace.requireWritable(writer, summary);
+        gate.requireWritable(summary);
+      },
       async authorize(action) {
         await workspace.authorize(action);
-        await gate.authorize({ ...action, fingerprint: action.fingerprint + stage }, callId);
+        await gate.authorize({ ...action, fingerprint: action.fingerprint + step }, callId);
       },
-      starting: (summary) => audience.showStart(callId, tool, summary),
+      starting(summary) {
+        // A call that is taken up again has begun already, and a second start would read as a step's.
+        if (step || !state.begun) audience.showStart(callId, tool, summary);
+      },
       host: {
         ...shared,
         onOutput: (text) => audience.showOutput(tool, text),
         ask: (question) => gate.ask(question, callId),
-        delegate: (tasks) => delegation.run(tasks, callId + stage),
+        delegate: (tasks) => delegation.run(tasks, callId + step),
         runCalls: (calls) =>
           runBatch(
             calls.map((each) => realCall(each, tools)),
-            (index) => doorFor(call, `:${index}`),
+            (index) => doorAt(call, `:${index}`),
             {
-              done: transcript.progressOf(callId),
-              onProgress: (results) => transcript.append({ type: "tool.progressed", turnId, callId, results }),
+              done: state.done,
+              async onProgress(results) {
+                await writable();
+                transcript.append(...gate.withdrawals(callId), { type: "tool.progressed", turnId, callId, results });
+              },
             },
           ),
       },
     };
   };
+
+  const doorFor = (call: ToolCallBlock): CallDoor => ({
+    ...doorAt(call),
+    async record(tool, result) {
+      await writable();
+      const finished = { type: "tool.finished", turnId, callId: call.id, tool, ...result } as const;
+      transcript.append(...gate.withdrawals(call.id), finished);
+    },
+  });
   return { doorFor, hooks };
 }
 

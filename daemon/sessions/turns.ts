@@ -1,5 +1,5 @@
 import { EventEmitter } from "node:events";
-import { HearthError, messageOf } from "../../protocol/errors.ts";
+import { HearthError, isStorageError, messageOf } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import type { ValidParams } from "../../protocol/methods.ts";
 import type { Ending } from "../agent/loop.ts";
@@ -8,10 +8,13 @@ import type { Session } from "../store/sessions.ts";
 import type { Caller } from "./caller.ts";
 import { waitingAbove } from "./family.ts";
 import { serverVariableOf } from "./lent-environment.ts";
-import { LiveTurn } from "./live-turn.ts";
+import { LiveTurn, type TurnEnd } from "./live-turn.ts";
 import { endStoredTurn, INTERRUPTED } from "./recovery.ts";
 import type { Services } from "./services.ts";
 import { userMessage } from "./steering.ts";
+
+const INTERRUPTION: TurnEnd = { ending: INTERRUPTED, by: "hearth" };
+const RETRY_MS = 250;
 
 /** The inbox of each session, and the rule that one turn at a time runs in it. Emits `change` as turns come and go. */
 export class Turns extends EventEmitter<{ change: [] }> {
@@ -21,6 +24,8 @@ export class Turns extends EventEmitter<{ change: [] }> {
   private readonly live = new Map<string, LiveTurn>();
   /** By prompt. One that was queued before a restart has no caller, and is held until a client lends it one. */
   private readonly callers = new Map<string, Caller>();
+  /** The sessions that could not be moved on, for want of a database to write to. */
+  private readonly stalled = new Map<string, { end: TurnEnd; isRetrying: boolean; retry: NodeJS.Timeout }>();
 
   constructor(private readonly services: Services) {
     super();
@@ -146,7 +151,7 @@ export class Turns extends EventEmitter<{ change: [] }> {
   }
 
   interruptAll(): void {
-    for (const turn of this.live.values()) void turn.stop({ ending: INTERRUPTED, by: "hearth" });
+    for (const turn of this.live.values()) void turn.stop(INTERRUPTION);
   }
 
   private async end(sessionId: string, ending: Ending, by: string): Promise<void> {
@@ -170,16 +175,34 @@ export class Turns extends EventEmitter<{ change: [] }> {
 
   private advance(sessionId: string): void {
     const { store, log, subscriptions } = this.services;
-    if (this.isDraining || this.isLive(sessionId) || this.isWaiting(sessionId)) return;
+    const earlier = this.stalled.get(sessionId);
+    clearTimeout(earlier?.retry);
+    this.stalled.delete(sessionId);
+    let end = earlier?.end ?? INTERRUPTION;
     try {
+      if (this.isDraining || this.isLive(sessionId) || this.isWaiting(sessionId)) return;
       // A turn is still open here only if its end could not be written, as on a full disk.
-      endStoredTurn(store, log, sessionId, "hearth", INTERRUPTED);
+      endStoredTurn(store, log, sessionId, end.by, end.ending);
+      end = INTERRUPTION;
       const [next] = store.prompts.queued(sessionId);
       const caller = next && this.callers.get(next.id);
       if (caller) this.start(sessionId, next.id, caller, true);
     } catch (error) {
-      subscriptions.stream(sessionId, "fault", messageOf(error));
+      if (!earlier?.isRetrying) subscriptions.stream(sessionId, "fault", messageOf(error));
+      if (isStorageError(error)) this.advanceLater(sessionId, end);
     }
+  }
+
+  /** Tries again until the database can be written, so that a turn does not show as running when it is over. */
+  private advanceLater(sessionId: string, end: TurnEnd): void {
+    const tryAgain = async (): Promise<void> => {
+      await this.services.store.whenWritable().catch(() => {});
+      if (this.stalled.get(sessionId) !== stall) return;
+      stall.isRetrying = true;
+      this.advance(sessionId);
+    };
+    const stall = { end, isRetrying: false, retry: setTimeout(tryAgain, RETRY_MS).unref() };
+    this.stalled.set(sessionId, stall);
   }
 
   private start(sessionId: string, turnId: string, caller: Caller, isNew: boolean): void {
@@ -193,12 +216,13 @@ export class Turns extends EventEmitter<{ change: [] }> {
       if (this.isDraining) for (const id of this.withThoseAbove(sessionId)) void this.live.get(id)?.stop("park");
       this.emit("change");
     };
-    const onOver = (recorded: boolean): void => {
+    const onOver = (unsaved?: TurnEnd): void => {
       this.live.delete(sessionId);
       this.services.subscriptions.endFlight(sessionId);
       this.callers.delete(turnId);
       for (const { promptId } of transcript.all("user.message")) this.callers.delete(promptId);
-      if (recorded) this.advance(sessionId);
+      if (unsaved) this.advanceLater(sessionId, unsaved);
+      else this.advance(sessionId);
       this.responses.emit(sessionId);
       this.emit("change");
     };

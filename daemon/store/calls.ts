@@ -27,12 +27,13 @@ export class CallStore {
   constructor(private readonly db: Database) {}
 
   record({ caller, sessionId, folder }: CallOrigin, calls: ToolCall[], results: ToolResult[]): void {
-    this.db.transaction(() => {
+    const at = Date.now();
+    this.db.eventually(() => {
       let id = 0;
       for (const [index, { summary, ok, ms, text }] of results.entries()) {
         id = this.db.run(
           "INSERT INTO calls (at, caller, session_id, folder, tool, summary, ok, ms, bytes) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-          Date.now(),
+          at,
           caller,
           sessionId,
           folder,

@@ -1,10 +1,14 @@
-import { closeSync, openSync, readdirSync, readFileSync } from "node:fs";
+import { closeSync, openSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
-import { HearthError, messageOf, systemCode } from "../../protocol/errors.ts";
+import { HearthError, isStorageError, messageOf, systemCode } from "../../protocol/errors.ts";
 
 const BUSY_WAIT_MS = 8000;
 const QUIET_MS = 200;
+const LOCK_POLL_MS = 25;
+const RETRY_MS = 500;
+const MOST_POSTPONED = 10_000;
 
 export type Value = string | number | Buffer | null | undefined;
 
@@ -14,17 +18,22 @@ export class Database {
   private readonly statements = new Map<string, Sqlite.Statement<Value[]>>();
   /** A checkpoint waits for the disk, so it is made in a pause, such as the wait for a model. */
   private readonly checkpoint = setTimeout(() => this.tryCheckpoint(), QUIET_MS).unref();
+  private readonly postponed: (() => void)[] = [];
+  private retry: NodeJS.Timeout | undefined;
+  private readonly inode: number;
 
   constructor(
     readonly path: string,
     migrationsFolder: string,
   ) {
     closeSync(openSync(path, "a", 0o600));
+    this.inode = statSync(path).ino;
     this.sqlite = this.guard(() => new Sqlite(path, { timeout: BUSY_WAIT_MS }));
     this.guard(() => this.setUp(migrationsFolder));
   }
 
   run(sql: string, ...values: Value[]): number {
+    if (!this.sqlite.inTransaction) this.requireInPlace();
     return this.guard(() => Number(this.statement(sql).run(...values).lastInsertRowid));
   }
 
@@ -65,9 +74,76 @@ export class Database {
     }
   }
 
+  /**
+   * Resolves once no other program holds the write lock. SQLite would wait for the lock on the daemon's only thread, so
+   * whatever is about to write after a pause waits here first. Without a signal, it gives up when SQLite would.
+   */
+  async whenWritable({ signal }: { signal?: AbortSignal } = {}): Promise<void> {
+    const deadline = Date.now() + BUSY_WAIT_MS;
+    while (this.isLocked()) {
+      if (!signal && Date.now() > deadline) throw busy(this.path);
+      signal?.throwIfAborted();
+      await sleep(LOCK_POLL_MS);
+    }
+  }
+
+  /** For a write that nobody waits for. If it cannot be made now, it is made as soon as it can be. */
+  eventually(work: () => void): void {
+    if (this.postponed.length < MOST_POSTPONED) this.postponed.push(work);
+    this.catchUp();
+  }
+
+  /** For a write that only spares later work. Returns whether it was made. */
+  ifPossible(work: () => void): boolean {
+    const isNested = this.sqlite.inTransaction;
+    try {
+      if (this.isLocked()) return false;
+      this.transaction(work);
+      return true;
+    } catch (error) {
+      // The transaction around it may have been rolled back, and must not go on.
+      if (!isNested && isStorageError(error)) return false;
+      throw error;
+    }
+  }
+
   close(): void {
+    this.catchUp();
+    clearTimeout(this.retry);
     clearTimeout(this.checkpoint);
+    // SQLite itself leaves the write-ahead log behind if the file was moved.
+    this.tryCheckpoint();
     this.sqlite.close();
+  }
+
+  private catchUp(): void {
+    clearTimeout(this.retry);
+    while (this.postponed[0] && this.ifPossible(this.postponed[0])) this.postponed.shift();
+    if (this.postponed.length > 0) this.retry = setTimeout(() => this.catchUp(), RETRY_MS).unref();
+  }
+
+  private isLocked(): boolean {
+    if (this.sqlite.inTransaction) return false;
+    try {
+      this.sqlite.exec("PRAGMA busy_timeout = 0; BEGIN IMMEDIATE; ROLLBACK");
+      return false;
+    } catch (error) {
+      // Any other failure is for the write itself to report.
+      return systemCode(error)?.startsWith("SQLITE_BUSY") ?? false;
+    } finally {
+      this.sqlite.exec(`PRAGMA busy_timeout = ${BUSY_WAIT_MS}`);
+    }
+  }
+
+  /** SQLite would go on writing to a file that the next daemon will not find. */
+  private requireInPlace(): void {
+    if (statSync(this.path, { throwIfNoEntry: false })?.ino === this.inode) return;
+    this.tryCheckpoint();
+    throw new HearthError(
+      "StorageFailed",
+      `${this.path} was moved, replaced or deleted while the daemon had it open, so nothing more is saved. ` +
+        "Put it back, or run `hearth daemon stop` to go on with what is there now.",
+    );
   }
 
   private tryCheckpoint(): void {
@@ -127,6 +203,10 @@ export function checkDatabaseFile(path: string): void {
   }
 }
 
+function busy(path: string): HearthError {
+  return new HearthError("StorageBusy", `Another program holds the write lock of ${path}. Close it and try again.`);
+}
+
 function damaged(path: string, sign: string): HearthError {
   return new HearthError(
     "StorageFailed",
@@ -138,7 +218,7 @@ function damaged(path: string, sign: string): HearthError {
 function explain(error: unknown, path: string): unknown {
   switch (/^SQLITE_([A-Z]+)/.exec(systemCode(error) ?? "")?.[1]) {
     case "BUSY":
-      return new HearthError("StorageBusy", `Another program holds the write lock of ${path}. Close it and try again.`);
+      return busy(path);
     case "FULL":
     case "IOERR":
     case "READONLY":

@@ -29,10 +29,15 @@ export class JournalSpace {
     }
   }
 
-  /** Empties a change set, and frees the contents that no other needs. */
-  release(changeSet: number): void {
-    const sql = "DELETE FROM changes WHERE change_set = ? RETURNING before, after";
-    for (const { before, after } of this.db.rows<Record<"before" | "after", string | null>>(sql, changeSet)) {
+  /** Empties a change set but for the files in `kept`, and frees the contents that no other needs. */
+  release(changeSet: number, kept: string[] = []): void {
+    const sql = `DELETE FROM changes WHERE change_set = ? AND path NOT IN (SELECT value FROM json_each(?))
+      RETURNING before, after`;
+    for (const { before, after } of this.db.rows<Record<"before" | "after", string | null>>(
+      sql,
+      changeSet,
+      JSON.stringify(kept),
+    )) {
       this.db.run(`DELETE FROM contents WHERE version IN (?, ?) AND ${UNUSED}`, before, after);
     }
   }

@@ -1,4 +1,4 @@
-import type { Journal, JournalEntry } from "../../tools/changes/writer.ts";
+import type { Journal, JournalEntry, Stuck } from "../../tools/changes/writer.ts";
 import { versionOf } from "../../tools/seen-files.ts";
 import type { Database } from "./database.ts";
 import { newId } from "./ids.ts";
@@ -16,8 +16,9 @@ export interface ChangeOrigin {
 }
 
 /**
- * `stuck` is a change set that was cut short and could not be taken back whole. Its old contents are kept.
- * An `evicted` one lost its contents to the size limit.
+ * A change set is `open` while it is written. It then is `applied`, or it fails and is dropped; `stuck` keeps the old
+ * contents of those of its files that could not be put back. An applied set can be `undone`, or `evicted` by the size
+ * limit. The database refuses any other move.
  */
 type State = "open" | "applied" | "stuck" | "undone" | "evicted";
 
@@ -70,7 +71,10 @@ export class JournalStore {
     return {
       begin: (entries) => {
         const id = this.db.transaction(() => this.addEntries(open(origin.kind ?? "write", "open"), entries));
-        return { keep: () => settle(() => this.mark(id, "applied")), discard: () => this.discard(id) };
+        return {
+          keep: () => settle(() => this.mark(id, "applied")),
+          fail: (stuck) => this.db.eventually(() => this.fail(id, stuck)),
+        };
       },
       beginCommand: (command, gap) => {
         const id = open("command", "applied", command, gap);
@@ -149,10 +153,15 @@ export class JournalStore {
     this.db.run("UPDATE change_sets SET state = ? WHERE id = ?", state, changeSet);
   }
 
-  discard(changeSet: number): void {
+  /** Settles a change set that was taken back, so that no later start takes it back again. */
+  fail(changeSet: number, stuck: Stuck[]): void {
     this.db.transaction(() => {
-      this.space.release(changeSet);
-      this.db.run("DELETE FROM change_sets WHERE id = ?", changeSet);
+      this.space.release(
+        changeSet,
+        stuck.map(({ real }) => real),
+      );
+      if (stuck.length > 0) this.mark(changeSet, "stuck");
+      else this.db.run("DELETE FROM change_sets WHERE id = ?", changeSet);
     });
   }
 

@@ -27,6 +27,6 @@ export class ProcessStore {
   }
 
   forget(token: string): void {
-    this.db.run("DELETE FROM processes WHERE token = ?", token);
+    this.db.eventually(() => this.db.run("DELETE FROM processes WHERE token = ?", token));
   }
 }

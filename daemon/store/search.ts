@@ -5,13 +5,16 @@ import type { Database } from "./database.ts";
 /** The index is brought up to date before each search, and otherwise after this many events. */
 export const INDEXED_TOGETHER = 128;
 
-/** A damaged record is passed over, or it would stop every session. Reading its own session reports it. */
+/**
+ * A damaged record is passed over, or it would stop every session; reading its own session reports it. While the
+ * database cannot be written, a search goes by the index as it stands.
+ */
 export function updateIndex(db: Database): void {
   const sql = `SELECT id, json FROM events WHERE id > (SELECT last_event FROM search_progress)
     AND json_valid(json) ORDER BY id`;
   const rows = db.rows<{ id: number; json: string }>(sql);
   if (rows.length === 0) return;
-  db.transaction(() => {
+  db.ifPossible(() => {
     for (const { id, json } of rows) {
       const text = searchableText(db.parse(json));
       if (text) db.run("INSERT INTO search (rowid, text) VALUES (?, ?)", id, text);

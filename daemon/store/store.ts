@@ -36,6 +36,7 @@ export function openStore(path: string, migrationsFolder: string) {
     trust: new TrustStore(db),
     symbols: new SymbolStore(db),
     transaction: <Result>(work: () => Result): Result => db.transaction(work),
+    whenWritable: (patience?: { signal?: AbortSignal }): Promise<void> => db.whenWritable(patience),
     close: (): void => db.close(),
   };
 }

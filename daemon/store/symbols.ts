@@ -20,16 +20,20 @@ export class SymbolStore implements OutlineStore {
     const row = this.db.row<{ outline: string; usedAt: number }>(sql, key);
     if (!row) return undefined;
     // Use is noted once a day, so that a warm map writes nothing.
-    if (row.usedAt < Date.now() - DAY_MS) this.db.run("UPDATE symbols SET used_at = ? WHERE key = ?", Date.now(), key);
+    if (row.usedAt < Date.now() - DAY_MS) {
+      this.db.ifPossible(() => this.db.run("UPDATE symbols SET used_at = ? WHERE key = ?", Date.now(), key));
+    }
     return this.db.parse<Outline>(row.outline);
   }
 
   set(key: string, outline: Outline): void {
     const json = JSON.stringify(outline);
     const bytes = Buffer.byteLength(json) + ROW_BYTES;
-    this.db.run("INSERT OR REPLACE INTO symbols VALUES (?, ?, ?, ?)", key, Date.now(), bytes, json);
-    this.bytesUntilPrune -= bytes;
-    if (this.bytesUntilPrune < 0) this.prune();
+    this.db.ifPossible(() => {
+      this.db.run("INSERT OR REPLACE INTO symbols VALUES (?, ?, ?, ?)", key, Date.now(), bytes, json);
+      this.bytesUntilPrune -= bytes;
+      if (this.bytesUntilPrune < 0) this.prune();
+    });
   }
 
   /** Drops the outlines unused for `days`, and the least recently used beyond `mostBytes`. Returns what went. */

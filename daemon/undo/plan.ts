@@ -57,7 +57,7 @@ export function skippedIn(sets: StandingSet[]): string[] {
   const more = commands.length - MOST_COMMANDS_NAMED;
   const named = commands.slice(0, MOST_COMMANDS_NAMED).join(", ") + (more > 0 ? ` and ${plural(more, "other")}` : "");
   const gaps = sets.flatMap(({ state, command, gap }) => {
-    if (state === "stuck") return "A write that a crash cut short is left as it is.";
+    if (state === "stuck") return "A write that could not be taken back whole is left as it is.";
     return gap ? `\`${command}\`: ${gap}` : [];
   });
   const beyond = `Whatever ${named} did to ignored files, to git itself or outside the repository.`;

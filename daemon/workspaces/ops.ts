@@ -7,11 +7,11 @@ import { joinResults, runBatch } from "../../tools/batch-runner.ts";
 import { WORKSPACE_TOOLS } from "../../tools/builtin.ts";
 import { init } from "../../tools/checks/init.ts";
 import { fieldsOf, inputFromColons, jsonUsage } from "../../tools/colon-form.ts";
+import type { Door } from "../../tools/door.ts";
 import { GIT_OPS } from "../../tools/git/git.ts";
 import { refuseIfHeldBack } from "../../tools/held-back.ts";
 import { CODE_OPS } from "../../tools/language/tools.ts";
 import type { Project } from "../../tools/project.ts";
-import type { Door } from "../../tools/stage.ts";
 import { type Tool, ToolError } from "../../tools/tool.ts";
 import { agentScreen } from "../approvals/agent-screen.ts";
 import type { Services } from "../sessions/services.ts";
@@ -52,16 +52,23 @@ export class OpDoor {
     this.expansion = new Expansion(aliases, ops);
     const { role, env } = visit.caller;
     const screen = role === "agent" ? agentScreen(services, workspace.host.folder, env) : undefined;
+    const refuseIfPlanning = (): void => {
+      if (screen && visit.settings.mode === "plan") throw new ToolError("The mode is plan, so an agent may only read.");
+    };
     this.door = {
       ...workspace,
       screen: screen && (() => screen),
       tools: ops,
       host: { ...workspace.host, ...(screen && { mcp: refuseMcp }), services, visit, ops },
+      requireWritable(tool, summary) {
+        workspace.requireWritable(tool, summary);
+        refuseIfPlanning();
+      },
       async authorize(action) {
         await workspace.authorize(action);
         if (!screen) return;
         limitAgent(action);
-        if (visit.settings.mode === "plan") throw new ToolError("The mode is plan, so an agent may only read.");
+        refuseIfPlanning();
         await screen.authorize(action);
       },
     };

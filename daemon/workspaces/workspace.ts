@@ -1,11 +1,13 @@
+import { existsSync } from "node:fs";
 import { type Env, isSwitchedOn } from "../../protocol/environment.ts";
 import type { Settings } from "../../protocol/settings.ts";
 import type { Action } from "../../tools/action.ts";
+import type { Journal } from "../../tools/changes/writer.ts";
+import type { Door } from "../../tools/door.ts";
 import { refuseIfUnsaved } from "../../tools/files/unsaved.ts";
 import { contains, Folder, type Place } from "../../tools/folder.ts";
 import { withSafePath } from "../../tools/sandbox/sandbox.ts";
 import type { SeenFiles } from "../../tools/seen-files.ts";
-import type { Door } from "../../tools/stage.ts";
 import { ToolError, type ToolHost } from "../../tools/tool.ts";
 import { loadProject } from "../config/load-project.ts";
 import { commandEnv } from "../config/secrets.ts";
@@ -42,6 +44,7 @@ export function openWorkspace(services: Services, visit: Visit): Workspace {
   const folder = folderOf(visit, services.config.home);
   const journal = store.journal.for({ folder: folder.root, ...visit.lead, megabytes: settings.journalMegabytes });
   const sandbox = settings.sandbox ? sandboxFor(folder.root, settings, caller.env, services.address) : undefined;
+  const writable = (): Promise<void> => store.whenWritable(sessionId ? { signal } : {});
   const gitEnv = (): Env => (sandbox ? withSafePath(caller.env, sandbox) : caller.env);
   const host: ToolHost = {
     folder,
@@ -65,21 +68,33 @@ export function openWorkspace(services: Services, visit: Visit): Workspace {
         sessionId: visit.lead?.sessionId,
       }),
     git: gitAccess(services, caller.env, settings, folder),
-    aroundCommand: (command, run) => services.captures.around({ folder, env: gitEnv(), signal, journal }, command, run),
+    aroundCommand: (command, run) =>
+      services.captures.around({ folder, env: gitEnv(), signal, journal }, command, () => run().finally(writable)),
     unsavedText: async (place) =>
       visit.lead && services.editors.unsavedText(visit.lead.sessionId, visit.cwd, place, signal),
     onOutput: (text) => visit.onOutput?.(text),
   };
   return {
     host,
+    requireWritable(tool, summary) {
+      refuseIfReadOnly({ tool, summary }, visit);
+      refuseIfGone(folder);
+    },
     async authorize(action) {
       refuseIfReadOnly(action, visit);
       for (const place of action.writes ?? []) await refuseIfUnsaved(place, host);
+      await writable();
     },
-    async commit(changes, verify) {
-      // The user may have typed while the approval was open.
+    async commit(changes, { onBegin, verify } = {}) {
+      // The user may have typed, or removed the folder, while the approval was open.
       for (const { place } of changes) await refuseIfUnsaved(place, host);
-      return writer.commit(changes, journal, verify);
+      await writable();
+      const begin: Journal["begin"] = (entries) => {
+        refuseIfGone(folder);
+        onBegin?.();
+        return journal.begin(entries);
+      };
+      return writer.commit(changes, { begin }, () => Promise.resolve(verify?.()).then(writable));
     },
     finished: (calls, results) => {
       const origin = { caller: caller.name, sessionId, folder: folder.root };
@@ -107,7 +122,11 @@ function folderOf({ cwd, caller, settings, sessionId }: Visit, hearthHome: strin
   });
 }
 
-function refuseIfReadOnly({ tool, summary }: Action, { caller, readOnly }: Visit): void {
+function refuseIfGone({ root }: Folder): void {
+  if (!existsSync(root)) throw new ToolError(`The working folder ${root} no longer exists.`);
+}
+
+function refuseIfReadOnly({ tool, summary }: Pick<Action, "tool" | "summary">, { caller, readOnly }: Visit): void {
   if (readOnly) throw new ToolError(`This call may only read, and ${tool} is not read-only. Refused: ${summary}`);
   if (isSwitchedOn(caller.env.HEARTH_READ_ONLY)) {
     throw new ToolError(`HEARTH_READ_ONLY is set, and ${tool} is not read-only. Refused: ${summary}`);

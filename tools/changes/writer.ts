@@ -17,11 +17,22 @@ export interface JournalEntry {
 
 /** Durable memory of a change set. One that was begun and never settled is reverted when the daemon next starts. */
 export interface Journal {
-  begin(entries: JournalEntry[]): { keep(): void; discard(): void };
+  begin(entries: JournalEntry[]): {
+    keep(): void;
+    /** The set was taken back, but for these files. This never throws. */
+    fail(stuck: Stuck[]): void;
+  };
 }
 
-/** Applies a change set for one caller, and takes it back if `verify` throws. */
-export type Commit = (changes: FileChange[], verify?: () => Promise<void>) => Promise<void>;
+/** A file that could not be put back. */
+export interface Stuck {
+  real: string;
+  reason: string;
+}
+
+export function describeStuck(stuck: Stuck[]): string {
+  return stuck.map(({ real, reason }) => `${real} (${reason})`).join("; ");
+}
 
 /** A file is no longer what the change was prepared from. Nothing was written. */
 export class FileMoved extends ToolError {}
@@ -42,9 +53,8 @@ export class Writer {
         record.keep();
       } catch (error) {
         const stuck = revert(entries);
-        if (stuck.length > 0) throw new ToolError(`${messageOf(error)}\nNot put back: ${stuck.join("; ")}`);
-        record.discard();
-        throw error;
+        record.fail(stuck);
+        throw stuck.length > 0 ? new ToolError(`${messageOf(error)}\nNot put back: ${describeStuck(stuck)}`) : error;
       }
     } finally {
       unlock();
@@ -75,9 +85,9 @@ function entryFor({ place, before, after }: FileChange): JournalEntry {
   return { real, before, after, mode: before ? statSync(real).mode : undefined, madeFolder: missingFolder(real) };
 }
 
-/** Takes back a change set that may be partly applied. Returns the files that it had to leave, each with the reason. */
-export function revert(entries: JournalEntry[]): string[] {
-  const stuck: string[] = [];
+/** Takes back a change set that may be partly applied. Returns the files that it had to leave. */
+export function revert(entries: JournalEntry[]): Stuck[] {
+  const stuck: Stuck[] = [];
   for (const entry of entries.toReversed()) {
     const { real, before } = entry;
     try {
@@ -88,7 +98,7 @@ export function revert(entries: JournalEntry[]): string[] {
       }
       sweep(real, entry.madeFolder);
     } catch (error) {
-      stuck.push(`${real} (${messageOf(error)})`);
+      stuck.push({ real, reason: messageOf(error) });
     }
   }
   return stuck;

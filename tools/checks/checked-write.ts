@@ -2,7 +2,6 @@ import type { ToolResult } from "../../protocol/content.ts";
 import { type FileChange, sameBytes } from "../changes/change.ts";
 import { describeChanges } from "../changes/diff.ts";
 import { readWhole } from "../changes/overlay.ts";
-import type { Commit } from "../changes/writer.ts";
 import { versionOf } from "../seen-files.ts";
 import type { Plan, ToolHost } from "../tool.ts";
 import { type Check, describeReports, fewAtOnce, type Report, verdictOf } from "./check.ts";
@@ -49,10 +48,10 @@ export class CheckedWrite {
   }
 
   /** Applies the changes, and takes them back if a check of the disk objects or the caller cancels meanwhile. */
-  async commit(changes: FileChange[], commit: Commit): Promise<void> {
+  async commit(changes: FileChange[], commit: (verify: () => Promise<void>) => Promise<void>): Promise<void> {
     const checks = this.checks.filter(({ reads }) => reads !== "bytes");
     const judge = await judgeDisk(checks, changes, this.waivers);
-    await commit(changes, async () => {
+    await commit(async () => {
       const reports = await judge();
       this.reports.push(...reports);
       if (reports.length === 0) return;

@@ -38,7 +38,9 @@ export const formatStaged = defineTool({
   },
 });
 
-async function plan(summary: string, places: Place[], formatting: Formatting, { files }: ToolContext): Promise<Plan> {
+async function plan(summary: string, places: Place[], formatting: Formatting, context: ToolContext): Promise<Plan> {
+  const { files } = context;
+  context.requireWritable("format", summary);
   const results = await fewAtOnce(places, async (place) => {
     const before = files.read(place);
     if (!before) throw new ToolError(`${place.shown} does not exist.`);

@@ -13,6 +13,7 @@ const batch: AgentTool = defineTool({
     "a command after them sees them.",
   // It runs alone, and each of its calls goes through the gate by itself.
   level: "exec",
+  isRepeatable: true,
   input: z.strictObject({
     calls: z
       .array(z.strictObject({ tool: z.string(), input: z.looseObject({}).default({}) }))

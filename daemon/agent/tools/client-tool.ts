@@ -14,6 +14,7 @@ export function clientTool(definition: ClientToolDefinition, callClient: CallCli
     name,
     description,
     level,
+    isRepeatable: false,
     input: z.fromJSONSchema(inputSchema).pipe(JsonObject),
     prepare: (input, { signal }) => ({
       summary: `${name} ${level === "read" ? oneLine(JSON.stringify(input), 100) : JSON.stringify(input)}`,

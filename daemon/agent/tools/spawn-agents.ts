@@ -14,6 +14,7 @@ export const spawnAgents: AgentTool = defineTool({
     `yourself, and let no two edit one file.${BUILT_IN_AGENTS.map(({ id, description }) => `\n${id}: ${description}`).join("")}`,
   // It runs alone, and what the sub-agents do goes through the gate by itself.
   level: "exec",
+  isRepeatable: true,
   input: z.strictObject({
     tasks: z
       .array(

@@ -15,6 +15,7 @@ export function customOp(op: Configured<"ops">, root: string): Tool {
     level,
     description: op.description ?? `Run ${oneLine(command, 100)}`,
     partOf: "batch",
+    isRepeatable: false,
     ...signatureOf(op.args),
     prepare(input, context) {
       requireInForce(op, context.project());
