@@ -66,16 +66,19 @@ export interface Circumstances {
   paused: boolean;
   /** When each container that the server has named expires, by its id. */
   containers: Map<string, number>;
+  /** The server builds a grammar from the tools' schemas, as llama.cpp does and Anthropic does not. */
+  buildsGrammar: boolean;
 }
 
 /** The first rule that the request breaks. */
 export function refusalOf(
   body: Json,
-  { headers = {}, paused = false, containers = new Map() }: Partial<Circumstances> = {},
+  { headers = {}, paused = false, containers = new Map(), buildsGrammar = true }: Partial<Circumstances> = {},
 ): string | undefined {
   const messages = messagesOf(body);
   const [first] = [
     ...parameterFaults(body),
+    ...(buildsGrammar ? (body.tools ?? []).flatMap((tool: Json) => [...grammarFaults(tool.input_schema)]) : []),
     ...headerFaults(body, headers),
     ...modelFaults(body),
     ...imageFaults(body),
@@ -98,7 +101,6 @@ function* parameterFaults(body: Json): Generator<string> {
   }
   const names = (body.tools ?? []).map((tool: Json) => tool.name);
   if (new Set(names).size < names.length) yield "tools: Tool names must be unique.";
-  for (const tool of body.tools ?? []) yield* grammarFaults(tool.input_schema);
   const marks = [body, ...(body.tools ?? []), ...allBlocks(body)].filter((part) => part.cache_control).length;
   if (marks > 4) yield `A maximum of 4 blocks with cache_control may be provided. Found ${marks}.`;
 }

@@ -14,14 +14,15 @@ const ERROR_TYPES: Record<number, string> = {
   529: "overloaded_error",
 };
 
-export function anthropicWire(): Wire {
+export function anthropicWire(server = { buildsGrammar: true }): Wire {
   let paused = false;
   const containers = new Map<string, number>();
   return {
     path: "/v1/messages",
     read,
     errorBody,
-    referee: ({ body, headers }) => refusalOf(body, { headers, paused, containers }),
+    referee: ({ body, headers }) =>
+      refusalOf(body, { headers, paused, containers, buildsGrammar: server.buildsGrammar }),
     stream(reply, { body }) {
       paused = reply.stop === "pause_turn" || (paused && body.messages.at(-1).role === "assistant" && isCut(reply));
       if (reply.container) containers.set(reply.container.id, Date.parse(reply.container.expires_at));

@@ -31,8 +31,10 @@ export class ScriptedModel {
   isListPublic = false;
   /** With one, usage follows the rules of Anthropic's cache, and requests that only warm it are answered. */
   cache: PromptCache | undefined;
+  /** Without this, the Anthropic wire takes the schemas that llama.cpp refuses, as Anthropic itself does. */
+  buildsGrammar = true;
 
-  readonly #wires: Wire[] = [anthropicWire(), chatWire(), responsesWire(), ollamaWire()];
+  readonly #wires: Wire[] = [anthropicWire(this), chatWire(), responsesWire(), ollamaWire()];
   readonly #steps: Step[] = [];
   readonly #arrivals = new EventEmitter().setMaxListeners(0);
   #isBare = false;
