@@ -40,6 +40,8 @@ export interface Tally {
   unreadableCount: number;
   /** Lines whose parent is absent, and which were joined to the record before them. */
   bridged: number[];
+  /** Lines of messages that are on another branch than the one written last. */
+  abandoned: number[];
   prompts: number;
   replies: number;
   compactions: number;
@@ -77,6 +79,7 @@ export function newTally(): Tally {
     unreadable: [],
     unreadableCount: 0,
     bridged: [],
+    abandoned: [],
     prompts: 0,
     replies: 0,
     compactions: 0,

@@ -63,7 +63,7 @@ export async function openLog(path: string): Promise<OpenLog> {
   return { format, log, tally, warnings: () => [...[...tallies].flatMap(lossesOf), ...failures] };
 }
 
-function lossesOf([path, { unreadable, unreadableCount, bridged }]: [string, Tally]): string[] {
+function lossesOf([path, { unreadable, unreadableCount, bridged, abandoned }]: [string, Tally]): string[] {
   const listed = (lines: number[]): string =>
     lines.slice(0, LINES_NAMED).join(", ") + (lines.length > LINES_NAMED ? ", …" : "");
   const skipped = listed(unreadable.map(({ line }) => line));
@@ -71,6 +71,11 @@ function lossesOf([path, { unreadable, unreadableCount, bridged }]: [string, Tal
     ...(unreadableCount ? [`Skipped ${plural(unreadableCount, "unreadable line")} of ${path}: ${skipped}.`] : []),
     ...(bridged.length
       ? [`Joined lines of ${path} whose parent is absent to the one before: ${listed(bridged)}.`]
+      : []),
+    ...(abandoned.length
+      ? [
+          `Left out ${plural(abandoned.length, "line")} of ${path}, not on the branch written last: ${listed(abandoned)}.`,
+        ]
       : []),
   ];
 }

@@ -24,7 +24,16 @@ export class Report {
   }
 
   get content(): LogContent {
-    const { bridged: _bridged, toolCalls, toolFailures, models, records, fields, ...totals } = this.sum;
+    const {
+      bridged: _bridged,
+      abandoned: _abandoned,
+      toolCalls,
+      toolFailures,
+      models,
+      records,
+      fields,
+      ...totals
+    } = this.sum;
     return {
       ...totals,
       toolCalls: Object.fromEntries(toolCalls),

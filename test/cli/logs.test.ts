@@ -233,3 +233,34 @@ test("an import that is cut short, by the client's end or the daemon's, leaves n
   await until(() => stored() === 0);
   db.close();
 });
+
+test("resume keeps records that have no links, and names the lines of a branch that it leaves out", async () => {
+  const h = await startHearth();
+  const talk = [["user", "first"], said("one"), ["user", "second"], said("two")];
+  const restarted = talk.with(2, ["user", "second", { parentUuid: null }]);
+  h.write({
+    "flat.jsonl": claudeLines(h.project, talk, { parentUuid: null }),
+    "restarted.jsonl": claudeLines(h.project, restarted),
+  });
+  h.model.respond(() => "Done.");
+
+  const flat = await h.cli(["resume", "flat.jsonl", "third"]);
+  expect(flat.stderr).toMatch(/Joined lines of .*flat.jsonl .*: 2, 3, 4\./);
+  expect(JSON.stringify(h.model.lastRequest.body.messages)).toMatch(/"first".*"one".*"second".*"two".*"third"/);
+
+  const branched = await h.cli(["resume", "restarted.jsonl", "third"]);
+  expect(branched.stderr).toMatch(/Left out 2 lines of .*restarted.jsonl, not on the branch written last: 1, 2\./);
+  expect(h.model.lastRequest.userTexts).not.toContain("first");
+});
+
+test("convert says that a log has no messages, and leaves no file", async () => {
+  const h = await startHearth();
+  const meta = { type: "session_meta", timestamp: time(2021, 0), payload: { id: CODEX_ID, cwd: h.project } };
+  h.write({ "empty.jsonl": jsonl([meta]) });
+  for (const to of ["claude-code", "codex", "hearth", "markdown"]) {
+    const { code, stderr } = await h.cli(["convert", "empty.jsonl", "--to", to, "-o", "out"]);
+    expect(stderr).toContain(`${h.path("empty.jsonl")} has no messages`);
+    expect(code).not.toBe(0);
+  }
+  expect(readdirSync(h.project)).toEqual(["empty.jsonl"]);
+});

@@ -62,6 +62,7 @@ export async function survey(path: string, tally: Tally): Promise<Survey> {
   header.sourceId ||= basename(path, ".jsonl");
   header.title = titles.custom ?? titles.made;
   tally.bridged = found.tree.chooseBranch();
+  tally.abandoned = found.tree.abandoned();
   await findSubAgents(path, found, named);
   return found;
 }

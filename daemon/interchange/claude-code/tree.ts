@@ -39,12 +39,15 @@ export class Tree {
     while (row >= 0 && (this.get(row, "kind") === KINDS.other || this.isRepeat(row))) row--;
     this.keepTrailing(row);
 
+    const isUnlinked = !this.hasLinks();
     const bridged: number[] = [];
     for (let earliest = row; row >= 0; ) {
-      this.kept[row] = 1;
+      this.kept[row] = this.isRepeat(row) ? 0 : 1;
       earliest = Math.min(earliest, row);
       const parent = this.get(row, "parent");
-      if (parent === NO_PARENT) break;
+      // No conversation begins with a reply or a result, and in a log without links only the order is left.
+      const isStart = earliest === 0 || (!isUnlinked && this.get(row, "kind") < KINDS.reply);
+      if (parent === NO_PARENT && isStart) break;
       const found = this.rowOf(parent);
       const isUsable = found !== undefined && !this.kept[found];
       if (!isUsable && parent !== PREVIOUS) bridged.push(this.get(row, "line"));
@@ -66,6 +69,23 @@ export class Tree {
         isKept: this.kept[row] === 1,
       };
     }
+  }
+
+  /** The lines of the messages that `chooseBranch` left out, other than repeats. */
+  abandoned(): number[] {
+    const lines: number[] = [];
+    for (let row = 0; row < this.size; row++) {
+      if (!this.kept[row] && this.get(row, "kind") !== KINDS.other && !this.isRepeat(row))
+        lines.push(this.get(row, "line"));
+    }
+    return lines;
+  }
+
+  private hasLinks(): boolean {
+    for (let row = 0; row < this.size; row++) {
+      if (![NO_PARENT, PREVIOUS].includes(this.get(row, "parent"))) return true;
+    }
+    return false;
   }
 
   private keepTrailing(leaf: number): void {

@@ -26,7 +26,14 @@ export async function write(order: Order, emit: Emit): Promise<Result<"log/expor
   const { sourceId } = source.header;
   const keepsId = !foreign || (!place && z.guid().safeParse(sourceId).success);
   const header = { ...source.header, sourceId: order.exportId ?? (keepsId ? sourceId : randomUUID()) };
-  const log = { ...source, header };
+  let hasMessages = false;
+  async function* events(): ReturnType<Log["events"]> {
+    for await (const event of source.events()) {
+      hasMessages ||= event.type === "user.message" || event.type === "assistant.message";
+      yield event;
+    }
+  }
+  const log = { ...source, header, events };
 
   const path = order.out ?? foreign?.placeOf(header, env) ?? "";
   if (existsSync(path)) throw fileExists(path);
@@ -37,6 +44,10 @@ export async function write(order: Order, emit: Emit): Promise<Result<"log/expor
   process.on("exit", () => rmSync(draft, { force: true }));
   const lines = foreign?.write(header, log.events) ?? (to === "hearth" ? writeNative(log) : writeMarkdown(log));
   await pipeline(lines, createWriteStream(draft, { flags: "wx", mode: 0o600, flush: true }));
+  if (order.path && !hasMessages) {
+    const empty = `${order.path} has no messages, so there is nothing to convert.`;
+    throw new HearthError("InvalidParams", [empty, ...warnings()].join(" "));
+  }
   return { path, draft, exportId: header.sourceId, cwd: header.cwd, warnings: warnings() };
 }
 
