@@ -54,8 +54,18 @@ export const TURN_METHODS = {
     effect: "write",
     retry: "unsafe",
     keepsAlive: false,
-    params: z.strictObject({ sessionId, turnId: z.string().optional() }),
-    result: z.object({ cancelled: z.boolean() }),
+    params: z.strictObject({
+      sessionId,
+      turnId: z.string().optional(),
+      withdraw: z
+        .array(z.string())
+        .optional()
+        .describe("The `id`s of prompts to take out of the inbox first, so that none of them starts."),
+    }),
+    result: z.object({
+      cancelled: z.boolean(),
+      withdrawn: z.array(z.string()).optional().describe("Those of `withdraw` that no turn had read yet."),
+    }),
   },
   "session/resume": {
     about: "Lets the prompts that were queued before a restart go on, with this connection's environment.",

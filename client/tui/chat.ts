@@ -12,6 +12,7 @@ import { Activity, waitLine } from "./activity.ts";
 import { readMentions } from "./attachments.ts";
 import { runSlashCommand, slashCommands } from "./commands.ts";
 import { Feed, type View } from "./feed.ts";
+import { Outbox } from "./outbox.ts";
 import { OwnCommand } from "./shell-escape.ts";
 import { contextAfter, fetchStatus, openingLines, type Status, statusLines } from "./status.ts";
 import type { Surface } from "./surface.ts";
@@ -42,7 +43,10 @@ export class Chat {
   private work: Promise<void> = Promise.resolve();
   private ownCommand: OwnCommand | undefined;
   /** What has been submitted, and waits for its turn in `work`. */
-  private readonly unsent: string[] = [];
+  private readonly unsent = new Set<{ text: string }>();
+  private readonly outbox = new Outbox();
+  /** Settles once the prompt that is on its way has reached the daemon, or failed to. */
+  private sending: Promise<unknown> = Promise.resolve();
   /** The output of `!commands`, which goes with the next prompt. */
   private held: Attachment[] = [];
   /** What `A` has allowed: calls of this session's last reply, or approvals of its sub-agents. */
@@ -96,6 +100,7 @@ export class Chat {
     const onEvent = (event: SessionEvent): void => {
       this.events.push(event);
       this.activity.event(event);
+      this.outbox.event(event);
       if (isLive) this.show(event);
       else if (event.seq === status.info.seq) this.replay();
       isLive ||= event.seq === status.info.seq;
@@ -116,9 +121,10 @@ export class Chat {
 
   submit(text: string, delivery: "steer" | "queue"): void {
     if (!text) return;
-    this.unsent.push(text);
+    const submission = { text };
+    this.unsent.add(submission);
     this.work = this.work
-      .then(() => (this.unsent.shift() === undefined ? undefined : this.act(text, delivery)))
+      .then(() => (this.unsent.delete(submission) ? this.act(text, delivery) : undefined))
       .catch((error) => {
         this.complain(error);
         // A command is in the history. Left in the input, it would be glued to what is typed next.
@@ -128,32 +134,35 @@ export class Chat {
   }
 
   /** Sends a prompt as it is. Only what the user `typed` attaches files; the text of a command does not. */
-  async send(text: string, delivery: "steer" | "queue" = "steer", compact?: true, typed = text): Promise<void> {
-    const attached = compact ? [] : [...this.held, ...(await readMentions(this.hearth, this.status.info.cwd, typed))];
-    await this.hearth.call("session/prompt", {
-      ...withAttachments(text, attached),
-      sessionId: this.session.id,
-      id: crypto.randomUUID(),
-      compact,
-      delivery,
-      unattended: "wait",
-      settings: promptSettings(this.options),
-    });
-    if (!compact) this.held = [];
+  send(text: string, delivery: "steer" | "queue" = "steer", compact?: true, typed = text): Promise<void> {
+    const held = compact ? [] : this.held;
+    const deliver = async (): Promise<void> => {
+      const mentioned = compact ? [] : await readMentions(this.hearth, this.status.info.cwd, typed);
+      await this.hearth.call("session/prompt", {
+        ...withAttachments(text, [...held, ...mentioned]),
+        sessionId: this.session.id,
+        id: this.outbox.add({ line: typed, held }),
+        compact,
+        delivery,
+        unattended: "wait",
+        settings: promptSettings(this.options),
+      });
+      if (!compact) this.held = [];
+    };
+    const delivered = deliver();
+    this.sending = delivered.catch(() => {});
+    return delivered;
   }
 
   stop(): void {
     if (this.ownCommand) this.ownCommand.stop();
-    else if (this.lostAt === undefined)
-      this.work = this.session.cancel().then(
-        () => {},
-        (error) => this.complain(error),
-      );
+    else if (this.lostAt === undefined) this.work = this.cancelTurn().catch((error) => this.complain(error));
   }
 
   leave(): void {
     this.ownCommand?.stop();
-    for (const text of this.unsent.splice(0)) this.feed.note(`Not sent: ${text}`, style.yellow);
+    for (const { text } of this.unsent) this.feed.note(`Not sent: ${text}`, style.yellow);
+    this.unsent.clear();
     this.onLeave();
   }
 
@@ -184,7 +193,7 @@ export class Chat {
 
   waitLines(): string[] {
     if (this.lostAt) return [waitLine("The daemon is away. Reconnecting", this.lostAt, "a prompt starts it")];
-    const next = this.unsent.map((text) => style.dim(`  Next: ${printableLine(oneLine(text, 200))}`));
+    const next = [...this.unsent].map(({ text }) => style.dim(`  Next: ${printableLine(oneLine(text, 200))}`));
     if (this.ownCommand) return [...this.ownCommand.lines(), ...next];
     return this.activity.lines(this.status.settings.model);
   }
@@ -217,9 +226,25 @@ export class Chat {
     return (await this.hearth.call("files/find", { cwd: this.status.info.cwd, query })).paths;
   }
 
+  /** Stops the turn. This terminal's prompts that have not been read go back into the input, and do not run. */
+  private async cancelTurn(): Promise<void> {
+    const waiting = [...this.unsent].filter(({ text }) => !text.startsWith("!") && !splitSlashCommand(text));
+    for (const submission of waiting) this.unsent.delete(submission);
+    const lines = waiting.map(({ text }) => text);
+    try {
+      await this.sending;
+      const params = { sessionId: this.session.id, withdraw: this.outbox.keys };
+      const returned = this.outbox.take((await this.hearth.call("session/cancel", params)).withdrawn ?? []);
+      this.held = [...returned.flatMap(({ held }) => held), ...this.held];
+      lines.unshift(...returned.map(({ line }) => line));
+    } finally {
+      if (lines.length > 0) this.surface.giveBack(lines.join("\n"));
+    }
+  }
+
   private act(text: string, delivery: "steer" | "queue"): Promise<void> {
     if (text.startsWith("!")) return this.runCommand(text.slice(1).trim());
-    if (text.startsWith("\\!")) return this.send(text.slice(1), delivery);
+    if (text.startsWith("\\!")) return this.send(text.slice(1), delivery, undefined, text);
     return splitSlashCommand(text) ? runSlashCommand(this, text, delivery) : this.send(text, delivery);
   }
 

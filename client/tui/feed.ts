@@ -35,6 +35,7 @@ export class Feed {
   private thought = "";
   private shown = { text: 0, thinking: 0 };
   private last: Kind | undefined;
+  private turnId: string | undefined;
   private readonly searches = new ServerSearches();
 
   constructor(
@@ -62,6 +63,9 @@ export class Feed {
 
   event(event: SessionEvent): void {
     switch (event.type) {
+      case "turn.started":
+        this.turnId = event.turnId;
+        return;
       case "user.message":
         return this.prompted(event);
       case "assistant.message": {
@@ -94,6 +98,9 @@ export class Feed {
       case "notice":
         return this.note(event.text, event.level === "warning" ? style.yellow : style.dim);
       case "turn.ended":
+        // A prompt that leaves the queue ends in the middle of another turn's reply.
+        if (event.turnId !== this.turnId && event.status === "cancelled")
+          return this.note(event.by === this.view.self ? "" : `${event.by} took back a queued prompt.`);
         this.finishReply("", "");
         if (event.status === "cancelled" && event.by === this.view.self) return this.note("Stopped.");
         return this.note(event.reason ?? "", event.status === "failed" ? style.red : style.yellow);

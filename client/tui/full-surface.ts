@@ -58,6 +58,11 @@ export class FullSurface implements Surface, Scene {
     this.refresh();
   }
 
+  giveBack(text: string): void {
+    this.box.setText(this.box.isEmpty ? text : `${text}\n${this.box.getExpandedText()}`);
+    this.refresh();
+  }
+
   close(): void {
     clearTimeout(this.ticker);
     this.screen.close();

@@ -54,6 +54,10 @@ export class PlainSurface implements Surface {
     this.print([`It was: ${text}`]);
   }
 
+  giveBack(text: string): void {
+    this.print([`Not run: ${text}`]);
+  }
+
   close(): void {
     process.off("SIGINT", this.interrupt);
     this.input.removeAllListeners().close();

@@ -16,5 +16,7 @@ export interface Surface {
   pick(title: string, items: SelectItem[]): Promise<string | undefined>;
   /** Offers text for the user to change and send, unless they are typing something else. */
   offer(text: string): void;
+  /** Puts prompts that did not run back into the input, ahead of any draft. */
+  giveBack(text: string): void;
   close(): void;
 }

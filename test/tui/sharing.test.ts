@@ -171,4 +171,31 @@ describe.skipIf(!hasTmux)("in a terminal", () => {
     terminal.press("Enter");
     await terminal.waitFor(/› make a file.*All done\./s);
   });
+
+  test("Esc returns this terminal's unread prompts to the input, with their attachments and the draft", async () => {
+    const { h, model, terminal } = await startChat({ files: { "notes.txt": "buy milk\n" } });
+    model.script({ text: ["Working", " on"], hangAfter: 1 }, "Theirs is done.", "Yours is done.");
+    terminal.send("first");
+    await terminal.waitFor("Working");
+    terminal.send("!echo from-the-$((1 + 1))-shell");
+    await terminal.waitFor(/from-the-2-shell\n.*✓/s);
+    terminal.send("read @notes.txt please");
+    terminal.type("for later\t");
+    await terminal.waitFor("Queued: for later");
+    await h.cli(["run", "-c", "-d", "from elsewhere"]);
+    terminal.type("a draft");
+    await terminal.waitFor("› a draft");
+
+    terminal.press("Escape");
+    const screen = await terminal.waitFor(/Theirs is done\..*› read @notes.txt please\n +for later\n +a draft/s);
+    expect([timesIn(screen, "Stopped."), timesIn(screen, "Working")]).toEqual([1, 1]);
+    expect(model.requests).toHaveLength(2);
+    expect(model.lastRequest.userTexts.join()).not.toMatch(/notes.txt please|for later/);
+
+    await terminal.waitUntilGone("esc to stop");
+    terminal.press("Enter");
+    expect((await model.request(2)).lastText).toMatch(
+      /^read @notes.txt please\nfor later\na draft.*from-the-2-shell.*buy milk/s,
+    );
+  });
 });

@@ -2,6 +2,7 @@ import { HearthError } from "../../../protocol/errors.ts";
 import { checkImages } from "../../../protocol/image.ts";
 import { compileOutputSchema } from "../../../protocol/output-schema.ts";
 import { requireCredentials } from "../../sessions/lent-environment.ts";
+import { withdrawPrompts } from "../../sessions/withdraw.ts";
 import type { Handlers } from "../handler.ts";
 
 export const turnHandlers = {
@@ -18,8 +19,10 @@ export const turnHandlers = {
     return { turnId: daemon.turns.prompt(session, prompt, connection.caller) };
   },
 
-  async "session/cancel"({ sessionId, turnId }, connection, daemon) {
-    return { cancelled: await daemon.turns.cancel(daemon.store.sessions.get(sessionId), turnId, connection.name) };
+  async "session/cancel"({ sessionId, turnId, withdraw }, { name }, daemon) {
+    const session = daemon.store.sessions.get(sessionId);
+    const withdrawn = withdraw && (await withdrawPrompts(daemon, session, withdraw, name));
+    return { cancelled: await daemon.turns.cancel(session, turnId, name), withdrawn };
   },
 
   async "session/resume"({ sessionId }, connection, daemon) {
