@@ -1,6 +1,7 @@
 import { resolve, sep } from "node:path";
 import picomatch from "picomatch/posix.js";
 import { literalGlob, type Place, realPathOf, slashed } from "../../tools/folder.ts";
+import { globMatcher } from "../../tools/search/glob-matcher.ts";
 
 export interface Anchors {
   /** The project's root. */
@@ -16,9 +17,9 @@ export type PlaceTest = (place: Place) => boolean;
  */
 export function pathTest(glob: string, { root, userHome }: Anchors, restricts: boolean): PlaceTest {
   const pattern = glob.replace(/(?<=.)\/$/, "").replace(/[()]/g, "\\$&");
-  const options = { dot: true, nocase: restricts };
+  const options = { nocase: restricts };
   const withAllBelow = (patterns: string[]) =>
-    picomatch(
+    globMatcher(
       patterns.flatMap((each) => [each, `${each.replace(/\/$/, "")}/**`]),
       options,
     );

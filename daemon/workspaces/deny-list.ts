@@ -1,5 +1,5 @@
-import picomatch from "picomatch/posix.js";
 import { literalGlob, realPathOf, slashed } from "../../tools/folder.ts";
+import { globMatcher } from "../../tools/search/glob-matcher.ts";
 
 let last: { key: string; isDenied: (real: string) => boolean } | undefined;
 
@@ -27,7 +27,8 @@ export function denyList(
   const denied = patterns.filter((pattern) => !pattern.startsWith("!")).flatMap(anchored);
   const ignore = patterns.filter((pattern) => pattern.startsWith("!")).flatMap((pattern) => anchored(pattern.slice(1)));
   // Case is ignored because macOS and Windows ignore it.
-  const matches = picomatch(denied, { dot: true, nocase: true, ignore });
-  last = { key, isDenied: (real) => matches(slashed(real)) };
+  const matches = globMatcher(denied, { nocase: true });
+  const isExcepted = globMatcher(ignore, { nocase: true });
+  last = { key, isDenied: (real) => matches(slashed(real)) && !isExcepted(slashed(real)) };
   return last.isDenied;
 }

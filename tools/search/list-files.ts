@@ -29,11 +29,11 @@ export async function listFiles(
  * ripgrep's own `--glob` is no use here: it brings ignored files back.
  */
 export async function globFilter(pattern: string): Promise<PathFilter> {
-  const { default: picomatch } = await import("picomatch");
+  const { globMatcher } = await import("./glob-matcher.ts");
   const isNegated = /^!(?!\()/.test(pattern);
   const body = isNegated ? pattern.slice(1) : pattern;
   const hasExtglob = /[@!+*?]\(/.test(body);
   const escaped = hasExtglob ? body : body.replace(/(?<!\\)[()]/g, "\\$&");
-  const matches = picomatch(body.includes("/") ? escaped : `**/${escaped}`, { dot: true });
+  const matches = globMatcher([body.includes("/") ? escaped : `**/${escaped}`]);
   return (path) => matches(path) !== isNegated;
 }

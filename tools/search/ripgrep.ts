@@ -1,7 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { dirname, join } from "node:path";
-import { head } from "../../protocol/text.ts";
+import { head, tail } from "../../protocol/text.ts";
+import { pacer } from "../pace.ts";
 import { isPresent } from "../sandbox/placeholders.ts";
 import { ToolError, type ToolHost } from "../tool.ts";
 
@@ -12,6 +13,12 @@ const SKIPPED_FOLDERS = ".git .hg .svn node_modules .venv venv __pycache__ .next
 
 export const SKIPPED_NOTE = "Ignored files and dependency and build folders are skipped unless given as path.";
 export const UNREADABLE_NOTE = "[Some files or folders could not be read.]";
+
+/** ripgrep has one exit code for every error, so only its words tell them apart. */
+const GAVE_UP = /PCRE2: error matching: .*limit|regex exceeds size limit|regular expression is too large/i;
+const ABOUT_A_PATH = /^rg: (?:\.[/\\:]|.*\(os error \d+\)$)/m;
+const TOO_COSTLY =
+  "The pattern is too costly: the search gave up on it. Avoid nested or huge repeats like (a+)+, and look-around.";
 
 export interface RipgrepRun {
   cwd: string;
@@ -38,21 +45,31 @@ export async function ripgrep(run: RipgrepRun, { env, signal }: SearchHost): Pro
   // ripgrep may stop reading early, and its exit code tells how it went.
   child.stdin.on("error", () => {}).end(run.input);
 
-  let unfinished = "";
+  const readRecords = async (): Promise<void> => {
+    const pace = pacer(signal);
+    let unfinished = "";
+    for await (const chunk of child.stdout.setEncoding("utf8")) {
+      const records = `${unfinished}${chunk}`.split(run.separator);
+      unfinished = records.pop() ?? "";
+      for (const record of records) {
+        if (!run.onRecord(record)) return void child.kill();
+        await pace();
+      }
+    }
+  };
   let complaint = "";
-  child.stdout.setEncoding("utf8").on("data", (chunk: string) => {
-    const records = (unfinished + chunk).split(run.separator);
-    unfinished = records.pop() ?? "";
-    if (child.stdout.destroyed || records.every((record) => run.onRecord(record))) return;
-    child.stdout.destroy();
-    child.kill();
-  });
+  let latest = "";
+  let gaveUp = false;
   child.stderr.setEncoding("utf8").on("data", (chunk: string) => {
     complaint = head(complaint + chunk, 2000);
+    latest = tail(latest, 200) + chunk;
+    gaveUp ||= GAVE_UP.test(latest);
   });
 
-  const [code, killedBy] = await once(child, "close");
-  if (code === 2 && complaint) throw new ToolError(complaint.replace(/^rg: /, "").trim());
+  const [[code, killedBy]] = await Promise.all([once(child, "close"), readRecords()]);
+  if (gaveUp && code !== 0 && code !== 1) throw new ToolError(TOO_COSTLY);
+  if (code === 2 && complaint && !ABOUT_A_PATH.test(complaint))
+    throw new ToolError(complaint.replace(/^rg: /, "").trim());
   if (killedBy && !child.killed) throw new ToolError(`The search was ended by ${killedBy}. Try again.`);
   return { complete: code !== 2 };
 }
@@ -60,7 +77,7 @@ export async function ripgrep(run: RipgrepRun, { env, signal }: SearchHost): Pro
 function sharedArgs(cwd: string): string[] {
   return [
     "--no-config",
-    "--no-messages",
+    "--no-ignore-messages",
     "--hidden",
     "--path-separator=/",
     // Inside a repository this flag would also let in .gitignore files from above its root.

@@ -1,0 +1,32 @@
+import picomatch from "picomatch/posix.js";
+import { messageOf } from "../../protocol/errors.ts";
+import { oneLine } from "../../protocol/text.ts";
+import { withinTimeLimit } from "../../protocol/time-limit.ts";
+import { ToolError } from "../tool.ts";
+import { linearMatcher } from "./linear-match.ts";
+
+const LONGEST_GLOB = 4096;
+/** With one star and no choices, JavaScript's own engine has next to nothing to try twice, and is ready sooner. */
+const PLAIN = /^(?:\*\*\/)?[^*?+|(){}[\]\\]*(?:\*[^*?+|(){}[\]\\]*)?(?:\/\*\*)?$/;
+
+/** Whether any of the globs matches a path with forward slashes. picomatch gives them their meaning, dot files included. */
+export function globMatcher(globs: string[], { nocase = false } = {}): (path: string) => boolean {
+  const matchers = globs.map((glob) => {
+    try {
+      return compile(glob, nocase);
+    } catch (error) {
+      throw new ToolError(`The glob ${oneLine(glob, 80)} cannot be used: it ${messageOf(error)}. Write a simpler one.`);
+    }
+  });
+  return (path) => path !== "" && (globs.includes(path) || matchers.some((matches) => matches(path)));
+}
+
+function compile(glob: string, nocase: boolean): (path: string) => boolean {
+  if (glob === "") throw new Error("is empty");
+  if (glob.length > LONGEST_GLOB) throw new Error("is over 4,096 characters");
+  const translate = (): RegExp => picomatch.makeRe(glob, { dot: true, nocase });
+  const isPlain = PLAIN.test(glob);
+  const regex = isPlain ? translate() : withinTimeLimit(translate);
+  if (!regex) throw new Error("takes too long to read");
+  return isPlain ? (path) => regex.test(path) : linearMatcher(regex);
+}
