@@ -1,6 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
-import { startHearth } from "../support/index.ts";
+import { goesBeyond } from "../../tools/shell/options.ts";
+import { startHearth, YOLO } from "../support/index.ts";
 import { openSession } from "./calls.ts";
 
 const prefix = (text) => ({ kind: "command", words: text.split(" "), exact: false });
@@ -80,4 +81,47 @@ test("a rule is as wide as the program is harmless", async () => {
   await ask("touch a", "always");
   expect(await ask("touch 'a'")).toBeUndefined();
   expect(await ask("touch a b")).toEqual([exact("touch a b")]);
+});
+
+test("an option that runs a program asks, however it is spelt", async () => {
+  const { ask } = await start();
+  await ask("git grep x", "always");
+  expect(await ask("git grep -inA3 --cached -e x -- app")).toBeUndefined();
+  for (const option of ["-iO'touch mark'", "--open='touch mark'", "-e -- -Otouch"]) {
+    expect(await ask(`git grep ${option} x`), option).toMatchObject([{ exact: true }]);
+  }
+});
+
+test("everyday options stay within a rule, and no others", () => {
+  const beyond = (list) => list.split(", ").filter((command) => goesBeyond(command.split(" "), 1));
+  const everyday =
+    "git log --oneline -20 -p, git commit -am x, git status -sb, npm test -- --watch=false, make test -j4 V=1, " +
+    "go test -run X -count=1 ./..., cargo test -- --nocapture, pytest -xvk a, find . -mtime -3, sort -rnk2, " +
+    "sed -n 1p src/a.ts, sed s/a/b/g, rg -nC2 x, tar -tzf a.tgz, test -f x, read -r line";
+  expect(beyond(everyday)).toEqual([]);
+  const harmful =
+    "git fetch --upl=x, git clone -qux, git -c a=b log, git rebase -x x, git diff --ext-diff, npm test --script-sh=x, " +
+    "npm test -w -- --script-sh=x, make test CC=x, make test -sEx, go test --exec=x, pytest -xpa, find . -okdir, " +
+    "sort --compress=x, sort -ro x, sed 1etouch, sed s/a/b/ge, sed -nee, awk BEGIN{system(1)}, rg --pre=x, tar -xIx, " +
+    "tar xIf x a, tar --to-c=x, test -v a[x]";
+  expect(beyond(harmful)).toEqual(harmful.split(", "));
+});
+
+test("a builtin that evaluates its arguments cannot slip past a deny rule, even in yolo", async () => {
+  const h = await startHearth();
+  const session = await openSession(h, YOLO);
+  await (await h.connect()).call("permissions/add", {
+    cwd: h.project,
+    effect: "deny",
+    rule: "bash(touch)",
+    scope: "project",
+  });
+  const forms =
+    "test -v @,[ -v @ ],[ '-v' @ ],[[ @ -eq 1 ]],printf -v @ x,read @,declare @=1,'declare' @=1,let @,unset @,builtin let @";
+  for (const form of forms.split(",")) {
+    const command = form.replace("@", () => "'a[$(touch mark)]'");
+    const { questions, results } = await session.turn([{ tool: "bash", input: { command } }]);
+    expect(questions.length === 1 || results[0].text.includes("Denied by the user's rule"), command).toBe(true);
+  }
+  expect(h.exists("mark")).toBe(false);
 });

@@ -114,14 +114,14 @@ function isLiteral(node: Node): boolean {
 
 function hidesNoProgram(node: Node, script: string): boolean {
   if (!OPEN_SYNTAX.has(node.type)) return false;
+  // `-v` works out a subscript, however either of them is quoted.
+  if (node.type === "test_command" && /\s-v\s|.\[/s.test(unquoted(node))) return false;
   switch (node.type) {
     case "command_name":
       return isLiteral(node);
     case "command":
       if (!isSeparatedByBlanks(node.children, script)) return false;
       break;
-    case "test_operator":
-      return node.text !== "-v";
     case "expansion":
       return /^\$\{\w+\}$/.test(node.text);
     case "word":

@@ -6,7 +6,8 @@ import { quoteWords } from "../../protocol/permissions.ts";
 import { oneLine } from "../../protocol/text.ts";
 import { parse } from "../code/parser.ts";
 import type { Folder } from "../folder.ts";
-import { hasEscapeOption, wordsThatDecide } from "./programs.ts";
+import { goesBeyond } from "./options.ts";
+import { wordsThatDecide } from "./programs.ts";
 import { findShell } from "./shell.ts";
 
 const LONGEST_PARSED_COMMAND = 10_000;
@@ -68,11 +69,11 @@ function isInside(path: string, folder: Folder): boolean {
 function covers(rule: Rule, words: string[]): boolean {
   if (rule.kind !== "command") return false;
   if (rule.exact) return isDeepStrictEqual(rule.words, words);
-  return rule.words.every((word, index) => word === words[index]) && !hasEscapeOption(words);
+  return rule.words.every((word, index) => word === words[index]) && !goesBeyond(words, rule.words.length);
 }
 
 function ruleFor(words: string[]): Rule {
-  const prefix = hasEscapeOption(words) ? undefined : wordsThatDecide(words);
+  const prefix = goesBeyond(words, 1) ? undefined : wordsThatDecide(words);
   return { kind: "command", words: prefix ?? words, exact: !prefix };
 }
 

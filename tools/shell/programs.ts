@@ -11,10 +11,6 @@ const OPEN_ENDED_SUBCOMMANDS = names(
     "reset restore rm stash submodule switch tool workspace workspaces x",
 );
 
-/** Options with which a harmless subcommand writes anywhere or runs anything. */
-const ESCAPE_OPTION =
-  /^(-O|--?(basetemp|config|eval|exec|node-options|open-files|output|receive-pack|script-shell|toolexec|upload-pack))/;
-
 /** The leading words that settle what a command does, or `undefined` if every word matters. */
 export function wordsThatDecide(words: string[]): string[] | undefined {
   const [program = "", subcommand, script] = words;
@@ -24,8 +20,8 @@ export function wordsThatDecide(words: string[]): string[] | undefined {
   return isName(script) ? [program, subcommand, script] : undefined;
 }
 
-export function hasEscapeOption([program = "", ...args]: string[]): boolean {
-  return !FILTERS.has(program) && args.some((arg) => ESCAPE_OPTION.test(arg));
+export function isFilter([program = ""]: string[]): boolean {
+  return FILTERS.has(program);
 }
 
 function isName(word: string | undefined): word is string {
@@ -40,7 +36,13 @@ const WRAPPERS = names(
 /** What these run is completed by a file, their input or an earlier command. */
 const INDIRECT = names("alias eval hash parallel source xargs");
 /** These take an argument for an option, a sum or a variable's name, any of which can hold a command. */
-const EVALUATORS = names(". find let mapfile read readarray wait");
+const EVALUATORS = names(". find getopts read wait");
+const ALWAYS_EVALUATING = names(
+  "[[ bind compgen complete declare enable fc let local mapfile readarray readonly typeset",
+);
+const NAME_TAKERS = names("export getopts read unset wait");
+/** An array's element, a list, or one of the variables whose values bash takes for sums or prompts. */
+const EVALUATED_NAME = /[[(]|BASHPID|HISTCMD|OPTIND|PS4|RANDOM|SECONDS/;
 
 const FILE_CHANGERS = names("chmod chown cp dd install ln mkdir mv rm rmdir rsync sed tee touch truncate unlink");
 
@@ -65,11 +67,21 @@ export function mayRunAnExpansion(words: string[]): boolean {
   const [program = "", subcommand] = words;
   const name = programName(program);
   if (WITH_SUBCOMMANDS.has(name) && !isName(subcommand)) return true;
+  if (name === "test") return !/^-[a-z]$/.test(subcommand ?? "") || words.length > 3;
   if (name === "printf") return !/^[%\w]/.test(subcommand ?? "");
   return EVALUATORS.has(name) || runsItsArguments(words);
 }
 
+/** Builtins that work out a sum, a subscript or a word list, and so run a `$(...)` in it even if that was quoted. */
+export function evaluatesItsArguments([program = "", ...args]: string[]): boolean {
+  if (program === "test" || program === "[") return args.includes("-v");
+  if (program === "printf") return args[0]?.startsWith("-v") ?? false;
+  if (NAME_TAKERS.has(program)) return args.some((arg) => EVALUATED_NAME.test(arg));
+  return ALWAYS_EVALUATING.has(program);
+}
+
 export function hidesWhatItRuns([program = "", ...args]: string[]): boolean {
+  if (evaluatesItsArguments([program, ...args])) return true;
   const name = programName(program);
   if (SHELLS.has(name)) return !/^-[a-z]*c$/.test(args[0] ?? "");
   if (name === "env") return args.some((arg) => /^-\w*S|^--s/.test(arg));
