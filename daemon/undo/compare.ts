@@ -2,6 +2,7 @@ import type { Stats } from "node:fs";
 import { dirname, join } from "node:path";
 import { sameBytes } from "../../tools/changes/change.ts";
 import { LARGEST_WHOLE_FILE } from "../../tools/changes/overlay.ts";
+import { hasStrayBytes, withStrayBytesShown } from "../../tools/files/lossless-text.ts";
 import type { CapturedEntry } from "../store/journal.ts";
 import { stampOf } from "../workspaces/stamp.ts";
 import type { Repository } from "./repository.ts";
@@ -46,7 +47,8 @@ export async function changesSince(
   const wanted = suspects.filter((suspect) => {
     room.bytes -= fits(suspect) ? (suspect.was?.size ?? 0) + (suspect.now?.size ?? 0) : 0;
     const isOver = --room.files < 0 || room.bytes < 0 || !fits(suspect);
-    const reason = refusal(suspect.real) ?? (isOver ? "too large, or no plain file" : undefined);
+    const misnamed = hasStrayBytes(suspect.path) ? "the name is not UTF-8" : undefined;
+    const reason = misnamed ?? refusal(suspect.real) ?? (isOver ? "too large, or no plain file" : undefined);
     if (reason) leave(suspect, reason);
     return !reason;
   });
@@ -118,5 +120,5 @@ function fits({ was, now }: Suspect): boolean {
 
 function someOf(paths: string[]): string {
   const more = paths.length - MOST_NAMED;
-  return paths.slice(0, MOST_NAMED).join(", ") + (more > 0 ? ` and ${more} more` : "");
+  return paths.slice(0, MOST_NAMED).map(withStrayBytesShown).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }

@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import type { Env } from "../../protocol/environment.ts";
+import { decodeLossless } from "../../tools/files/lossless-text.ts";
 import { readGit } from "../../tools/git/read-git.ts";
 
 const LONGEST_WAIT_MS = 5000;
@@ -47,7 +48,7 @@ export class Repository {
 
   private async list(...args: string[]): Promise<string[]> {
     const output = await this.git(["ls-files", "-z", "--others", "--exclude-standard", ...args]);
-    return output.toString().split("\0").slice(0, -1);
+    return decodeLossless(output, "utf-8").split("\0").slice(0, -1);
   }
 
   private git(args: string[], input = ""): Promise<Buffer> {

@@ -2,6 +2,7 @@ import { lstatSync, readFileSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { LARGEST_WHOLE_FILE } from "../../tools/changes/overlay.ts";
+import { encodeLossless, hasStrayBytes } from "../../tools/files/lossless-text.ts";
 import { isSettled, stampOf } from "../workspaces/stamp.ts";
 import { isBlob, type Repository } from "./repository.ts";
 
@@ -100,7 +101,7 @@ export async function forEachInStretches<Item>(items: Iterable<Item>, visit: (it
 
 export function statIfPossible(real: string): Stats | undefined {
   try {
-    return lstatSync(real, { throwIfNoEntry: false });
+    return lstatSync(hasStrayBytes(real) ? encodeLossless(real, "utf-8") : real, { throwIfNoEntry: false });
   } catch {
     return undefined;
   }

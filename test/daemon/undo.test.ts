@@ -240,3 +240,12 @@ test("an undo that can take nothing back is a failure", async () => {
   await h.cli(["--yolo", "go"]);
   expect(await h.cli(["undo"])).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining("Not undone") });
 });
+
+test.runIf(process.platform === "linux")("undo names the files whose names are not UTF-8", async () => {
+  const { h, turn, undo } = await start({ files: { a: "a\n" } });
+  await turn([bash("git init -q; echo 1 > $'gone\\xff'; echo 1 > $'changed\\xfe'; echo 1 > $'same\\xfc'")]);
+  await turn([bash("rm gone*; echo 2 >> changed*; echo 3 > $'made\\xfd'; echo b > a")]);
+  const skipped = (await undo()).skipped.find((line) => line.includes("not UTF-8")).split("its changes to")[1];
+  expect(skipped.match(/\w+\\x../g).sort()).toEqual(["changed\\xfe", "gone\\xff", "made\\xfd"]);
+  expect(h.read("a")).toBe("a\n");
+});

@@ -33,3 +33,12 @@ export function encodeLossless(text: string, encoding: Encoding): Buffer {
 export function wellFormed(text: string): string {
   return Buffer.from(text).toString();
 }
+
+export function hasStrayBytes(text: string): boolean {
+  return STRAY_BYTE.test(text);
+}
+
+/** For display: each byte that is not UTF-8 as `\xNN`. */
+export function withStrayBytesShown(text: string): string {
+  return text.replace(new RegExp(STRAY_BYTE, "gu"), (stray) => `\\x${(stray.charCodeAt(0) - STRAY_BASE).toString(16)}`);
+}
