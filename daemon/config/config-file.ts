@@ -1,7 +1,8 @@
 import { chmodSync } from "node:fs";
-import { applyEdits, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
+import { applyEdits, modify, type ParseError, parse, printParseErrorCode, visit } from "jsonc-parser";
 import { JsonObject } from "../../protocol/content.ts";
 import { HearthError, messageOf } from "../../protocol/errors.ts";
+import { DEEPEST_NESTING } from "../../protocol/nesting.ts";
 import { putFile } from "../../tools/changes/disk.ts";
 import { readWhole } from "../../tools/changes/overlay.ts";
 import { decodeText } from "../../tools/files/encoding.ts";
@@ -45,6 +46,7 @@ function readText(path: string): string {
 }
 
 function parseConfig(path: string, text: string): JsonObject {
+  refuseDeepNesting(path, text);
   const errors: ParseError[] = [];
   const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const [first] = errors;
@@ -58,4 +60,14 @@ function parseConfig(path: string, text: string): JsonObject {
   const object = JsonObject.safeParse(value === undefined ? {} : value);
   if (!object.success) throw new HearthError("BadConfig", `${path} must hold one object, such as {"effort": "low"}.`);
   return object.data;
+}
+
+function refuseDeepNesting(path: string, text: string): void {
+  let depth = 0;
+  const enter = (): void => {
+    if (++depth <= DEEPEST_NESTING) return;
+    throw new HearthError("BadConfig", `${path} nests over ${DEEPEST_NESTING} deep. Mend it in an editor.`);
+  };
+  const leave = (): void => void depth--;
+  visit(text, { onObjectBegin: enter, onArrayBegin: enter, onObjectEnd: leave, onArrayEnd: leave });
 }

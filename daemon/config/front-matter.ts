@@ -1,4 +1,5 @@
 import { messageOf } from "../../protocol/errors.ts";
+import { DEEPEST_NESTING, isTooDeep } from "../../protocol/nesting.ts";
 
 const LONGEST_FRONT_MATTER = 32_000;
 const OPENING = /^---[ \t]*\n/;
@@ -20,9 +21,10 @@ export async function splitFrontMatter(
 
   const { parse } = (await import("yaml")).default;
   // The customary `argument-hint: [file] [line]` is meant as text, and is not YAML.
-  const quoted = front.replace(/(?<=^argument-hint: +)\[.*/m, (hint) => JSON.stringify(hint));
+  const quoted = front.replace(/^(argument-hint: +)(\[.*)/m, (_, key, hint) => key + JSON.stringify(hint));
   try {
     const fields: unknown = parse(quoted, { schema: values === "text" ? "failsafe" : "core", logLevel: "error" });
+    if (isTooDeep(fields)) throw new Error(`It nests over ${DEEPEST_NESTING} deep.`);
     return { fields, body: text.slice(whole.length) };
   } catch (error) {
     throw new Error(`its front matter is not YAML. ${messageOf(error).replace(/\n+/, " ").split("\n", 1).join()}`);

@@ -1,5 +1,6 @@
 import { open } from "node:fs/promises";
 import type { JsonObject } from "../../protocol/content.ts";
+import { isTooDeep } from "../../protocol/nesting.ts";
 import { countUnreadable, newTally, type Tally } from "./conversation.ts";
 
 const LONGEST_LINE_MIB = 32;
@@ -76,7 +77,8 @@ export function parseObject(text: string): JsonObject | undefined {
   if (!/^\s*\{/.test(text)) return undefined;
   try {
     // Half of a surrogate pair, which a tool leaves where it cuts output, makes providers refuse the whole request.
-    return JSON.parse(text, /\\ud[89a-f]/i.test(text) ? mendSurrogates : undefined);
+    const record: JsonObject = JSON.parse(text, /\\ud[89a-f]/i.test(text) ? mendSurrogates : undefined);
+    return isTooDeep(record) ? undefined : record;
   } catch {
     return undefined;
   }

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { JsonObject } from "../../../protocol/content.ts";
 import type { ClientToolDefinition } from "../../../protocol/profile.ts";
 import { oneLine } from "../../../protocol/text.ts";
+import { withinTimeLimit } from "../../../protocol/time-limit.ts";
 import { defineTool, type ToolOutput } from "../../../tools/tool.ts";
 import type { AgentTool } from "./agent-tool.ts";
 
@@ -15,11 +16,21 @@ export function clientTool(definition: ClientToolDefinition, callClient: CallCli
     description,
     level,
     isRepeatable: false,
-    input: z.fromJSONSchema(inputSchema).pipe(JsonObject),
+    input: timeLimited(z.fromJSONSchema(inputSchema)).pipe(JsonObject),
     prepare: (input, { signal }) => ({
       summary: `${name} ${level === "read" ? oneLine(JSON.stringify(input), 100) : JSON.stringify(input)}`,
       execute: () => callClient(name, input, signal),
     }),
   });
   return { ...tool, inputSchema: () => inputSchema };
+}
+
+/** A schema's `pattern` can backtrack without end on what the model sends. */
+function timeLimited(schema: z.ZodType): z.ZodType {
+  return z.unknown().transform((input, context) => {
+    const result = withinTimeLimit(() => schema.safeParse(input));
+    if (!result) context.addIssue("checking it against the tool's schema took too long. Send shorter values");
+    for (const issue of result?.error?.issues ?? []) context.addIssue({ ...issue });
+    return result?.data;
+  });
 }
