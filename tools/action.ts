@@ -14,6 +14,8 @@ export interface Action {
   fingerprint: string;
   command?: string;
   diff?: string;
+  /** Present if `diff` leaves something out. */
+  wholeDiff?: string;
   /** The host to be fetched from, with its port unless that is the default. */
   host?: string;
   /** The files to be written that lie, or may also lie, outside the working folder. */

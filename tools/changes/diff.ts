@@ -1,30 +1,55 @@
 import { hash } from "node:crypto";
-import { type StructuredPatchHunk, structuredPatch } from "diff";
 import { head } from "../../protocol/text.ts";
-import { decodeText, isBinary } from "../files/encoding.ts";
-import { splitLines } from "../files/spans.ts";
+import { decodeText, formOf, isBinary } from "../files/encoding.ts";
 import { versionOf } from "../seen-files.ts";
 import type { FileChange } from "./change.ts";
+import { Differ, type Hunk } from "./hunks.ts";
 
-// Finding the shortest diff takes time in the square of this. Past it, the changed region is shown as replaced whole.
-const MOST_EDITS = 1000;
 const LONGEST_DIFF = 1_000_000;
+const LEAST_SHARE = 200;
 
 export interface ChangeDescription {
+  /** Holds some of every file, however long the others are. */
   diff: string;
-  /** Equal for the same hunks in the same files, whatever lines they have moved to. */
+  /** Present if `diff` leaves something out. */
+  wholeDiff?: string;
+  /** Equal for the same hunks in the same files, whatever lines they have moved to. It covers what is left out too. */
   fingerprint: string;
 }
 
 export function describeChanges(changes: FileChange[]): ChangeDescription {
-  const files = changes.map((change) => ({ change, hunks: hunksOf(change) }));
-  const diff = files.map(({ change, hunks }) => header(change) + hunks.map(formatHunk).join("")).join("");
-  const bound = files.map(({ change, hunks }) => [change.place.real, header(change), hunks.map((hunk) => hunk.lines)]);
-  const cut = diff.length - LONGEST_DIFF;
+  const differ = new Differ();
+  const files = changes.map((change) => {
+    const hunks = hunksOf(change, differ);
+    return { change, hunks, text: hunks.map(formatHunk).join("") };
+  });
+  const share = fairShare(files.map(({ text }) => text.length));
+  const boundOf = ({ body }: Hunk): string[] | string =>
+    body.length > share ? hash("sha256", body) : body.split("\n");
+  const bound = files.map(({ change, hunks }) => [change.place.real, header(change), hunks.map(boundOf)]);
+  const diffOf = (most: number): string => files.map(({ change, text }) => header(change) + cutTo(most, text)).join("");
   return {
-    diff: cut > 0 ? `${head(diff, LONGEST_DIFF)}\n\\ ${cut} more characters of this diff are not shown\n` : diff,
+    diff: diffOf(share),
+    ...(Number.isFinite(share) && { wholeDiff: diffOf(Number.POSITIVE_INFINITY) }),
     fingerprint: hash("sha256", JSON.stringify(bound)),
   };
+}
+
+/** The most that one file may show. Short files show all, and the long ones divide what is left. */
+function fairShare(lengths: number[]): number {
+  let room = LONGEST_DIFF;
+  for (const [index, length] of lengths.sort((left, right) => left - right).entries()) {
+    const share = Math.max(LEAST_SHARE, Math.floor(room / (lengths.length - index)));
+    if (length > share) return share;
+    room -= length;
+  }
+  return Number.POSITIVE_INFINITY;
+}
+
+function cutTo(most: number, text: string): string {
+  if (text.length <= most) return text;
+  const shown = head(text, most).replace(/\n$/, "");
+  return `${shown}\n\\ ${text.length - shown.length} more characters of this file's diff are not shown\n`;
 }
 
 function header({ place, before, after }: FileChange): string {
@@ -33,46 +58,29 @@ function header({ place, before, after }: FileChange): string {
   return `--- ${before ? from : "/dev/null"}\n+++ ${after ? to : "/dev/null"}\n`;
 }
 
-function formatHunk(hunk: StructuredPatchHunk): string {
+function formatHunk(hunk: Hunk): string {
   const range = (start: number, count: number): string => `${count === 0 ? start - 1 : start},${count}`;
-  return `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@\n${hunk.lines.join("\n")}\n`;
+  return `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@\n${hunk.body}\n`;
 }
 
 /** A file that is created executable says so, since that is part of what a person approves. */
-function hunksOf(change: FileChange): StructuredPatchHunk[] {
-  const hunks = contentHunks(change);
-  if (change.before === null && (change.mode ?? 0) & 0o111) hunks.at(-1)?.lines.push("\\ The file is executable");
+function hunksOf(change: FileChange, differ: Differ): Hunk[] {
+  const hunks = contentHunks(change, differ);
+  const last = hunks.at(-1);
+  if (last && change.before === null && (change.mode ?? 0) & 0o111) last.body += "\n\\ The file is executable";
   return hunks;
 }
 
-function contentHunks({ before, after }: FileChange): StructuredPatchHunk[] {
+function contentHunks({ before, after }: FileChange, differ: Differ): Hunk[] {
   const isText = [before, after].every((bytes) => bytes === null || !isBinary(bytes));
-  const hunks = isText ? textHunks(before ? decodeText(before) : "", after ? decodeText(after) : "") : [];
+  const hunks = isText ? differ.hunks(asUtf8(before), asUtf8(after)) : [];
   if (hunks.length > 0) return hunks;
   const sizes = `${before?.length ?? 0} bytes become ${after?.length ?? 0} (sha256 ${versionOf(after)})`;
-  return [{ oldStart: 1, oldLines: 0, newStart: 1, newLines: 0, lines: [`\\ No text to compare: ${sizes}`] }];
+  return [{ oldStart: 1, oldLines: 0, newStart: 1, newLines: 0, body: `\\ No text to compare: ${sizes}` }];
 }
 
-function textHunks(before: string, after: string): StructuredPatchHunk[] {
-  const patch = structuredPatch("", "", before, after, "", "", { context: 3, maxEditLength: MOST_EDITS });
-  return patch?.hunks ?? [replacedRegion(splitLines(before), splitLines(after))];
-}
-
-function replacedRegion(before: string[], after: string[]): StructuredPatchHunk {
-  const shorter = Math.min(before.length, after.length);
-  let same = 0;
-  while (same < shorter && before[same] === after[same]) same++;
-  let sameAtEnd = 0;
-  while (same + sameAtEnd < shorter && before.at(-1 - sameAtEnd) === after.at(-1 - sameAtEnd)) sameAtEnd++;
-  const marked = (lines: string[], sign: string): string[] =>
-    lines.slice(same, lines.length - sameAtEnd).map((line) => sign + line.replace(/\n$/, ""));
-  const [removed, added] = [marked(before, "-"), marked(after, "+")];
-  const start = same + 1;
-  return {
-    oldStart: start,
-    oldLines: removed.length,
-    newStart: start,
-    newLines: added.length,
-    lines: removed.concat(added),
-  };
+function asUtf8(bytes: Buffer | null): Buffer {
+  if (bytes === null) return Buffer.alloc(0);
+  const { encoding, mark } = formOf(bytes);
+  return encoding === "utf-8" ? bytes.subarray(mark.length) : Buffer.from(decodeText(bytes));
 }

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { decodeText, isBinary } from "../files/encoding.ts";
-import { countLines } from "../files/page.ts";
+import { countLines } from "../files/lines.ts";
 import { versionOf } from "../seen-files.ts";
 import { stampOf } from "../stamp.ts";
 import { type Grammar, languageOf } from "./languages.ts";

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { plural } from "../../protocol/text.ts";
 import { defineTool, ToolError } from "../tool.ts";
-import { countLines } from "./page.ts";
+import { countLines } from "./lines.ts";
 import { SourceText } from "./spans.ts";
 
 export const append = defineTool({

@@ -5,12 +5,6 @@ import { ToolError, type ToolOutput } from "../tool.ts";
 export const LONGEST_LINE = 2000;
 const SHORTEST_CUT = 80;
 
-export function countLines(text: string): number {
-  let count = text === "" || text.endsWith("\n") ? 0 : 1;
-  for (let at = text.indexOf("\n"); at !== -1; at = text.indexOf("\n", at + 1)) count++;
-  return count;
-}
-
 /** Picks numbered lines out of text that arrives in pieces, holding no more of it than it will show. */
 export class Page {
   private readonly rows: string[] = [];

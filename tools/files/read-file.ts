@@ -8,7 +8,8 @@ import { versionOf } from "../seen-files.ts";
 import { defineTool, ToolError, type ToolOutput } from "../tool.ts";
 import { decodeText, formOf, isBinary, isLegacyText } from "./encoding.ts";
 import { LEGACY_NOTE } from "./legacy-text.ts";
-import { countLines, Page } from "./page.ts";
+import { countLines } from "./lines.ts";
+import { Page } from "./page.ts";
 import { UNSAVED_NOTE } from "./unsaved.ts";
 
 const DEFAULT_LINES = 2000;

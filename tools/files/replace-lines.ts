@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { plural } from "../../protocol/text.ts";
 import { defineTool, ToolError } from "../tool.ts";
-import { countLines } from "./page.ts";
-import { SourceText, splitLines, withoutLineEnd } from "./spans.ts";
+import { countLines, Lines } from "./lines.ts";
+import { SourceText, withoutLineEnd } from "./spans.ts";
 
 export const replaceLines = defineTool({
   name: "replace_lines",
@@ -23,17 +23,16 @@ export const replaceLines = defineTool({
       );
     }
     const source = new SourceText(before);
-    const lines = splitLines(source.text);
+    const lines = new Lines(source.text);
     if (end < start - 1) throw new ToolError(`end is before start. To insert before line ${start}, give ${start - 1}.`);
     if (end > lines.length) {
       throw new ToolError(`Line ${end} is past the end: ${place.shown} has ${plural(lines.length, "line")}.`);
     }
 
-    const offsetAfter = (count: number): number => lines.slice(0, count).reduce((sum, line) => sum + line.length, 0);
-    const span = { start: offsetAfter(start - 1), end: offsetAfter(end) };
+    const span = { start: lines.offsetOf(start - 1) ?? 0, end: lines.offsetOf(end) ?? 0 };
     let text = content === "" || content.endsWith("\n") ? content : `${content}\n`;
     // A file that has no line end after its last line stays that way.
-    if (text !== "" && end === lines.length && lines.at(-1)?.endsWith("\n") === false) {
+    if (text !== "" && end === lines.length && lines.at(end - 1)?.endsWith("\n") === false) {
       text = (start > end ? "\n" : "") + withoutLineEnd(text);
     }
     const outcome = `${plural(end - start + 1, "line")} became ${countLines(content)}`;

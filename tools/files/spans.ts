@@ -1,4 +1,5 @@
 import { formOf, type TextForm } from "./encoding.ts";
+import { countLineEnds } from "./lines.ts";
 import { decodeLossless, encodeLossless, wellFormed } from "./lossless-text.ts";
 
 /** A range of a `SourceText`'s text. */
@@ -29,7 +30,7 @@ export class SourceText {
 
   /** The text with every CRLF as LF. */
   folded(): string {
-    return this.text.replaceAll("\r\n", "\n");
+    return foldLineEnds(this.text);
   }
 
   /** Moves ordered spans of `folded()` to where they are in the text. */
@@ -76,15 +77,17 @@ export class SourceText {
 
   /** Another text in this file's encoding, after its mark. */
   withText(text: string): Buffer {
-    return Buffer.concat([this.form.mark, encodeLossless(text, this.form.encoding), this.oddByte]);
+    const bytes = encodeLossless(text, this.form.encoding);
+    return this.form.mark.length === 0 ? bytes : Buffer.concat([this.form.mark, bytes, this.oddByte]);
   }
 
   /** The numbers, from 1, of the lines on which these ordered spans start. */
   linesOf(spans: Span[]): number[] {
     let line = 1;
-    let next = this.text.indexOf("\n");
+    let counted = 0;
     return spans.map(({ start }) => {
-      for (; next !== -1 && next < start; next = this.text.indexOf("\n", next + 1)) line++;
+      line += countLineEnds(this.text, counted, start);
+      counted = start;
       return line;
     });
   }
@@ -93,6 +96,19 @@ export class SourceText {
 /** Each line with its end. */
 export function splitLines(text: string): string[] {
   return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+}
+
+/** The text with every CRLF as LF. `replaceAll` would hold a piece for each of millions of lines. */
+export function foldLineEnds(text: string): string {
+  if (!text.includes("\r\n")) return text;
+  const encoding = /[\u0100-\uffff]/.test(text) ? "utf16le" : "latin1";
+  const units = encoding === "latin1" ? new Uint8Array(text.length) : new Uint16Array(text.length);
+  let length = 0;
+  for (let at = 0; at < text.length; at++) {
+    const unit = text.charCodeAt(at);
+    if (unit !== 0x0d || text.charCodeAt(at + 1) !== 0x0a) units[length++] = unit;
+  }
+  return Buffer.from(units.buffer, 0, length * units.BYTES_PER_ELEMENT).toString(encoding);
 }
 
 export function withoutLineEnd(line: string): string {

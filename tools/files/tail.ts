@@ -7,7 +7,8 @@ import { versionOf } from "../seen-files.ts";
 import { defineTool, ToolError, type ToolOutput } from "../tool.ts";
 import { decodeText, formOf, isBinary } from "./encoding.ts";
 import { kindOf } from "./kind.ts";
-import { countLines, LONGEST_LINE } from "./page.ts";
+import { countLines } from "./lines.ts";
+import { LONGEST_LINE } from "./page.ts";
 import { nameBinary } from "./read-file.ts";
 import { bytesInHand, linesOf } from "./small-file.ts";
 

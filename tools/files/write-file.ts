@@ -2,7 +2,8 @@ import * as z from "zod";
 import { plural } from "../../protocol/text.ts";
 import { defineTool, ToolError } from "../tool.ts";
 import { decodeText, encodeText, formOf, isBinary } from "./encoding.ts";
-import { countLines } from "./page.ts";
+import { countLineEnds, countLines } from "./lines.ts";
+import { foldLineEnds } from "./spans.ts";
 
 export const writeFile = defineTool({
   name: "write_file",
@@ -33,8 +34,8 @@ export const writeFile = defineTool({
 function inFormOf(existing: Buffer, content: string): Buffer {
   const { encoding, mark } = formOf(existing);
   const old = decodeText(existing);
-  const crlfCount = old.length - old.replaceAll("\r\n", "\n").length;
-  const lfCount = old.length - old.replaceAll("\n", "").length - crlfCount;
+  const crlfCount = old.length - foldLineEnds(old).length;
+  const lfCount = countLineEnds(old, 0, old.length) - crlfCount;
   const unmarked = mark.length > 0 ? content.replace(/^\ufeff/, "") : content;
   const text = crlfCount > lfCount ? unmarked.replace(/\r?\n/g, "\r\n") : unmarked;
   return Buffer.concat([mark, encodeText(text, encoding)]);
