@@ -300,7 +300,7 @@ test("a patch that adds at one end is not applied twice, and append keeps the fi
   ]) {
     const calls = [patch("--- a/f", "+++ b/f", `@@ -1 +1,${hunk.length} @@`, ...hunk)];
     expect(await h.run(calls)).toMatchObject([{ ok: true }]);
-    expect(await h.run(calls)).toMatchObject([{ ok: false, text: expect.stringContaining("applied already") }]);
+    expect(await h.run(calls)).toMatchObject([{ ok: false, text: expect.stringContaining("Already applied") }]);
   }
   h.write({ g: "x\n}\n" });
   await h.run([patch("*** Begin Patch", "*** Update File: g", "@@", " x", "+}", "*** End Patch")]);

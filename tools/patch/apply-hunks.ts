@@ -1,7 +1,9 @@
 import { decodeText, formOf, UNMARKED } from "../files/encoding.ts";
+import { Lines } from "../files/lines.ts";
 import { showNearest } from "../files/nearest-text.ts";
-import { SourceText, splitLines, withoutLineEnd } from "../files/spans.ts";
+import { SourceText, withoutLineEnd } from "../files/spans.ts";
 import { ToolError } from "../tool.ts";
+import { alreadyApplied } from "./applied.ts";
 import type { Hunk } from "./file-patch.ts";
 import { HunkFinder, oldLines } from "./hunk-finder.ts";
 
@@ -12,12 +14,17 @@ export function applyHunks(bytes: Buffer, hunks: Hunk[], name: string, budget: n
   const form = formOf(bytes);
   const showsMark = form.encoding === "utf-8" && hunks.some((hunk) => oldLines(hunk)[0]?.startsWith("\ufeff"));
   const source = new SourceText(bytes, showsMark ? UNMARKED : form);
-  const lines = splitLines(source.text);
+  const lines = new Lines(source.text);
   const finder = new HunkFinder(lines);
 
   const placed = hunks.map((hunk, index) => {
     const title = `Hunk ${index + 1} of ${name}`;
     const [at, ...others] = finder.placesOf(hunk);
+    // Later hunks state their lines as they were before the earlier ones, so only the first can be held to them.
+    const isApplied = at === undefined ? finder.holdsResultOf(hunk) : others.length === 0 && finder.isApplied(hunk, at);
+    if (isApplied || (index === 0 && finder.isAppliedAsStated(hunk))) {
+      throw alreadyApplied(`${name} holds the result of its hunk ${index + 1}`);
+    }
     if (at === undefined) {
       const anchor = finder.missingAnchor(hunk);
       const nearest = showNearest(decodeText(bytes), anchor ?? oldLines(hunk).join(""), budget);
@@ -30,14 +37,10 @@ export function applyHunks(bytes: Buffer, hunks: Hunk[], name: string, budget: n
       const where = [at, ...others].map((line) => line + 1).join(", ");
       throw new ToolError(`${title} fits in more than one place (lines ${where}). Add context to pick one.`);
     }
-    if (finder.isApplied(hunk, at)) {
-      const wayOut = "To add them a second time, give context on both sides of them.";
-      throw new ToolError(`${title} seems to be applied already: the lines that it adds are there. ${wayOut}`);
-    }
     return { hunk, at, title };
   });
 
-  const pieces: string[][] = [];
+  const pieces: (string | string[])[] = [];
   let copied = 0;
   for (const { hunk, at, title } of placed.sort((left, right) => left.at - right.at)) {
     // Neighbouring hunks may share context, but no more than that.
@@ -50,25 +53,26 @@ export function applyHunks(bytes: Buffer, hunks: Hunk[], name: string, budget: n
     pieces.push(lines.slice(copied, at + first), fresh.slice(first, fresh.length - trailing));
     copied = at + oldLines(hunk).length - trailing;
   }
-  const result = [...pieces, lines.slice(copied)].flat();
+  const result = [...pieces, lines.slice(copied)].flat().filter(Boolean);
   const ended = (line: string, index: number): string =>
     index === result.length - 1 || line.endsWith("\n") ? line : line + lineEndAt(lines, lines.length - 1);
   return source.withText(result.map(ended).join(""));
 }
 
 /** A hunk that has the file's own line ends is taken at its word. In any other, LF stands for the end used there. */
-function newLines(hunk: Hunk, lines: string[], at: number): string[] {
+function newLines(hunk: Hunk, lines: Lines, at: number): string[] {
   const old = oldLines(hunk);
-  const isLiteral = old.some((text) => text.endsWith("\n")) && old.every((text, index) => text === lines[at + index]);
+  const isLiteral =
+    old.some((text) => text.endsWith("\n")) && old.every((text, index) => text === lines.at(at + index));
   const result: string[] = [];
   let next = at;
   for (const { sign, text } of hunk.lines) {
-    if (sign === " ") result.push(lines[next] ?? "");
+    if (sign === " ") result.push(lines.at(next) ?? "");
     if (sign !== "+") next++;
     else result.push(isLiteral ? text : text.replace(/(?<!\r)\n/, lineEndAt(lines, Math.max(at, next - 1))));
   }
   // A file with no line end after its last line stays that way, unless the hunk speaks of it.
-  const isOpenEnded = next === lines.length && lines.at(-1)?.endsWith("\n") === false;
+  const isOpenEnded = next === lines.length && lines.at(next - 1)?.endsWith("\n") === false;
   const isSilent = hunk.lines.every(({ text }) => text.endsWith("\n"));
   if (isOpenEnded && isSilent && hunk.lines.findLast(({ sign }) => sign !== "-")?.sign === "+") {
     result.push(withoutLineEnd(result.pop() ?? ""));
@@ -77,7 +81,7 @@ function newLines(hunk: Hunk, lines: string[], at: number): string[] {
 }
 
 /** A last line without an end borrows the one before it. */
-function lineEndAt(lines: string[], at: number): string {
-  const line = [at, at - 1, at - 2].map((index) => lines[index]).find((text) => text?.endsWith("\n"));
+function lineEndAt(lines: Lines, at: number): string {
+  const line = [at, at - 1, at - 2].map((index) => lines.at(index)).find((text) => text?.endsWith("\n"));
   return line?.endsWith("\r\n") ? "\r\n" : "\n";
 }

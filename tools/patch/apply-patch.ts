@@ -2,7 +2,9 @@ import * as z from "zod";
 import { plural } from "../../protocol/text.ts";
 import { linesWithin } from "../budget.ts";
 import { sameBytes } from "../changes/change.ts";
-import { defineTool, ToolError } from "../tool.ts";
+import { versionOf } from "../seen-files.ts";
+import { defineTool } from "../tool.ts";
+import { alreadyApplied, lastOutcome, rememberOutcome } from "./applied.ts";
 
 const MOST_NAMED = 3;
 
@@ -16,9 +18,14 @@ export const applyPatch = defineTool({
   input: z.strictObject({ patch: z.string() }),
   async prepare({ patch }, context) {
     const { planPatch } = await import("./patched-files.ts");
+    const { folder, files } = context;
+    const earlier = lastOutcome(patch, folder.root);
+    if (earlier && [...earlier].every(([real, version]) => versionOf(files.read(folder.locate(real))) === version)) {
+      throw alreadyApplied("the files are just as this patch left them");
+    }
     const { changes, report } = planPatch(patch, context);
     if (changes.every(({ before, after }) => sameBytes(before, after))) {
-      throw new ToolError("The patch changes nothing: the files already are as it would leave them.");
+      throw alreadyApplied("the files are as the patch would leave them");
     }
     const outcome = plural(changes.length, "file");
     const lines = linesWithin(report, context.budget);
@@ -26,7 +33,10 @@ export const applyPatch = defineTool({
     return {
       summary: `patch ${changes.length > MOST_NAMED ? outcome : changes.map(({ place }) => place.shown).join(", ")}`,
       changes,
-      execute: () => ({ text: lines.join("\n"), outcome }),
+      execute() {
+        rememberOutcome(patch, folder.root, new Map(changes.map(({ place, after }) => [place.real, versionOf(after)])));
+        return { text: lines.join("\n"), outcome };
+      },
     };
   },
 });

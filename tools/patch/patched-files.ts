@@ -5,6 +5,7 @@ import { wellFormed } from "../files/lossless-text.ts";
 import { SourceText } from "../files/spans.ts";
 import type { Place } from "../folder.ts";
 import { type ToolContext, ToolError } from "../tool.ts";
+import { alreadyApplied } from "./applied.ts";
 import { applyHunks } from "./apply-hunks.ts";
 import { parseBeginPatch } from "./begin-patch.ts";
 import { type FilePatch, PatchReader } from "./file-patch.ts";
@@ -44,7 +45,9 @@ class PatchedFiles {
     const { shown } = place;
     const patched = (bytes: Buffer): Buffer => applyHunks(bytes, hunks, shown, budget);
     if (action === "add") {
-      return `Created ${this.create(path, patched(Buffer.alloc(0)), executable ? 0o755 : undefined)}`;
+      const bytes = patched(Buffer.alloc(0));
+      if (this.read(place)?.equals(bytes)) throw alreadyApplied(`${shown} already exists with this content`);
+      return `Created ${this.create(path, bytes, executable ? 0o755 : undefined)}`;
     }
     // In git's diffs a copy starts from its source as that was before the patch.
     const before = action === "copy" ? files.read(place) : this.read(place);

@@ -71,10 +71,12 @@ function parseGitHeaders(reader: PatchReader): Map<string, string> {
 /** A hunk ends where its lines do. Its counts only tell a changed `-- x` and `++ y` in git's diffs from a header. */
 function parseHunk(reader: PatchReader, isGit: boolean): Hunk {
   const [, start, count = "1"] = /^@@ -(\d+)(?:,(\d+))? /.exec(reader.take()) ?? [];
+  let [counted, old] = [0, 0];
   const lines = reader.takeBody((taken) => {
+    for (; counted < taken.length; counted++) if (taken[counted]?.sign !== "+") old++;
     if (startsSignature(reader)) return false;
     if (!startsFile(reader) || !reader.peek(2).startsWith("@@")) return true;
-    return isGit && taken.filter(({ sign }) => sign !== "+").length + 1 === Number(count);
+    return isGit && old + 1 === Number(count);
   });
   if (lines.length === 0) reader.refuse(STRAY_LINE);
   if (start === undefined) return { lines };
