@@ -18,7 +18,7 @@ import type { Config } from "../config/config.ts";
 import { loadProject } from "../config/load-project.ts";
 import { chooseModel } from "../providers/choose-model.ts";
 import { listModels, resolveEndpoint } from "../providers/endpoint.ts";
-import { findServers } from "../providers/local/survey.ts";
+import { surveyServers } from "../providers/local/survey.ts";
 import { ModelError } from "../providers/provider.ts";
 import { sandboxFor } from "../workspaces/sandbox.ts";
 import { surveyExtensions } from "./extensions.ts";
@@ -74,7 +74,8 @@ export async function runChecks(setup: Setup): Promise<Finding[]> {
       findings.push({ check, status: isFine ? "ok" : "warning", detail: isFine ? found : found.warning });
     } catch (error) {
       const hasWayOut = error instanceof HearthError || error instanceof TurnStopped;
-      const detail = hasWayOut ? error.message : `${messageOf(error).replace(/\.?\s*$/, ".")} ${mend}`;
+      const wayOut = (error instanceof ModelError && error.wayOut) || mend;
+      const detail = hasWayOut ? error.message : `${messageOf(error).replace(/\.?\s*$/, ".")} ${wayOut}`;
       findings.push({ check, status: "failed", detail });
     }
   }
@@ -89,8 +90,8 @@ async function checkConfig({ config, env, cwd }: Setup): ReturnType<Check["run"]
 }
 
 async function checkLocalServers({ config, env, cwd }: Setup): Promise<string> {
-  const servers = await findServers(config, { env, cwd });
-  return servers.map(describeServer).join("; ") || "no Ollama, llama.cpp or LM Studio is running";
+  const { servers, obstacles } = await surveyServers(config, { env, cwd });
+  return [...servers.map(describeServer), ...obstacles].join("; ") || "no Ollama, llama.cpp or LM Studio is running";
 }
 
 async function checkKey({ config, env, cwd }: Setup): Promise<string> {
@@ -118,10 +119,7 @@ async function checkProvider({ config, env, cwd }: Setup): ReturnType<Check["run
       return `${provider} answers, and lists ${model}`;
     return { warning: `${provider} answers, but does not list ${model}. See \`hearth models\`.` };
   } catch (error) {
-    if (!(error instanceof ModelError)) throw error;
-    const { kind, wayOut = `Check the key, or run \`hearth login ${provider}\`.` } = error;
-    if (kind === "auth") throw new HearthError("ProviderFailed", `${messageOf(error)}. ${wayOut}`);
-    if (kind === "fatal")
+    if (error instanceof ModelError && error.kind === "fatal")
       return { warning: `${messageOf(error)}. Some gateways list no models; otherwise check the base URL.` };
     throw error;
   }

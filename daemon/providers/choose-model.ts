@@ -25,15 +25,15 @@ export async function chooseModel(
   try {
     // A cloud's credentials can take a minute to find.
     const endpoint = await unlessAborted(resolveEndpoint(settings, scope.env), signal);
-    return await settle({ settings, warnings, endpoint }, signal ?? AbortSignal.timeout(PATIENCE_MS));
+    const isModelChosen = Boolean(sources.model ?? settings.providers[settings.provider]?.model);
+    return await settle({ settings, warnings, endpoint }, isModelChosen, signal ?? AbortSignal.timeout(PATIENCE_MS));
   } catch (error) {
     if (!isError(error, "NoCredentials") || sources.provider) throw error;
-    const { findServers, pickServer, whyNonePicked } = await import("./local/survey.ts");
+    const { pickServer, surveyServers, whyNonePicked } = await import("./local/survey.ts");
     const wanted = sources.model ? settings.model : undefined;
-    const servers = await findServers(config, scope);
-    const { server, model } = pickServer(servers, wanted) ?? {};
-    if (!server || !model)
-      throw new HearthError("NoCredentials", `${error.message}\n${whyNonePicked(servers, wanted)}`);
+    const survey = await surveyServers(config, scope);
+    const { server, model } = pickServer(survey.servers, wanted) ?? {};
+    if (!server || !model) throw new HearthError("NoCredentials", `${error.message}\n${whyNonePicked(survey, wanted)}`);
     const choice = await chooseModel(
       config,
       scope,
@@ -49,12 +49,12 @@ export async function requireModel(config: Config, scope: SettingsScope, changes
   await chooseModel(config, scope, changes).catch(unlessFromServer);
 }
 
-async function settle(choice: ModelChoice, signal: AbortSignal): Promise<ModelChoice> {
+async function settle(choice: ModelChoice, isModelChosen: boolean, signal: AbortSignal): Promise<ModelChoice> {
   const { profile, baseURL } = choice.endpoint;
   const likely = usuallyAt(baseURL);
   // Gateways listen at the other two ports too, and whoever has a key for one should not wait for a question.
   const kind = profile.server ?? (likely === "ollama" || !choice.settings.apiKey ? likely : undefined);
-  const local = kind && (await import("./local/choose.ts")).chooseLocally(choice, kind, signal);
+  const local = kind && (await import("./local/choose.ts")).chooseLocally(choice, kind, { signal, isModelChosen });
   // A port only suggests a program, so there a failure is left to the request itself.
   const settled = await (profile.server ? local : local?.catch(unlessFromServer));
   return settled ?? (choice.settings.model === NO_MODEL ? onlyModelOf(choice) : choice);

@@ -5,8 +5,8 @@ import { DEFAULT_SETTINGS, type Settings } from "../../protocol/settings.ts";
 import { profileOf } from "../config/provider-settings.ts";
 import { profileCredentials } from "./anthropic/credentials.ts";
 import { forWire } from "./for-wire.ts";
-import { addressOf, isLoopback } from "./local/address.ts";
-import { type Endpoint, ModelError, type ModelRequest, type Provider } from "./provider.ts";
+import { addressOf, isLoopback, usuallyAt } from "./local/address.ts";
+import { type Endpoint, keyAdvice, ModelError, type ModelRequest, type Provider } from "./provider.ts";
 import { proxyFor } from "./proxy.ts";
 
 const SHORTEST_REAL_KEY = 8;
@@ -47,6 +47,8 @@ export async function resolveEndpoint(settings: Settings, env: Env): Promise<End
   if (apiKey || isStandIn || !profile.keyVariable) return { ...base, credential: { apiKey: apiKey ?? "" } };
 
   const found = provider === "anthropic" && (await profileCredentials(env, baseURL));
+  // Ollama, llama.cpp and LM Studio speak Anthropic's format too, and want no key.
+  if (!found && usuallyAt(baseURL)) return { ...base, credential: { apiKey: "" } };
   if (!found) {
     const login = provider === "anthropic" ? "hearth login" : `hearth login ${provider}`;
     throw new HearthError(
@@ -79,9 +81,10 @@ export async function openProvider(endpoint: Endpoint): Promise<Provider> {
   checkSendable(endpoint);
   const provider = await (endpoint.connect?.() ??
     WIRES[endpoint.profile.wire ?? "chat"]().then((open) => open(endpoint)));
-  // Some servers quote the key in their errors, and errors go into the log.
-  const hideKey = (error: unknown): never => {
+  const explain = (error: unknown): never => {
     const { credential } = endpoint;
+    if (error instanceof ModelError && error.kind === "auth") error.wayOut ??= keyAdvice(endpoint);
+    // Some servers quote the key in their errors, and errors go into the log.
     if (error instanceof Error && "apiKey" in credential && credential.apiKey.length >= SHORTEST_REAL_KEY) {
       error.message = error.message.replaceAll(credential.apiKey, "[key]");
     }
@@ -89,10 +92,10 @@ export async function openProvider(endpoint: Endpoint): Promise<Provider> {
   };
   const warm = provider.warm?.bind(provider);
   return {
-    complete: (request, listener) => provider.complete(forWire(request, endpoint.profile), listener).catch(hideKey),
-    warm: warm && ((request, signal) => warm(forWire(request, endpoint.profile), signal).catch(hideKey)),
+    complete: (request, listener) => provider.complete(forWire(request, endpoint.profile), listener).catch(explain),
+    warm: warm && ((request, signal) => warm(forWire(request, endpoint.profile), signal).catch(explain)),
     contextWindow: provider.contextWindow?.bind(provider),
-    listModels: (signal) => provider.listModels(signal).catch(hideKey),
+    listModels: (signal) => provider.listModels(signal).catch(explain),
   };
 }
 

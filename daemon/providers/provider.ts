@@ -130,6 +130,11 @@ export interface Provider {
 export type FailureKind =
   "transient" | "absent" | "malformed" | "invalid" | "overflow" | "policy" | "auth" | "quota" | "fatal";
 
+/** For a rejected key. Without the provider's name, `hearth login` may save the new key as Anthropic's. */
+export function keyAdvice({ provider }: Pick<Endpoint, "provider">): string {
+  return `Check the key, or run \`hearth login${provider === "anthropic" ? "" : ` ${provider}`}\`.`;
+}
+
 export class ModelError extends Error {
   /** The optional field of the request that the server objects to, if it names one. */
   refusedField?: string;

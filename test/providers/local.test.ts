@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
+import { resolveEndpoint } from "../../daemon/providers/endpoint.ts";
 import { addressOf } from "../../daemon/providers/local/address.ts";
+import { DEFAULT_SETTINGS } from "../../protocol/settings.ts";
 import { call, hasTmux, ofType, startHearth } from "../support/index.ts";
 import { asLlamaCpp, asLmStudio, asOllama } from "../support/local-servers.ts";
 
@@ -49,6 +51,47 @@ test("another program at a usual port is sent nothing, and a cloud model is neve
   expect(h.model.requests).toEqual([]);
 
   expect((await h.cli(["--provider", "ollama", "-m", "big:120b-cloud", "a task"])).code).toBe(0);
+});
+
+test("a server that wants a key is not called absent, and each way out names its provider", async () => {
+  const h = await startKeyless(asLlamaCpp({ name: "m" }));
+  h.model.rejectedKeys.add("");
+  const advice = expect.stringMatching(/401: invalid API key.*`hearth login llamacpp`/s);
+  expect(await h.cli(["a task"])).toMatchObject({ code: 1, stderr: advice });
+  expect(await h.cli(["--provider", "llamacpp", "a task"])).toMatchObject({ code: 1, stderr: advice });
+  expect((await h.cli(["doctor"])).stdout).toMatch(/local .*`hearth login llamacpp`/);
+
+  h.writeConfig({ providers: { lab: { baseURL: `${h.model.url}/v1`, model: "m" } } });
+  expect((await h.cli(["a task"])).stderr).toContain("`hearth login lab`");
+  h.writeConfig({ providers: { llamacpp: { apiKey: "the-right-key" } } });
+  expect((await h.cli(["a task"])).code).toBe(0);
+});
+
+test("the search for servers sends none a key that is another's, and outlasts one bad address", async () => {
+  const h = await startKeyless(asLlamaCpp({ name: "m" }));
+  h.model.rejectedKeys.add("for-another");
+  const env = { HEARTH_API_KEY: "for-another", ANTHROPIC_BASE_URL: "http://127.0.0.1:1", OLLAMA_HOST: "ftp://box" };
+  expect((await h.cli(["doctor"], { env })).stdout).toMatch(/local +llama.cpp at \S+ has m; OLLAMA_HOST must be/);
+});
+
+test("doctor says how to start a chosen server that is not running", async () => {
+  const h = await startHearth({ config: { provider: "ollama" } });
+  expect((await h.cli(["doctor"])).stdout).toMatch(/provider .*`ollama serve`/);
+});
+
+test("a hosted provider that is pointed at Ollama gets an installed model, unless the user named one", async () => {
+  const h = await startKeyless(asOllama(...OTHERS, { name: "coder:7b" }));
+  const openai = { server: "ollama", baseURL: `${h.model.url}/v1` };
+  h.writeConfig({ providers: { openai } });
+  expect(await h.cli(["a task"])).toMatchObject({ code: 0, stderr: expect.stringContaining("Using coder:7b") });
+  h.writeConfig({ providers: { openai: { ...openai, model: "absent" } } });
+  expect(await h.cli(["a task"])).toMatchObject({ code: 1, stderr: expect.stringContaining("no model absent") });
+});
+
+test("a hosted provider needs no key at a local server's usual address, and needs one elsewhere", async () => {
+  const at = (baseURL) => resolveEndpoint({ ...DEFAULT_SETTINGS, provider: "groq", baseURL }, {});
+  expect((await at("http://localhost:8080")).credential).toEqual({ apiKey: "" });
+  await expect(at("http://localhost:8081")).rejects.toMatchObject({ kind: "NoCredentials" });
 });
 
 test("whoever has a key asks no local server anything", async () => {
@@ -133,6 +176,11 @@ test("a window that cannot hold the short prompt is refused with its size and th
   expect(await h.cli(["a task"])).toMatchObject({ code: 3, stderr: refusal });
   expect(await h.cli(["doctor"])).toMatchObject({ code: 1, stdout: refusal });
   expect(h.model.requests).toEqual([]);
+});
+
+test("where the user's setting makes the window small, the advice is to raise that", async () => {
+  const h = await startKeyless(asLlamaCpp({ name: "m" }), { config: { contextWindow: 8192 } });
+  expect((await h.cli(["a task"])).stderr).toMatch(/only 8192 tokens.*set contextWindow/);
 });
 
 test("doctor and models show what was found", async () => {

@@ -2,36 +2,35 @@ import { HearthError } from "../../../protocol/errors.ts";
 import { describeModels } from "../../../protocol/local-servers.ts";
 import type { LocalServerKind, ProviderProfile } from "../../../protocol/provider-profile.ts";
 import { NO_MODEL, type Settings } from "../../../protocol/settings.ts";
-import { type Endpoint, type ModelChoice, ModelError } from "../provider.ts";
+import type { Endpoint, ModelChoice } from "../provider.ts";
 import { OLLAMA_CUTS, rootOf } from "./address.ts";
 import { LOCAL_SERVERS, modelsAt } from "./inventory.ts";
 import { isNamed, type LocalModel, type LocalServer } from "./server.ts";
 import { bestOf } from "./survey.ts";
 
 const FREE = { input: 0, output: 0 };
+const RAISE_SETTING = "Raise your setting, as with `hearth config set contextWindow TOKENS`.";
 
 /** Settles the model and its limits by what the server reports. Nothing comes back if another program answers there. */
 export async function chooseLocally(
   { settings, endpoint, warnings }: ModelChoice,
   kind: LocalServerKind,
-  signal: AbortSignal,
+  { signal, isModelChosen }: { signal: AbortSignal; isModelChosen: boolean },
 ): Promise<ModelChoice | undefined> {
   const server = LOCAL_SERVERS[kind];
   const wanted = settings.model === NO_MODEL ? undefined : settings.model;
   const patience = AbortSignal.any([signal, AbortSignal.timeout(settings.firstByteSeconds * 1000)]);
-  const models = await modelsAt(endpoint, kind, { wanted, signal: patience }).catch((error: unknown) => {
-    if (error instanceof ModelError && error.kind === "absent")
-      error.wayOut = `Is ${server.label} running? ${server.toStart}`;
-    throw error;
-  });
+  const models = await modelsAt(endpoint, kind, { wanted, signal: patience });
   if (!models) return undefined;
 
   const where = `${server.label} at ${rootOf(endpoint.baseURL)}`;
   const named = models.find((each) => isNamed(each, wanted));
-  const model = named ?? models.find(({ isOnlyModel }) => isOnlyModel) ?? (wanted ? undefined : bestOf(models));
+  // A hosted provider's default model is not one that the user asked this server for.
+  const isRequired = wanted !== undefined && isModelChosen;
+  const model = named ?? models.find(({ isOnlyModel }) => isOnlyModel) ?? (isRequired ? undefined : bestOf(models));
   if (!model) {
-    const lack = wanted ? `no model ${wanted}` : "no local model that is known to have tools";
-    const wayOut = `Name another with --model.${wanted ? "" : ` ${server.toInstall}`}`;
+    const lack = isRequired ? `no model ${wanted}` : "no local model that is known to have tools";
+    const wayOut = `Name another with --model.${isRequired ? "" : ` ${server.toInstall}`}`;
     throw new HearthError("BadConfig", `${where} has ${lack}. It has ${describeModels(models)}. ${wayOut}`);
   }
 
@@ -39,13 +38,14 @@ export async function chooseLocally(
   const wire = kind === "ollama" ? (settings.providers[settings.provider]?.wire ?? "ollama") : endpoint.profile.wire;
   const cuts = kind === "ollama" && wire !== "ollama";
   const contextWindow = cuts ? settings.contextWindow : windowOf(model, settings, endpoint);
+  const isNarrowedBySetting = (settings.contextWindow ?? Infinity) < (model.window ?? Infinity);
   const prices = model.isRemote ? settings.prices : { [name]: FREE, ...settings.prices };
   return {
     settings: { ...settings, model: name, contextWindow, prices },
     endpoint: withProfile(endpoint, { ...model.quirks, ...endpoint.profile, server: kind, wire }),
     warnings: [...warnings, ...doubtsAbout(model, server, settings), ...(cuts && wire !== "chat" ? [OLLAMA_CUTS] : [])],
-    picked: named ? undefined : `Using ${name} on ${where}${wanted ? `, which does not serve ${wanted}` : ""}.`,
-    toWiden: server.toWiden,
+    picked: named ? undefined : `Using ${name} on ${where}${isRequired ? `, which does not serve ${wanted}` : ""}.`,
+    toWiden: isNarrowedBySetting ? RAISE_SETTING : server.toWiden,
   };
 }
 

@@ -1,7 +1,8 @@
+import * as z from "zod";
 import type { LocalServerKind } from "../../../protocol/provider-profile.ts";
 import { fetchFor } from "../http.ts";
 import { connectionFailure, kindOfStatus } from "../http-failure.ts";
-import { type Endpoint, headersOf, ModelError } from "../provider.ts";
+import { type Endpoint, headersOf, keyAdvice, ModelError } from "../provider.ts";
 import { rootOf } from "./address.ts";
 import { llamacpp } from "./llamacpp.ts";
 import { lmstudio } from "./lmstudio.ts";
@@ -11,6 +12,7 @@ import type { Ask, LocalModel, LocalServer } from "./server.ts";
 export const LOCAL_SERVERS: Record<LocalServerKind, LocalServer> = { ollama, llamacpp, lmstudio };
 
 const LARGEST_ANSWER = 8 * 1024 * 1024;
+const Failure = z.object({ error: z.object({ message: z.string() }) });
 
 /** The models of the server at an endpoint, or nothing if the program there is not of that kind. */
 export async function modelsAt(
@@ -27,14 +29,19 @@ export async function modelsAt(
     const text = await boundedText(response);
     // llama.cpp answers 503 while it loads its model.
     if (response.status === 503 || response.status === 401) {
-      throw new ModelError(kindOfStatus(response.status), `${host} answered ${response.status}: ${text.slice(0, 200)}`);
+      const said = Failure.safeParse(jsonOf(text)).data?.error.message ?? text;
+      throw new ModelError(kindOfStatus(response.status), `${host} answered ${response.status}: ${said.slice(0, 200)}`);
     }
     return response.ok ? shape.safeParse(jsonOf(text)).data : undefined;
   };
+  const server = LOCAL_SERVERS[kind];
   try {
-    return await LOCAL_SERVERS[kind].models(ask, wanted);
+    return await server.models(ask, wanted);
   } catch (error) {
-    throw error instanceof ModelError ? error : connectionFailure(host, error);
+    const failure = error instanceof ModelError ? error : connectionFailure(host, error);
+    if (failure.kind === "absent") failure.wayOut = `Is ${server.label} running? ${server.toStart}`;
+    if (failure.kind === "auth") failure.wayOut = keyAdvice(endpoint);
+    throw failure;
   }
 }
 

@@ -17,7 +17,7 @@ const Shown = z.object({
 export const ollama: LocalServer = {
   label: "Ollama",
   toStart: "Start it with `ollama serve`.",
-  toInstall: `Get one that has, such as with \`ollama pull ${OLLAMA_MODEL}\`.`,
+  toInstall: `Get one, such as with \`ollama pull ${OLLAMA_MODEL}\`.`,
   toWiden: "Run `hearth config set contextWindow 65536`, or choose a model that was built for more.",
 
   async models(ask, wanted) {

@@ -1,5 +1,7 @@
+import { isError } from "../../../protocol/errors.ts";
 import { describeServer, type FoundServer } from "../../../protocol/local-servers.ts";
 import type { Config, SettingsScope } from "../../config/config.ts";
+import { variable } from "../../config/provider-settings.ts";
 import { resolveEndpoint } from "../endpoint.ts";
 import { ModelError } from "../provider.ts";
 import { isLoopback, rootOf, SERVER_KINDS } from "./address.ts";
@@ -12,22 +14,45 @@ export interface RunningServer extends FoundServer {
   models: LocalModel[];
 }
 
+export interface Survey {
+  servers: RunningServer[];
+  /** What kept an address from being asked, such as a server that wants a key or is still loading. */
+  obstacles: string[];
+}
+
 /** The model servers that run on this machine, each known for what it is by its own API. */
-export async function findServers(config: Config, { env, cwd }: SettingsScope): Promise<RunningServer[]> {
+export async function surveyServers(config: Config, scope: SettingsScope): Promise<Survey> {
   const signal = AbortSignal.timeout(PATIENCE_MS);
-  const found = SERVER_KINDS.map(async (provider): Promise<RunningServer[]> => {
-    const { settings } = config.resolve({ env, cwd, chosen: { provider } });
-    const endpoint = await resolveEndpoint(settings, env);
-    if (!settings.baseURL && !isLoopback(endpoint.baseURL)) return [];
-    const models = await modelsAt(endpoint, provider, { signal }).catch((error: unknown) => {
-      if (error instanceof ModelError) return undefined;
-      throw error;
-    });
-    return models
-      ? [{ provider, label: LOCAL_SERVERS[provider].label, address: rootOf(endpoint.baseURL), models }]
-      : [];
-  });
-  return (await Promise.all(found)).flat();
+  // A key that comes with no address is for the provider in use, not for whatever listens at a usual port.
+  const env = variable(scope.env, "HEARTH_BASE_URL") ? scope.env : { ...scope.env, HEARTH_API_KEY: "" };
+  const found = await Promise.all(
+    SERVER_KINDS.map(async (provider): Promise<{ server?: RunningServer; obstacle?: string }> => {
+      const { label } = LOCAL_SERVERS[provider];
+      const { settings } = config.resolve({ env, cwd: scope.cwd, chosen: { provider } });
+      try {
+        const endpoint = await resolveEndpoint(settings, env);
+        if (!settings.baseURL && !isLoopback(endpoint.baseURL)) return {};
+        const models = await modelsAt(endpoint, provider, { signal });
+        return { server: models && { provider, label, address: rootOf(endpoint.baseURL), models } };
+      } catch (error) {
+        if (isError(error, "BadConfig")) return { obstacle: error.message };
+        if (!(error instanceof ModelError)) throw error;
+        // A base URL is asked as each kind in turn, so a failure there says nothing of this kind.
+        if (error.kind === "absent" || settings.baseURL) return {};
+        const wayOut =
+          error.kind === "auth" ? `run \`hearth login ${provider}\`` : `\`--provider ${provider}\` waits for it`;
+        return { obstacle: `${error.message.replace(/\.?$/, ".")} If that is ${label}, ${wayOut}.` };
+      }
+    }),
+  );
+  return {
+    servers: found.flatMap(({ server }) => server ?? []),
+    obstacles: found.flatMap(({ obstacle }) => obstacle ?? []),
+  };
+}
+
+export async function findServers(config: Config, scope: SettingsScope): Promise<RunningServer[]> {
+  return (await surveyServers(config, scope)).servers;
 }
 
 /** The model to use unasked: one that has tools, and keeps the user's code on the machine. */
@@ -48,9 +73,11 @@ export function pickServer(
   return undefined;
 }
 
-export function whyNonePicked(servers: RunningServer[], wanted: string | undefined): string {
-  if (servers.length === 0) return "Or use a local model: start Ollama, llama.cpp or LM Studio. None is running.";
+export function whyNonePicked({ servers, obstacles }: Survey, wanted: string | undefined): string {
   const lack = (server: RunningServer): string =>
-    wanted ? `It has no local ${wanted}.` : `No local model has tools. ${LOCAL_SERVERS[server.provider].toInstall}`;
-  return servers.map((server) => `${describeServer(server)}. ${lack(server)}`).join("\n");
+    wanted
+      ? `It has no local ${wanted}.`
+      : `Hearth needs a local model with tools. ${LOCAL_SERVERS[server.provider].toInstall}`;
+  const reasons = [...servers.map((server) => `${describeServer(server)}. ${lack(server)}`), ...obstacles];
+  return reasons.join("\n") || "Or use a local model: start Ollama, llama.cpp or LM Studio. None is running.";
 }
