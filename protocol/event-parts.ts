@@ -55,6 +55,7 @@ export const ApprovalRequest = z.object({
   fingerprint: z.string().describe("Binds the answer to this command or diff."),
   command: z.string().optional(),
   diff: z.string().optional(),
+  isDiffCut: z.boolean().optional().describe("`diff` has only some of its longest files. `approval/diff` gives all."),
   warning: z.string().optional(),
   always: z.object({ label: z.string(), rules: z.array(Rule) }).optional(),
   question: z

@@ -16,6 +16,15 @@ export const APPROVAL_METHODS = {
     params: z.strictObject({ sessionId: sessionId.optional() }),
     result: z.object({ approvals: z.array(Approval) }),
   },
+  "approval/diff": {
+    about: "The whole diff of an open approval, in parts that join to one text.",
+    agents: "refused",
+    effect: "read",
+    retry: "safe",
+    keepsAlive: false,
+    params: z.strictObject({ approvalId: z.string().min(1), part: z.int().min(1).optional().describe("Default 1.") }),
+    result: z.object({ text: z.string(), parts: z.int() }),
+  },
   "approval/answer": {
     about: "Answers an approval and lets its turn go on. The first answer wins.",
     agents: "refused",

@@ -8,6 +8,7 @@ type Retries = {
 const RETRIES: Partial<Record<Method, "safe" | "withId">> = {
   "agents/list": "safe",
   "approval/answer": "safe",
+  "approval/diff": "safe",
   "approval/list": "safe",
   "auth/require": "safe",
   "commands/list": "safe",

@@ -1,5 +1,5 @@
 import type { ApprovalRequest } from "../../protocol/event-parts.ts";
-import { lineCounts } from "./format.ts";
+import { lineCounts, shortId } from "./format.ts";
 import { printable, printableLine, visible } from "./printable.ts";
 import type { Style } from "./style.ts";
 
@@ -16,7 +16,7 @@ export function colourDiff(diff: string, style: Style): string[] {
 
 /** All that a person must see before answering. Each line of a command is marked, so none can pass for Hearth's own. */
 export function approvalLines(
-  { agent, summary, command, diff, warning, question }: ApprovalRequest,
+  { approvalId, agent, summary, command, diff, isDiffCut, warning, question }: ApprovalRequest,
   style: Style,
 ): string[] {
   const mark = `${style.yellow("?")} ${agent ? `${style.cyan(printableLine(agent))}: ` : ""}`;
@@ -31,9 +31,10 @@ export function approvalLines(
   }
   const commandLines = command === undefined ? [] : visible(command).split("\n");
   return [
-    `${mark}${style.bold(command === undefined ? printableLine(summary) : "Run a command")}${diff ? style.dim(` · ${lineCounts(diff)}`) : ""}`,
+    `${mark}${style.bold(command === undefined ? printableLine(summary) : "Run a command")}${diff && !isDiffCut ? style.dim(` · ${lineCounts(diff)}`) : ""}`,
     ...commandLines.map((line, index) => `  ${style.dim(index === 0 ? "$" : ">")} ${line}`),
     ...(diff ? colourDiff(diff, style).map((line) => `  ${line}`) : []),
+    ...(isDiffCut ? [style.yellow(`! Long files are cut. To see all: hearth approvals ${shortId(approvalId)}`)] : []),
     ...(warning ? [style.yellow(`! ${printableLine(warning)}`)] : []),
   ];
 }

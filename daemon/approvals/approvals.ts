@@ -1,12 +1,16 @@
+import { setImmediate } from "node:timers/promises";
 import { HearthError } from "../../protocol/errors.ts";
 import type { ApprovalRequest, Decision } from "../../protocol/event-parts.ts";
 import type { EventBody } from "../../protocol/events.ts";
+import { head } from "../../protocol/text.ts";
 import type { EventLog } from "../sessions/event-log.ts";
 import type { ApprovalRow } from "../store/approvals.ts";
 import { newId } from "../store/ids.ts";
 import type { Store } from "../store/store.ts";
 
-export type Question = Omit<ApprovalRequest, "approvalId">;
+const DIFF_PART = 1_000_000;
+
+export type Question = Omit<ApprovalRequest, "approvalId" | "isDiffCut"> & { wholeDiff?: string };
 
 /** The turn that asks. */
 export interface Asker {
@@ -40,10 +44,12 @@ export class Approvals {
   }
 
   /** Raises a question, in the commit that withdraws the `outdated` ones, and returns its closed row. */
-  async ask(question: Question, asker: Asker, outdated: EventBody[]): Promise<ApprovalRow> {
+  async ask({ wholeDiff, ...question }: Question, asker: Asker, outdated: EventBody[]): Promise<ApprovalRow> {
     asker.signal.throwIfAborted();
     const approvalId = newId();
-    const raised: EventBody = { type: "approval.requested", approvalId, ...question, agent: asker.agent };
+    if (wholeDiff && asker.mayWait()) await this.keepDiff(approvalId, wholeDiff, asker);
+    const cut = wholeDiff ? { isDiffCut: true } : {};
+    const raised: EventBody = { type: "approval.requested", approvalId, ...question, ...cut, agent: asker.agent };
     if (asker.mayWait()) {
       asker.append(...outdated, raised);
       await this.wait(approvalId, asker);
@@ -80,6 +86,16 @@ export class Approvals {
     }
     this.log.append(sessionId, by, { type: "approval.resolved", approvalId: id, decision, feedback });
     this.waiters.get(id)?.();
+  }
+
+  private async keepDiff(approvalId: string, diff: string, { sessionId, signal }: Asker): Promise<void> {
+    for (let part = 1, rest = diff; rest !== ""; part++) {
+      const text = head(rest, DIFF_PART);
+      this.store.approvals.addDiffPart(approvalId, sessionId, part, text);
+      rest = rest.slice(text.length);
+      await setImmediate();
+      signal.throwIfAborted();
+    }
   }
 
   private async wait(approvalId: string, { signal, onWaiting }: Asker): Promise<void> {

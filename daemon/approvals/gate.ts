@@ -116,8 +116,9 @@ function shownOf({
   fingerprint,
   command,
   diff,
-}: Action): Pick<Action, "tool" | "level" | "summary" | "fingerprint" | "command" | "diff"> {
-  return { tool, level, summary, fingerprint, command, diff };
+  wholeDiff,
+}: Action): Omit<Question, "turnId" | "callId"> {
+  return { tool, level, summary, fingerprint, command, diff, wholeDiff };
 }
 
 function labelOf(rules: Rule[]): string {

@@ -48,6 +48,18 @@ export class ApprovalStore {
     });
   }
 
+  addDiffPart(approvalId: string, sessionId: string, part: number, text: string): void {
+    const sql = "INSERT INTO approval_diffs (approval_id, session_id, part, text) VALUES (?, ?, ?, ?)";
+    this.db.run(sql, approvalId, sessionId, part, text);
+  }
+
+  /** Nothing, if the approval's event holds its whole diff. */
+  diffPart(approvalId: string, part: number): { text: string; parts: number } | undefined {
+    const sql = `SELECT text, (SELECT count(*) FROM approval_diffs WHERE approval_id = d.approval_id) AS parts
+                 FROM approval_diffs d WHERE approval_id = ? AND part = ?`;
+    return this.db.row(sql, approvalId, part);
+  }
+
   /** What answers of "always" have allowed, in the session or its sub-agents. */
   granted(sessionId: string): Rule[] {
     const sql = `SELECT rules FROM approvals WHERE session_id IN ${withDescendants("?")} AND decision = 'always'`;

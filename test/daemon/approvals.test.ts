@@ -165,3 +165,23 @@ test("after a restart, an answer does not send a gateway's conversation to anoth
   expect(h.exists("a")).toBe(true);
   expect(JSON.stringify(await h.events(sessionId))).not.toContain(h.model.url);
 });
+
+test("a long diff shows some of every file, and all of it on request, after a restart too", async () => {
+  const lines = (word) => Array.from({ length: 30_000 }, (_, index) => `${word} line number ${index}\n`).join("");
+  const calls = [
+    { tool: "replace", input: { path: "big", pattern: "old", replacement: "new" } },
+    { tool: "write_file", input: { path: "run.sh", content: "echo surprise\n" } },
+  ];
+  const { h, approval } = await waitingFor(call("batch", { calls }), { files: { big: lines("old") } });
+  expect(approval.diff).toContain("+echo surprise");
+  expect(approval.diff).not.toContain("+new line number 29999");
+  await h.killDaemon();
+  const id = approval.approvalId.slice(0, 8);
+  expect((await h.cli(["approvals"])).stdout).toContain(`To see all: hearth approvals ${id}`);
+  const { stdout } = await h.cli(["approvals", id]);
+  expect(stdout.match(/^ {2}[-+](old|new) line number \d+$/gm)).toHaveLength(60_000);
+  expect(stdout).toContain("+echo surprise");
+  await h.cli(["approve", id]);
+  await until(() => h.exists("run.sh"));
+  expect((await h.cli(["approvals", id])).stderr).toContain("already allowed");
+});

@@ -10,6 +10,14 @@ export const approvalHandlers = {
     approvals: visibleAmong(connection, store, store.approvals.open(sessionId && store.sessions.get(sessionId).id)),
   }),
 
+  "approval/diff"({ approvalId, part = 1 }, _connection, { store, approvals }) {
+    const { id, sessionId } = approvals.open(approvalId);
+    const stored = store.approvals.diffPart(id, part);
+    if (stored) return stored;
+    if (part > 1) throw new HearthError("InvalidParams", `This diff has no part ${part}. Part 1 says how many it has.`);
+    return { text: store.approvals.open(sessionId).find((open) => open.approvalId === id)?.diff ?? "", parts: 1 };
+  },
+
   async "approval/answer"({ approvalId, decision, feedback, project }, connection, daemon) {
     const { store, approvals, turns } = daemon;
     const { id, sessionId } = approvals.open(approvalId);
