@@ -5,6 +5,7 @@ export const LIMITS = {
   frameBytes: 32 * MIB,
   headerBytes: 8192,
   nesting: 128,
+  frameValues: 100_000,
   connections: 512,
   queueBytes: 16 * MIB,
   queuedPrompts: 1000,

@@ -10,6 +10,8 @@ import { Outbox } from "./outbox.ts";
 
 // With this many unanswered, reading pauses. Nothing is refused, and a flood costs no memory.
 const MOST_IN_FLIGHT = 64;
+// After this long on one client's frames, the others get a turn.
+const SLICE_MS = 10;
 const LINGER_MS = 1000;
 // How long a stalled client has to wake up and read why it was cut off.
 const STALLED_LINGER_MS = 60_000;
@@ -35,6 +37,7 @@ export class Channel extends EventEmitter<{ over: [] }> {
   private fault: HearthError | undefined;
   private isRefused = false;
   private isReadOut = true;
+  private isYielding = false;
 
   constructor(
     readonly socket: Socket,
@@ -120,7 +123,8 @@ export class Channel extends EventEmitter<{ over: [] }> {
 
   /** Hands on the frames that have arrived. Returns false if it had to hold some back. */
   private dispatch(): boolean {
-    while (!this.outbox.isCongested && this.inFlight.size < MOST_IN_FLIGHT) {
+    const sliceEnd = performance.now() + SLICE_MS;
+    while (!this.isYielding && !this.outbox.isCongested && this.inFlight.size < MOST_IN_FLIGHT) {
       if (!this.held) {
         const frame = this.decoder.next();
         if (!frame) return true;
@@ -128,8 +132,17 @@ export class Channel extends EventEmitter<{ over: [] }> {
       }
       if (this.held && !this.accept(this.held)) return false;
       this.held = undefined;
+      if (performance.now() > sliceEnd) this.yieldThread();
     }
     return false;
+  }
+
+  private yieldThread(): void {
+    this.isYielding = true;
+    setImmediate(() => {
+      this.isYielding = false;
+      this.pump();
+    });
   }
 
   private accept(incoming: Incoming): boolean {

@@ -1,6 +1,7 @@
 import type { Message } from "vscode-jsonrpc/node";
 import * as z from "zod";
 import { HearthError, messageOf } from "../../protocol/errors.ts";
+import { JsonShape } from "../../protocol/json-shape.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { explainIssues } from "../../protocol/validation.ts";
 
@@ -27,12 +28,9 @@ export function readFrame(frame: Buffer): Incoming | undefined {
   try {
     const text = utf8.decode(frame);
     if (text.trim() === "") return undefined;
-    if (nestsTooDeep(frame)) {
-      return {
-        id: null,
-        error: new HearthError("LimitExceeded", `The JSON nests deeper than ${LIMITS.nesting} levels.`),
-      };
-    }
+    const excess = new JsonShape(LIMITS.frameValues).excessAfter(frame);
+    if (excess)
+      return { id: null, error: new HearthError("LimitExceeded", `The JSON ${excess}. Send less at a time.`) };
     value = JSON.parse(text);
   } catch (error) {
     return { id: null, error: new HearthError("ParseError", `The frame is not UTF-8 JSON: ${messageOf(error)}`) };
@@ -45,19 +43,4 @@ export function readFrame(frame: Buffer): Incoming | undefined {
   const problem = Array.isArray(value) ? "send a batch's requests one by one" : explainIssues(request.error);
   const id = z.object({ id: Id }).safeParse(value).data?.id ?? null;
   return { id, error: new HearthError("InvalidRequest", `Not a JSON-RPC 2.0 request: ${problem}`) };
-}
-
-const [QUOTE, BACKSLASH, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\[]{}');
-
-function nestsTooDeep(json: Buffer): boolean {
-  let depth = 0;
-  let inString = false;
-  for (let index = 0; index < json.length && depth <= LIMITS.nesting; index++) {
-    const byte = json[index];
-    if (byte === QUOTE) inString = !inString;
-    else if (inString) index += byte === BACKSLASH ? 1 : 0;
-    else if (byte === OPEN_ARRAY || byte === OPEN_OBJECT) depth++;
-    else if (byte === CLOSE_ARRAY || byte === CLOSE_OBJECT) depth--;
-  }
-  return depth > LIMITS.nesting;
 }

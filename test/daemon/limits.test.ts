@@ -17,7 +17,7 @@ test("each announced limit is served at its value and refused just past it", asy
   const hearth = await h.connect();
   const { limits, pid } = hearth.info;
   expect(limits).toMatchObject({ frameBytes: 32 * 2 ** 20, queueBytes: 16 * 2 ** 20 });
-  const { frameBytes, headerBytes, nesting, connections } = limits;
+  const { frameBytes, headerBytes, nesting, frameValues, connections } = limits;
   const say = (text) => RawClient.say(h.socket, text);
   /** The frame is never finished, so a refusal shows that the daemon did not wait for the rest. */
   const begin = async (text) => {
@@ -43,6 +43,14 @@ test("each announced limit is served at its value and refused just past it", asy
   expect(await say(nested(nesting + 1) + STATUS)).toMatchObject([refusal(nesting), ...SERVED]);
   expect(await say(nested(1_000_000))).toMatchObject([refusal(nesting)]);
   expect(await say(request(1, "daemon/status", { x: '\\"['.repeat(1000) }))).toMatchObject(SERVED);
+
+  const holding = (count) => request(1, "daemon/status", { x: Array(count - 5).fill(0) });
+  expect(await say(holding(frameValues))).toMatchObject(SERVED);
+  expect(await say(`${holding(frameValues + 1)}\n${STATUS}`)).toMatchObject([refusal(frameValues), ...SERVED]);
+  for (const json of [`[${"{},".repeat(5_000_000)}{}]`, `{${'"k":0,'.repeat(2_000_000)}"k":0}`]) {
+    for (const frame of [json, `Content-Length: ${json.length}\r\n\r\n${json}`])
+      expect(await say(frame)).toMatchObject([refusal(frameValues)]);
+  }
 
   const untilOpen = (count) => until(async () => (await hearth.call("daemon/status", {})).connections === count);
   const crowd = [];
