@@ -56,6 +56,7 @@ async function main(): Promise<void> {
     process.exit(DAEMON_EXIT_LOCKED);
   }
   process.on("exit", () => lock.release());
+  writeFileSync(paths.pid, String(process.pid), { mode: 0o600 });
   const logger = createLogger(paths.log);
   const { ino } = statSync(paths.lock);
   const holdsLock = (): boolean => statSync(paths.lock, { throwIfNoEntry: false })?.ino === ino;

@@ -26,6 +26,8 @@ type StatePaths = Readonly<{
   /** What was typed in the terminal UI. */
   history: string;
   lock: string;
+  /** Holds the pid of the last daemon that took the lock. */
+  pid: string;
   /** Holds the path that this home's daemon last listened on. */
   lastSocket: string;
   token: string;
@@ -39,6 +41,7 @@ export function statePaths(home: string): StatePaths {
     database: join(home, "hearth.db"),
     history: join(home, "history.jsonl"),
     lock: join(home, "daemon.lock"),
+    pid: join(home, "daemon.pid"),
     lastSocket: join(home, "daemon.socket"),
     token: join(home, "daemon.token"),
     logs: join(home, "logs"),
