@@ -10,7 +10,7 @@ import { decodeText, formOf, isBinary, isLegacyText } from "./encoding.ts";
 import { LEGACY_NOTE } from "./legacy-text.ts";
 import { countLines } from "./lines.ts";
 import { Page } from "./page.ts";
-import { UNSAVED_NOTE } from "./unsaved.ts";
+import { editorView } from "./unsaved.ts";
 
 const DEFAULT_LINES = 2000;
 
@@ -34,8 +34,8 @@ export const readFile = defineTool({
     if (size > LARGEST_WHOLE_FILE)
       return { summary, execute: () => streamPage(place, size, new Page(first, limit, budget), signal) };
 
-    const unsaved = files.isStaged(place) ? undefined : await unsavedText?.(place);
-    const bytes = unsaved === undefined ? files.read(place) : Buffer.from(unsaved);
+    const view = files.isStaged(place) ? undefined : await editorView(place, unsavedText);
+    const bytes = view?.text === undefined ? files.read(place) : Buffer.from(view.text);
     return {
       summary,
       execute() {
@@ -44,7 +44,7 @@ export const readFile = defineTool({
         if (bytes === null) throw new ToolError(`${place.shown} does not exist. Look for it with glob or list_dir.`);
         if (isBinary(bytes)) return showImage(place, bytes) ?? nameBinary(place, bytes.length);
         const text = decodeText(bytes);
-        const note = unsaved !== undefined ? UNSAVED_NOTE : isLegacyText(bytes) ? LEGACY_NOTE : "";
+        const note = (isLegacyText(bytes) ? LEGACY_NOTE : "") + (view?.note ?? "");
         const page = new Page(first, limit, budget - note.length);
         page.add(text);
         const output = page.finish(countLines(text));
