@@ -16,6 +16,7 @@ export interface DialOptions {
   role?: Role;
   /** `always` starts one even at a `HEARTH_SOCKET` where this home's daemon has never listened. */
   autoStart: boolean | "always";
+  signal?: AbortSignal;
 }
 
 export interface Line {
@@ -35,6 +36,7 @@ export async function dial(options: DialOptions): Promise<Line> {
   const deadline = Date.now() + PATIENCE_MS;
   for (let pause = 20; Date.now() < deadline; pause = Math.min(pause * 2, 1000)) {
     const line = await greet(address, options);
+    options.signal?.throwIfAborted();
     if (line && !(mayStart && (await retire(line)))) return line;
     if (!mayStart) throw new HearthError("Unreachable", noDaemon(address));
     if (await launchDaemon(address, options.env)) continue;
@@ -50,15 +52,15 @@ export async function dial(options: DialOptions): Promise<Line> {
   }
   throw new HearthError(
     "Unreachable",
-    `A daemon holds ${address.home} but does not answer. \`hearth daemon logs\` shows its pid, for \`kill\`.`,
+    `A daemon holds ${address.home} but does not answer. \`hearth daemon stop --now\` ends it.`,
   );
 }
 
 /** Returns nothing if no daemon is there, or if it goes away in the middle of the greeting. */
-async function greet(address: Address, { name, env, approver, role }: DialOptions): Promise<Line | undefined> {
+async function greet(address: Address, { name, env, approver, role, signal }: DialOptions): Promise<Line | undefined> {
   let link: Link | undefined;
   try {
-    link = await Link.open(address.socket);
+    link = await Link.open(address.socket, signal);
     await requireOwnDaemon(address, link);
     const defined = Object.entries(env).filter((entry): entry is [string, string] => entry[1] !== undefined);
     const info = await link.call("initialize", {

@@ -21,6 +21,8 @@ export interface ConnectOptions {
   autoStart?: boolean | "always";
   /** Defaults to true. */
   reconnect?: boolean;
+  /** Ends the wait for the daemon, and the connection once there is one. */
+  signal?: AbortSignal;
   onConnection?(state: "lost" | "restored"): void;
   /** Takes what commands print during a `tools/run` with `live`. */
   onOutput?(text: string): void;

@@ -31,8 +31,8 @@ export class Link {
   private refusal: HearthError | undefined;
   private readonly pending = new Set<() => void>();
 
-  static async open(path: string): Promise<Link> {
-    const socket = connect(path);
+  static async open(path: string, signal?: AbortSignal): Promise<Link> {
+    const socket = connect({ path, signal });
     await once(socket, "connect");
     return new Link(socket, path);
   }

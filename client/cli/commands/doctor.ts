@@ -6,8 +6,11 @@ import { messageOf } from "../../../protocol/errors.ts";
 import { printableLine } from "../../display/printable.ts";
 import { styleFor } from "../../display/style.ts";
 import { defineCommand, EXIT } from "../command.ts";
-import { withHearth } from "../connection.ts";
+import { withinSeconds } from "../frozen-daemon.ts";
 import { print, printJson } from "../output.ts";
+
+/** The daemon may have to start first. */
+const PATIENCE_SECONDS = 10;
 
 export const command = defineCommand({
   usage: "hearth doctor [--json]",
@@ -26,7 +29,7 @@ export const command = defineCommand({
 
 async function checkDaemon(): Promise<Finding> {
   try {
-    const { pid, version } = await withHearth((hearth) => hearth.call("daemon/status", {}), { reconnect: false });
+    const { pid, version } = await withinSeconds(PATIENCE_SECONDS, (hearth) => hearth.call("daemon/status", {}));
     return { check: "daemon", status: "ok", detail: `running, pid ${pid}, version ${version}` };
   } catch (error) {
     return { check: "daemon", status: "failed", detail: `${messageOf(error)} See also \`hearth daemon logs\`.` };
