@@ -22,10 +22,10 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
+        # Node does not support single executables on Intel Macs.
         include:
           - { target: linux-x64, os: ubuntu-24.04 }
           - { target: linux-arm64, os: ubuntu-24.04-arm }
-          - { target: darwin-x64, os: macos-15-intel }
           - { target: darwin-arm64, os: macos-15 }
           - { target: windows-x64, os: windows-2022 }
     env:

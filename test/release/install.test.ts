@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { hasProgram, ROOT, startHearth } from "../support/index.ts";
 
-const TARGETS = ["linux-x64", "linux-arm64", "darwin-x64", "darwin-arm64"];
+const TARGETS = ["linux-x64", "linux-arm64", "darwin-arm64"];
 const OWN_TARGET = `${process.platform}-${process.arch}`;
 
 /** A release on a loopback server, whose executables only say their target. */
@@ -73,7 +73,7 @@ test.runIf(hasProgram("ruby"))("the formula is Ruby, and gives each system its a
     return `${url}/${name}\n${sum}`;
   };
   expect(code).toBe(0);
-  expect(stdout).toContain(`on_macos\non_arm\n${download("darwin-arm64")}\non_intel\n${download("darwin-x64")}\n`);
+  expect(stdout).toContain(`on_macos\non_arm\n${download("darwin-arm64")}\non_linux\n`);
   expect(stdout).toContain(`on_linux\non_arm\n${download("linux-arm64")}\non_intel\n${download("linux-x64")}\n`);
   expect(await render(`${url}/it's`)).toMatchObject({ code: 2, stderr: expect.stringContaining("Usage") });
 });

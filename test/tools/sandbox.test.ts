@@ -184,3 +184,14 @@ test("Seatbelt's profile takes paths as parameters, and denies after it allows",
   expect(profile).toMatch(/allow file-write\* .*"P1".*\n\(deny file-write\* .*"P2"/);
   expect(parameters.slice(0, 2)).toEqual(['-DP1=/a") (allow default', "-DP2=/g"]);
 });
+
+test("Seatbelt opens what mktemp makes in the user's temporary folder, and no cache or project there", () => {
+  const layout = { writable: [], hidden: [], guarded: [], pinned: [] };
+  const [, profile, project] = seatbeltOptions(layout, false, ["/p"]);
+  const allowed = new RegExp(/regex #"(.*)"/.exec(profile)[1]);
+  const isOpen = (name) => allowed.test(`/private/var/folders/ab/cdef/T/${name}`);
+  expect(["tmp.a1B2c3D4e5", "tmp.a1B2c3D4/file", "job.XXXX.a1B2c3D4"].filter(isOpen)).toHaveLength(3);
+  expect(["", "xcrun_db", "com.apple.Terminal", "hearth-sandbox-a1B2c3"].filter(isOpen)).toEqual([]);
+  expect(profile).toMatch(/regex.*\n\(deny file-write\* .*"P1"/);
+  expect(project).toBe("-DP1=/p");
+});

@@ -22,11 +22,21 @@ const NETWORK = `(allow system-socket)
 (allow mach-lookup (global-name "com.apple.trustd.agent") (global-name "com.apple.SystemConfiguration.configd")
   (global-name "com.apple.SystemConfiguration.DNSConfiguration"))`;
 
+/**
+ * The names that mktemp(1) makes. Without a template it ignores TMPDIR for the user's own temporary folder. The rest of
+ * that folder stays closed, since programs outside the sandbox trust the caches there, such as `xcrun_db`.
+ */
+const MKTEMP_NAMES = `^/private/var/folders/[^/]+/[^/]+/T/[^/.]+([.]X+)?[.]${"[A-Za-z0-9]".repeat(8)}[A-Za-z0-9]?[A-Za-z0-9]?(/|$)`;
+
 export function inSeatbelt({ program, args, cwd, env }: Program, sandbox: Sandbox): Confined {
   if (!existsSync(SANDBOX_EXEC)) throw unavailable(`${SANDBOX_EXEC} is missing`, "Run Hearth in a container");
   const layout = layoutOf(sandbox);
   const temporary = realpathSync(mkdtempSync(join(tmpdir(), "hearth-sandbox-")));
-  const options = seatbeltOptions({ ...layout, writable: [...layout.writable, temporary] }, sandbox.network);
+  const options = seatbeltOptions(
+    { ...layout, writable: [...layout.writable, temporary] },
+    sandbox.network,
+    sandbox.projectFolders,
+  );
   return {
     program: SANDBOX_EXEC,
     args: [...options, "--", program, ...args],
@@ -37,13 +47,20 @@ export function inSeatbelt({ program, args, cwd, env }: Program, sandbox: Sandbo
 }
 
 /** The last rule that matches decides. Paths are parameters, so none can be read as a rule. */
-export function seatbeltOptions({ writable, hidden, guarded, pinned }: Layout, network: boolean): string[] {
+export function seatbeltOptions(
+  { writable, hidden, guarded, pinned }: Layout,
+  network: boolean,
+  projectFolders: string[] = [],
+): string[] {
   const paths: string[] = [];
   const rules = (rule: string, filter: string, some: string[]): string[] =>
     some.map((path) => `(${rule} (${filter} (param "P${paths.push(path)}")))`);
   const profile = [
     BASICS,
     ...(network ? [NETWORK] : []),
+    `(allow file-write* (regex #"${MKTEMP_NAMES}"))`,
+    // A project may itself lie in a folder that mktemp made.
+    ...rules("deny file-write*", "subpath", projectFolders),
     ...rules("allow file-write*", "subpath", writable),
     ...rules("deny file-write*", "subpath", guarded),
     ...rules("deny file-write-unlink", "literal", [...writable, ...pinned]),
