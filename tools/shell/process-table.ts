@@ -10,6 +10,8 @@ const TOKEN = new RegExp(`(?:^|[\\0 ])${TOKEN_VARIABLE}=([\\w-]+)`);
 export interface RunningProcess {
   pid: number;
   group: number;
+  /** Not read on Windows. */
+  parent?: number;
   /** Only good for comparing with another reading. */
   startedAt: string;
   token?: string;
@@ -48,19 +50,22 @@ function readStat(pid: number): RunningProcess | undefined {
     // proc(5): after the name come the state, the parent and the group; the 20th is the start, in ticks since boot.
     const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
     bootId ??= readFileSync("/proc/sys/kernel/random/boot_id", "latin1").trim();
-    return fields[0] === "Z" ? undefined : { pid, group: Number(fields[2]), startedAt: `${bootId}+${fields[19]}` };
+    return fields[0] === "Z"
+      ? undefined
+      : { pid, parent: Number(fields[1]), group: Number(fields[2]), startedAt: `${bootId}+${fields[19]}` };
   } catch {
     return undefined;
   }
 }
 
 async function listFromPs(selection: string[]): Promise<RunningProcess[]> {
-  const args = [...selection, "-Eww", "-o", "pid=,pgid=,state=,lstart=,command="];
+  const args = [...selection, "-Eww", "-o", "pid=,ppid=,pgid=,state=,lstart=,command="];
   const env = { LC_ALL: "C", TZ: "UTC" };
   const { stdout } = await promisify(execFile)("/bin/ps", args, { env, maxBuffer: Number.POSITIVE_INFINITY });
-  return [...stdout.matchAll(/^ *(\d+) +(\d+) +[^Z ]\S* +(.{24})(.*)$/gm)].map(
-    ([, pid, group, startedAt = "", command = ""]) => ({
+  return [...stdout.matchAll(/^ *(\d+) +(\d+) +(\d+) +[^Z ]\S* +(.{24})(.*)$/gm)].map(
+    ([, pid, parent, group, startedAt = "", command = ""]) => ({
       pid: Number(pid),
+      parent: Number(parent),
       group: Number(group),
       startedAt,
       token: TOKEN.exec(command)?.[1],

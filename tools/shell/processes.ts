@@ -1,6 +1,4 @@
-import { execFile } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
-import { systemCode } from "../../protocol/errors.ts";
 import { listProcesses, type RunningProcess } from "./process-table.ts";
 
 const GRACE_MS = 500;
@@ -28,7 +26,7 @@ export async function endProcesses(identities: ProcessIdentity[]): Promise<void>
   const findLeft = leftoverFinder(identities);
   let left = await findLeft();
   const leaders = left.filter(({ pid }) => identities.some(({ leader }) => leader?.pid === pid));
-  await Promise.all(leaders.map(({ pid }) => terminateTree(pid)));
+  if (process.platform === "win32") await Promise.all(leaders.map(({ pid }) => terminateTree(pid)));
   for (const { pid } of left) signal(pid, "SIGTERM");
 
   const forceAt = Date.now() + GRACE_MS;
@@ -43,7 +41,10 @@ export function isGroupAlive(leader: number): boolean {
   return process.platform !== "win32" && signal(-leader, 0);
 }
 
-/** A process is a command's if it has its token, is its leader, or shares a group that the command started with one. */
+/**
+ * A process is a command's if it has its token, is its leader or descends from it, or shares a group that the command
+ * started with one.
+ */
 function leftoverFinder(identities: ProcessIdentity[]): () => Promise<RunningProcess[]> {
   const keyOf = ({ pid, startedAt }: { pid: number; startedAt: string }) => `${pid} ${startedAt}`;
   const tokens = new Set<string | undefined>(identities.map(({ token }) => token));
@@ -54,22 +55,18 @@ function leftoverFinder(identities: ProcessIdentity[]): () => Promise<RunningPro
     const running = (await listProcesses()).filter(({ pid }) => pid !== process.pid);
     const proven = running.filter(isProven);
     const groups = new Set(proven.map(({ group }) => group).filter((group) => leaderPids.has(group)));
-    const left = running.filter((entry) => isProven(entry) || groups.has(entry.group));
+    const family = new Set(proven.filter(({ pid }) => leaderPids.has(pid)));
+    for (const { pid } of family) for (const entry of running) if (entry.parent === pid) family.add(entry);
+    const left = running.filter((entry) => isProven(entry) || family.has(entry) || groups.has(entry.group));
     for (const entry of left) known.add(keyOf(entry));
     return left;
   };
 }
 
-/** Reaches children that have left the group and dropped the token, and all children on Windows. */
+/** For Windows, whose processes show neither group nor token. */
 async function terminateTree(pid: number): Promise<void> {
-  // tree-kill crashes its caller when the program that it lists children with is missing, as in slim containers.
-  if (process.platform !== "win32" && !(await canRun(process.platform === "darwin" ? "pgrep" : "ps"))) return;
   const { default: treeKill } = await import("tree-kill");
   await new Promise((resolve) => treeKill(pid, "SIGTERM", resolve));
-}
-
-function canRun(program: string): Promise<boolean> {
-  return new Promise((resolve) => execFile(program, ["-V"], (error) => resolve(systemCode(error) === undefined)));
 }
 
 /** False if the process is gone, or is another user's. */

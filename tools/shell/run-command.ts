@@ -8,6 +8,7 @@ import { confine } from "../sandbox/confine.ts";
 import { sandboxNote } from "../sandbox/sandbox.ts";
 import { ToolError, type ToolHost } from "../tool.ts";
 import { CapturedOutput } from "./captured-output.ts";
+import { pace } from "./pace.ts";
 import { startTimeOf, TOKEN_VARIABLE } from "./process-table.ts";
 import { endProcesses, isGroupAlive, type ProcessIdentity, type ProcessLedger } from "./processes.ts";
 import { commandEnv } from "./shell.ts";
@@ -29,8 +30,8 @@ export interface Command {
   /** The working folder by default. */
   cwd?: string;
   stdin?: string | Uint8Array;
-  /** Gives it descriptor 3, to write `report` to. */
-  hasReport?: boolean;
+  /** The descriptor that it writes `report` to. With 2, it has no stderr besides. */
+  reportOn?: 2 | 3;
   onOutput?(text: string): void;
 }
 
@@ -77,7 +78,7 @@ export async function runCommand(command: Command, host: CommandHost): Promise<C
   return { ending, note, stdout: output.stdout, stderr: output.stderr, report: output.report(), leftRunning };
 }
 
-type Launch = Pick<Command, "program" | "args" | "cwd" | "hasReport"> & {
+type Launch = Pick<Command, "program" | "args" | "cwd" | "reportOn"> & {
   stdin?: Command["stdin"] | typeof OPEN_STDIN;
 };
 
@@ -112,7 +113,7 @@ export async function launch(
     cwd,
     env: started.env,
     extendEnv: false,
-    stdio: [stdin === OPEN_STDIN ? "pipe" : input, "pipe", "pipe", command.hasReport ? "pipe" : "ignore"],
+    stdio: [stdin === OPEN_STDIN ? "pipe" : input, "pipe", "pipe", command.reportOn === 3 ? "pipe" : "ignore"],
     // A session of its own: one group to signal, and no terminal to prompt on.
     detached: process.platform !== "win32",
     buffer: false,
@@ -134,6 +135,7 @@ export async function launch(
   // Its failure is raised where it is awaited, once the command has ended.
   identified.catch(() => {});
   const released = confined && releaseAfter(child, identity, confined.release);
+  released?.catch(() => {});
   return { child, pid, identity, identified, released };
 }
 
@@ -158,13 +160,21 @@ interface Capture {
 
 /** After `stop` the pipes are still drained, so that a background process neither blocks nor dies of a closed pipe. */
 function capture(
-  child: { stdout: Readable; stderr: Readable; stdio: readonly unknown[] },
-  { capacity, onOutput }: Command,
+  child: { stdout: Readable; stderr: Readable; stdio: readonly unknown[] } & Pick<
+    ChildProcess,
+    "exitCode" | "signalCode"
+  >,
+  { capacity, onOutput, reportOn, timeoutMs }: Command,
 ): Capture {
   let isListening = true;
   const closings: Promise<void>[] = [];
+  // What may go on for ever is paced: a job, and whatever a command leaves behind. Last words are read at once.
+  const applies = () => !isListening || (timeoutMs === undefined && child.exitCode === null && !child.signalCode);
+  for (const stream of child.stdio.slice(1)) if (stream instanceof Readable) pace(stream, { applies });
+  const reports = reportOn && child.stdio[reportOn];
   const listen = (stream: Readable) => {
     const captured = new CapturedOutput(capacity);
+    if (stream === reports) return captured;
     closings.push(new Promise((resolve) => stream.once("close", resolve)));
     stream.setEncoding("utf8").on("data", (text: string) => {
       if (!isListening) return;
@@ -174,7 +184,6 @@ function capture(
     return captured;
   };
   let report = "";
-  const reports = child.stdio[3];
   if (reports instanceof Readable) {
     closings.push(new Promise((resolve) => reports.once("close", resolve)));
     reports.setEncoding("utf8").on("data", (text: string) => {

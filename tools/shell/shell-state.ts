@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { normalize } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Folder } from "../folder.ts";
 import { TOKEN_VARIABLE } from "./process-table.ts";
@@ -19,7 +20,7 @@ export interface ShellState {
   revision: string;
 }
 
-export type Script = Pick<Command, "program" | "args" | "stdin" | "hasReport">;
+export type Script = Pick<Command, "program" | "args" | "stdin" | "reportOn">;
 
 export function freshState(root: string): ShellState {
   return { root, cwd: root, variables: new Map(), revision: "" };
@@ -44,13 +45,16 @@ export function showInState(command: string, { cwd, variables, revision }: Shell
 /**
  * The shell takes on the state from its stdin, so the values are in no process list and do not reach the sandbox's
  * own program. To descriptor 3 it reports its environment before that, and its folder and environment at the end.
+ * Git Bash inherits no descriptor above 2, so there the report takes stderr's pipe, and stderr joins stdout.
  */
 export function scriptInState(command: string, { root, cwd, variables }: ShellState, shell: Shell): Script {
   // Out of the way of the descriptors that commands open, as far as this shell can count.
   const fd = shell.name === "sh" ? 7 : 197;
-  const dump = `{ command printf '%s\\0' "$(command pwd -P || echo gone)"; /usr/bin/env -0; command printf '\\0'; } >&${fd}`;
+  const isWindows = shell.name === "Git Bash";
+  const pwd = `${isWindows ? "command pwd -W || " : ""}command pwd -P`;
+  const dump = `{ command printf '%s\\0' "$(${pwd} || echo gone)"; /usr/bin/env -0; command printf '\\0'; } >&${fd}`;
   const script = [
-    `exec ${fd}>&3 3>&-`,
+    isWindows ? `exec ${fd}>&2 2>&1` : `exec ${fd}>&3 3>&-`,
     `_hearth_report() { ${dump}; } 2>/dev/null`,
     "_hearth_report",
     "trap _hearth_report EXIT",
@@ -69,7 +73,7 @@ export function scriptInState(command: string, { root, cwd, variables }: ShellSt
     program: shell.program,
     args: [...shell.args, script],
     stdin: [...exports, enter].join("\n"),
-    hasReport: true,
+    reportOn: isWindows ? 2 : 3,
   };
 }
 
@@ -84,7 +88,7 @@ export function stateAfter(before: ShellState, report: string): ShellState | und
     if (value !== first.env.get(name) && !NOT_CARRIED.has(name)) variables.set(name, value);
   }
   const revision = isDeepStrictEqual(variables, before.variables) ? before.revision : randomBytes(6).toString("hex");
-  return { root: before.root, cwd: last.cwd, variables, revision };
+  return { root: before.root, cwd: normalize(last.cwd), variables, revision };
 }
 
 function readDump(dump: string): { cwd: string; env: Map<string, string> } {
