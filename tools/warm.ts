@@ -8,6 +8,14 @@ export interface Startup extends Program {
 export interface Pipes {
   stdin: Writable;
   stdout: Readable;
+  /** Ends a process that has broken its protocol, and fails the work under way. Does nothing once it has ended. */
+  fail(why: string): void;
+}
+
+/** What talks to a warm process. */
+export interface WarmClient {
+  /** Whether the process, although late, has shown within the last `ms` that it is at work. */
+  isAtWork(ms: number): Promise<boolean>;
 }
 
 /** Work throws it to have the process replaced, and to be run again with the new one. */
@@ -17,7 +25,7 @@ export interface WarmJob {
   startup: Startup;
   /** The caller stops waiting. Work that has begun goes on, so that the process is left in a known state. */
   signal: AbortSignal;
-  /** A process that takes longer is taken to hang, and is ended. */
+  /** A process that takes longer is taken to hang, and is ended, unless it shows that it is at work. */
   timeoutSeconds: number;
 }
 

@@ -4,6 +4,7 @@ import type { ToolCall, ToolResult } from "../../protocol/content.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { head } from "../../protocol/text.ts";
 import { CapturedOutput } from "../../tools/shell/captured-output.ts";
+import { pace } from "../../tools/shell/pace.ts";
 import type { ProcessLedger } from "../../tools/shell/processes.ts";
 import { findShell } from "../../tools/shell/shell.ts";
 import type { ToolHost } from "../../tools/tool.ts";
@@ -78,12 +79,13 @@ export class Notifiers {
     else this.queued.delete(key);
   }
 
-  private connect({ stdin, stdout, stderr, died }: PooledProcess, startup: Startup): Writable {
+  private connect({ stdin, stdout, stderr, died, failed, fail }: PooledProcess, startup: Startup): Writable {
     const complaints = new CapturedOutput(1000);
-    stdout.resume();
+    pace(stdout, { onFlood: () => fail("it flooded its output") });
     stderr.setEncoding("utf8").on("data", (text: string) => complaints.add(text));
     void died.then((how) => how !== 0 && this.drop(startup, `it ended with ${how}. ${complaints.text()}`.trim()));
-    return stdin.on("error", () => {});
+    void failed.then((why) => this.drop(startup, why));
+    return stdin;
   }
 
   /** The pause keeps a broken notifier from being started again for every call. */

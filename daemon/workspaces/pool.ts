@@ -3,9 +3,10 @@ import type { Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Env } from "../../protocol/environment.ts";
 import { Folder } from "../../tools/folder.ts";
+import { pace } from "../../tools/shell/pace.ts";
 import { endProcesses, type ProcessLedger } from "../../tools/shell/processes.ts";
 import { launch, OPEN_STDIN } from "../../tools/shell/run-command.ts";
-import type { Startup } from "../../tools/warm.ts";
+import type { Pipes, Startup } from "../../tools/warm.ts";
 
 /** How long a process has to finish by itself once its stdin is closed. */
 const GRACE_MS = 500;
@@ -14,13 +15,13 @@ const VOLATILE = ["_", "OLDPWD", "PWD", "SHLVL"];
 
 export type { Startup };
 
-export interface PooledProcess {
-  stdin: Writable;
-  /** Both must be read or resumed. */
-  stdout: Readable;
+export interface PooledProcess extends Pipes {
+  /** The pool keeps it flowing. `stdout` must be read. */
   stderr: Readable;
   /** Its exit code or signal, if it ends before the pool lets it go. */
   died: Promise<number | string>;
+  /** The reason, if `fail` ended it. */
+  failed: Promise<string>;
 }
 
 export interface PoolOptions<Client> {
@@ -119,13 +120,22 @@ export class Pool<Client> {
         const died = new Promise<number | string>((resolve) => {
           void exited.then((how) => this.evict(key, entry) && resolve(how));
         });
-        return connect({ stdin, stdout, stderr, died }, startup);
+        let tell: (why: string) => void;
+        const failed = new Promise<string>((resolve) => {
+          tell = resolve;
+        });
+        const fail = (why: string): void => void (this.evict(key, entry) && tell(why));
+        stdin.on("error", () => {});
+        pace(stderr, { onFlood: () => fail("it flooded its stderr") });
+        return connect({ stdin, stdout, stderr, died, failed, fail }, startup);
       }),
       async end() {
-        const { stdin, identity, identified, exited } = await launched;
+        const { child, stdin, identity, identified, exited } = await launched;
         stdin.end();
         await Promise.all([identified, Promise.race([exited, sleep(GRACE_MS)])]);
         await endProcesses([identity]);
+        // A process that got away may still hold the pipes.
+        for (const pipe of [stdin, child.stdout, child.stderr]) pipe.destroy();
         ledger.forget(identity.token);
       },
     };

@@ -2,7 +2,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { oneLine, tail } from "../../protocol/text.ts";
 import type { ProcessLedger } from "../../tools/shell/processes.ts";
 import { ToolError } from "../../tools/tool.ts";
-import { Outdated, type Pipes, type Startup, type WarmJob, type WarmPrograms } from "../../tools/warm.ts";
+import {
+  Outdated,
+  type Pipes,
+  type Startup,
+  type WarmClient,
+  type WarmJob,
+  type WarmPrograms,
+} from "../../tools/warm.ts";
 import { keyOf, Pool, type PooledProcess } from "./pool.ts";
 
 const MOST_PROCESSES = 8;
@@ -11,17 +18,22 @@ const MOST_CRASHES = 3;
 const CRASH_MEMORY_MS = 60_000;
 /** A pipe breaks a moment before the exit is known. */
 const EXIT_LAG_MS = 500;
+const LONGEST_OVERTIME_MS = 30 * 60_000;
 
 class Crash extends ToolError {}
 
 interface Running<Client> {
   client: Client;
-  /** Aborted with a `Crash`. */
+  /** Aborted with a `ToolError` that says how the process ended. */
   alive: AbortSignal;
+  /** Ends the process, so that a job that waits for it starts another. */
+  stall(): void;
+  /** A job whose caller has stopped waiting, and which the process is still at work on. */
+  overtime?: Promise<void>;
 }
 
 /** A pool whose processes take one job at a time, and are started again after a crash, up to a point. */
-export class SupervisedPool<Client> implements WarmPrograms<Client> {
+export class SupervisedPool<Client extends WarmClient> implements WarmPrograms<Client> {
   private readonly pool: Pool<Running<Client>>;
   private readonly queues = new Map<string, Promise<unknown>>();
   private readonly crashes = new Set<{ key: string; message: string }>();
@@ -31,7 +43,7 @@ export class SupervisedPool<Client> implements WarmPrograms<Client> {
       ledger,
       most: MOST_PROCESSES,
       idleMs: IDLE_MS,
-      connect: async (process, startup) => ({ alive: this.watch(process, startup), client: await connect(process) }),
+      connect: async (process, startup) => ({ ...this.watch(process, startup), client: await connect(process) }),
     });
   }
 
@@ -69,11 +81,23 @@ export class SupervisedPool<Client> implements WarmPrograms<Client> {
     if (crashes.length >= MOST_CRASHES) {
       throw new ToolError(`${crashes.at(-1)}, ${MOST_CRASHES} times in a minute, so it rests for up to a minute`);
     }
-    return this.pool.use(startup, async ({ client, alive }) => {
-      const limit = AbortSignal.timeout(Math.ceil(timeoutSeconds * 1000));
+    return this.pool.use(startup, async (running) => {
+      const { client, alive } = running;
+      const ms = Math.ceil(timeoutSeconds * 1000);
+      const limit = AbortSignal.timeout(ms);
+      let working: Promise<Result> | undefined;
       try {
-        return await unlessAborted(unlessAborted(work(client), alive), limit);
+        if (running.overtime) await unlessAborted(running.overtime, limit);
+        alive.throwIfAborted();
+        working = unlessAborted(work(client), alive);
+        return await unlessAborted(working, limit);
       } catch (error) {
+        if (limit.aborted && (!working || (await client.isAtWork(ms)))) {
+          if (working) running.overtime = this.allowOvertime(running, working, ms);
+          throw new ToolError(
+            `it is still loading or indexing after ${timeoutSeconds} s, and goes on; ask again later`,
+          );
+        }
         if (error instanceof Outdated || limit.aborted) this.pool.drop(startup);
         if (limit.aborted) throw new ToolError(`it did not answer in ${timeoutSeconds} s (timeoutSeconds)`);
         if (error instanceof Outdated || error instanceof ToolError) throw error;
@@ -83,26 +107,54 @@ export class SupervisedPool<Client> implements WarmPrograms<Client> {
     });
   }
 
+  /** Ending a process in its first index would only make the next one begin that index again. Never rejects. */
+  private async allowOvertime(
+    { client, stall }: Running<Client>,
+    working: Promise<unknown>,
+    ms: number,
+  ): Promise<void> {
+    const deadline = Date.now() + LONGEST_OVERTIME_MS;
+    const done = working.then(
+      () => true,
+      () => true,
+    );
+    while (!(await Promise.race([done, sleep(ms, false, { ref: false })]))) {
+      if (Date.now() < deadline && (await Promise.race([done, client.isAtWork(ms)]))) continue;
+      stall();
+      return;
+    }
+  }
+
   private crashesOf(startup: Startup): string[] {
     const wanted = keyOf(startup);
     return [...this.crashes].filter(({ key }) => key === wanted).map(({ message }) => message);
   }
 
-  private watch({ stdin, stderr, died }: PooledProcess, startup: Startup): AbortSignal {
+  private watch(
+    { stderr, died, failed, fail }: PooledProcess,
+    startup: Startup,
+  ): Pick<Running<Client>, "alive" | "stall"> {
     const life = new AbortController();
     let complaint = "";
-    stdin.on("error", () => {});
     stderr.setEncoding("utf8").on("data", (text: string) => {
       complaint = tail(complaint + text, 2000);
     });
-    void died.then((how) => {
-      const message = `it crashed (${[how, oneLine(complaint, 200)].filter((part) => part !== "").join(": ")})`;
-      const crash = { key: keyOf(startup), message };
+    const record = (ending: ToolError): void => {
+      const crash = { key: keyOf(startup), message: ending.message };
       this.crashes.add(crash);
       setTimeout(() => this.crashes.delete(crash), CRASH_MEMORY_MS).unref();
-      life.abort(new Crash(message));
+      life.abort(ending);
+    };
+    void died.then((how) => {
+      record(new Crash(`it crashed (${[how, oneLine(complaint, 200)].filter((part) => part !== "").join(": ")})`));
     });
-    return life.signal;
+    void failed.then((why) => record(new ToolError(why)));
+    const stall = (): void => {
+      const why = "it stopped making progress";
+      life.abort(new Crash(why));
+      fail(why);
+    };
+    return { alive: life.signal, stall };
   }
 }
 

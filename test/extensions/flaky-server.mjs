@@ -15,6 +15,7 @@ const TOOLS = {
   image: () => ({ content: [{ type: "image", mimeType: "image/png", data: PIXEL }] }),
   badImage: () => ({ content: [{ type: "image", mimeType: "image/png", data: "AAAA" }] }),
   hang: () => void setInterval(() => {}, 1000),
+  block: () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0),
   crash() {
     console.error(`bad token ${process.env.TOKEN}`);
     process.exit(3);
@@ -24,6 +25,7 @@ const TOOLS = {
 for await (const line of createInterface({ input: process.stdin })) {
   const { id, method, params } = JSON.parse(line);
   appendFileSync("heard", `${method} ${params?.name ?? ""}\n`);
+  if (method === "ping") console.log(JSON.stringify({ jsonrpc: "2.0", id, result: {} }));
   const serverInfo = { name: "flaky", version: "1" };
   const result =
     method === "initialize"

@@ -168,3 +168,46 @@ test("an HTTP server gets its headers, which no listing shows, and a broken .mcp
   expect(shown).not.toContain(SECRET);
   expect(h.exists("a.txt")).toBe(true);
 });
+
+test("a slow server that answers a ping is kept, a blocked one is replaced, and no call is repeated", async () => {
+  const h = await startHearth({ config: { mcpServers: { flaky: { ...FLAKY, timeoutSeconds: 2 } } } });
+  await until(async () => (await use(h, "flaky", "pid")).ok);
+  expect((await use(h, "flaky", "hang")).text).toContain("no answer");
+  expect(Number((await use(h, "flaky", "pid")).text)).toBe(pids(h)[0]);
+  expect((await use(h, "flaky", "block")).text).toContain("no ping");
+  await until(async () => (await use(h, "flaky", "pid")).ok);
+  await until(() => !isAlive(pids(h)[0]));
+  expect(pids(h)).toHaveLength(2);
+  expect(h.read("heard").match(/block|hang/g)).toEqual(["hang", "block"]);
+});
+
+test("an HTTP server keeps its session while it answers pings, and gets a new one after it does not", async () => {
+  let sessions = 0;
+  let isBlocked = false;
+  const site = createServer(async (request, response) => {
+    if (request.method !== "POST") return void response.writeHead(405).end();
+    const { id, method, params } = JSON.parse(Buffer.concat(await request.toArray()).toString());
+    const answer = (result) =>
+      response
+        .writeHead(200, { "content-type": "application/json" })
+        .end(JSON.stringify({ jsonrpc: "2.0", id, result }));
+    if (id === undefined) response.writeHead(202).end();
+    else if (method === "initialize") {
+      sessions++;
+      const serverInfo = { name: "slow", version: "1" };
+      answer({ protocolVersion: params.protocolVersion, capabilities: { tools: {} }, serverInfo });
+    } else if (method === "ping" && !isBlocked) answer({});
+    else if (params?.name === "count") answer({ content: [{ type: "text", text: String(sessions) }] });
+    else if (params?.name === "many") answer({ content: Array(600_000).fill(0) });
+  }).listen(0, "127.0.0.1");
+  onTestFinished(() => site.close().closeAllConnections());
+  const url = `http://127.0.0.1:${await until(() => site.address()?.port)}/`;
+  const h = await startHearth({ config: { mcpServers: { slow: { type: "http", url, timeoutSeconds: 2 } } } });
+  await until(async () => (await use(h, "slow", "count")).ok);
+  await use(h, "slow", "hang");
+  expect((await use(h, "slow", "count")).text).toBe("1");
+  isBlocked = true;
+  expect((await use(h, "slow", "hang")).text).toContain("no ping");
+  expect((await use(h, "slow", "count")).text).toBe("2");
+  expect((await use(h, "slow", "many")).text).toContain("500000 values");
+});

@@ -5,15 +5,18 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import {
   type ClientCapabilities,
   type ConfigurationParams,
-  createMessageConnection,
   type InitializeResult,
   LSPErrorCodes,
+  type Message,
   type MessageConnection,
   type RegistrationParams,
   ResponseError,
   type ServerCapabilities,
 } from "vscode-languageserver-protocol/node";
+import { encodeFrame } from "../../protocol/framing.ts";
+import { createRpcEnd } from "../../protocol/rpc.ts";
 import { oneLine } from "../../protocol/text.ts";
+import { parseJson, readMessages } from "../server-messages.ts";
 import { ToolError } from "../tool.ts";
 import type { Pipes } from "../warm.ts";
 import type { ServerSpec } from "./built-in-servers.ts";
@@ -24,6 +27,7 @@ const TRY_AGAIN: number[] = [
   LSPErrorCodes.RequestCancelled,
 ];
 const MOST_TRIES = 20;
+const PING_MS = 2000;
 
 const CAPABILITIES: ClientCapabilities = {
   general: { positionEncodings: ["utf-16"] },
@@ -61,9 +65,11 @@ export class Connection {
   readonly registered = new Set<string>();
   private readonly tasks = new Set<unknown>();
   private readonly progress = new EventEmitter();
+  private lastProgressAt = Number.NEGATIVE_INFINITY;
 
-  constructor({ stdin, stdout }: Pipes) {
-    this.rpc = createMessageConnection(stdout, stdin);
+  constructor(pipes: Pipes) {
+    const end = createRpcEnd((message) => pipes.stdin.write(encodeFrame(JSON.stringify(message), "headers")));
+    this.rpc = end.rpc;
     this.rpc.onRequest("client/registerCapability", ({ registrations }: RegistrationParams) => {
       for (const { method } of registrations) this.registered.add(method);
     });
@@ -71,7 +77,13 @@ export class Connection {
     this.rpc.onRequest(() => null);
     this.rpc.onUnhandledProgress(({ token, value }) => this.track(token, value?.kind !== "end"));
     this.rpc.onNotification("experimental/serverStatus", ({ quiescent }) => this.track("status", !quiescent));
-    this.rpc.listen();
+    const onFrame = (json: string): boolean => {
+      const message = parseJson(json);
+      if (typeof message !== "object" || message === null) throw new Error("it sent a message that is no JSON object");
+      end.receive(message as Message);
+      return true;
+    };
+    void readMessages(pipes, { framing: "headers", largestMib: 64, onFrame });
   }
 
   async initialize({ options, settings }: ServerSpec, root: string): Promise<void> {
@@ -101,6 +113,17 @@ export class Connection {
     return this.send(method, params);
   }
 
+  /** It has reported progress within `ms`, or it has a task open and still answers. */
+  async isAtWork(ms: number): Promise<boolean> {
+    if (performance.now() - this.lastProgressAt < ms) return true;
+    return this.tasks.size > 0 && Promise.race([this.ping().then(() => true), sleep(PING_MS, false)]);
+  }
+
+  /** A server must refuse a `$/` request that it does not know, which is answer enough. */
+  private async ping(): Promise<void> {
+    await this.rpc.sendRequest("$/hearth/ping", {}).catch(() => {});
+  }
+
   private async send<Result>(method: string, params: object): Promise<Result> {
     for (let tries = 1; ; tries++) {
       try {
@@ -117,6 +140,7 @@ export class Connection {
   private track(task: unknown, isBusy: boolean): void {
     if (isBusy) this.tasks.add(task);
     else this.tasks.delete(task);
+    this.lastProgressAt = performance.now();
     this.progress.emit("change");
   }
 }

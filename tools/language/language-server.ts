@@ -63,6 +63,10 @@ export class LanguageServer {
       if (bytes && Object.hasOwn(spec.extensions, extname(real))) await this.open(real);
   }
 
+  isAtWork(ms: number): Promise<boolean> {
+    return this.connection.isAtWork(ms);
+  }
+
   async open(real: string): Promise<OpenFile> {
     let file = this.files.get(real);
     if (!file) {

@@ -1,4 +1,3 @@
-import type { Client } from "@modelcontextprotocol/client";
 import type { ProcessLedger } from "../../../tools/shell/processes.ts";
 import { Pool } from "../../workspaces/pool.ts";
 import type { Link } from "./connect.ts";
@@ -7,7 +6,7 @@ import type { Remote, Target } from "./target.ts";
 const MOST_PROCESSES = 32;
 const IDLE_MS = 10 * 60_000;
 
-type Work<Result> = (client: Client) => Promise<Result>;
+type Work<Result> = (link: Link) => Promise<Result>;
 
 interface RemoteEntry {
   link: Promise<Link>;
@@ -25,17 +24,16 @@ export class McpLinks {
       ledger,
       most: MOST_PROCESSES,
       idleMs: IDLE_MS,
-      connect: async (process, startup) =>
-        (await import("./connect.ts")).connectProcess(process, () => this.processes.drop(startup)),
+      connect: async (process) => (await import("./connect.ts")).connectProcess(process),
     });
   }
 
-  /** Work that fails is never tried again, since it may have had its effect. */
-  use<Result>(target: Target, work: Work<Result>): Promise<Result> {
-    if ("remote" in target) return this.useRemote(target.remote, work);
-    return this.processes.use(target.startup, ({ client, fault }) =>
-      work(client).catch((error: unknown) => {
-        throw fault() ? new Error(fault()) : error;
+  /** Work that fails is never tried again, since it may have had its effect. `signal` tells that it was given up. */
+  use<Result>(target: Target, signal: AbortSignal, work: Work<Result>): Promise<Result> {
+    if ("remote" in target) return this.useRemote(target.remote, signal, work);
+    return this.processes.use(target.startup, (link) =>
+      work(link).catch((error: unknown) => {
+        throw link.fault() ? new Error(link.fault()) : error;
       }),
     );
   }
@@ -44,24 +42,26 @@ export class McpLinks {
     return this.processes.close();
   }
 
-  private async useRemote<Result>(remote: Remote, work: Work<Result>): Promise<Result> {
+  private async useRemote<Result>(remote: Remote, signal: AbortSignal, work: Work<Result>): Promise<Result> {
     const key = JSON.stringify(remote);
-    const open = async (): Promise<Link> => (await import("./connect.ts")).connectRemote(remote);
-    const entry = this.remotes.get(key) ?? { link: open(), users: 0 };
+    const open = async (): Promise<Link> => (await import("./connect.ts")).connectRemote(remote, forget);
+    const entry: RemoteEntry = this.remotes.get(key) ?? { link: open(), users: 0 };
     const isCurrent = (): boolean => this.remotes.get(key) === entry;
+    const forget = (): void => void (isCurrent() && this.remotes.delete(key));
     const close = (): void => {
-      if (isCurrent()) this.remotes.delete(key);
+      forget();
       entry.link.then(({ client }) => client.close()).catch(() => {});
     };
     this.remotes.set(key, entry);
     clearTimeout(entry.idleTimer);
     entry.users++;
     try {
-      return await work((await entry.link).client);
+      return await work(await entry.link);
     } catch (error) {
       // The server may have restarted and forgotten this connection. Calls that are under way on it may finish.
-      if (isCurrent()) this.remotes.delete(key);
-      const fault = (await entry.link).fault();
+      const link = await entry.link.catch(() => undefined);
+      if (!link || !signal.aborted) forget();
+      const fault = link?.fault();
       throw fault ? new Error(fault) : error;
     } finally {
       if (--entry.users === 0) entry.idleTimer = setTimeout(close, isCurrent() ? IDLE_MS : 1000).unref();

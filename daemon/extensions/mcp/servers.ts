@@ -7,8 +7,11 @@ import type { McpPeer } from "../../../tools/mcp/access.ts";
 import type { Project } from "../../../tools/project.ts";
 import type { ProcessLedger } from "../../../tools/shell/processes.ts";
 import { ToolError } from "../../../tools/tool.ts";
+import type { Link } from "./connect.ts";
 import { McpLinks } from "./links.ts";
 import { type Target, targetOf } from "./target.ts";
+
+const PING_MS = 3000;
 
 export interface McpCaller {
   project: Project;
@@ -87,19 +90,25 @@ export class McpServers {
     const stopped = new Promise<never>((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
     cancel.addEventListener("abort", onCancel);
     if (cancel.aborted) onCancel();
-    let wasSent = false;
+    const deadline = Date.now() + timeout;
+    let sentOn: Link | undefined;
     try {
-      const answered = this.links.use(target, async (client) => {
+      const answered = this.links.use(target, signal, async (link) => {
         signal.throwIfAborted();
-        wasSent = true;
-        return request(client, { signal, timeout });
+        sentOn = link;
+        // The SDK's own timer must not fire before ours.
+        return request(link.client, { signal, timeout: timeout + PING_MS });
       });
       return await Promise.race([stopped, answered]);
     } catch (error) {
+      // A server that does one thing at a time may finish a cancelled call first, so it keeps the time that the call had.
+      const checked = signal.aborted && sentOn?.endIfStuck(Math.max(0, deadline - Date.now()) + PING_MS);
+      if (error === late) await checked;
+      const fault = error === late && sentOn?.fault();
       const { status } = Object(error);
-      const message = `${status ? `HTTP ${status}. ` : ""}${messageOf(error)}`;
+      const message = `${status ? `HTTP ${status}. ` : ""}${messageOf(error)}${fault ? `; ${fault}` : ""}`;
       const why = target.secrets.reduce((text, secret) => text.replaceAll(secret, "…"), message);
-      const outcome = wasSent ? "Check what the call did before repeating it." : "The call was not sent.";
+      const outcome = sentOn ? "Check what the call did before repeating it." : "The call was not sent.";
       throw new ToolError(`The MCP server ${name} failed: ${head(why, 2000)}\n${outcome}`);
     } finally {
       clearTimeout(timer);
