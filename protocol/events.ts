@@ -96,7 +96,7 @@ export const EventBody = z.discriminatedUnion("type", [
   event("request.served", "A request was charged for, whatever became of its reply.", {
     turnId,
     ...ServedRequest.shape,
-    project: z.string().describe("The repository's root, or else the working folder."),
+    project: z.string().describe("The repository's main checkout, also in a worktree, or else the working folder."),
     effort: z.string(),
     imported: z.literal(true).optional().describe("It was paid for elsewhere, and counts in no total."),
     searches: z.int().optional().describe("By the provider's own search tool."),

@@ -96,7 +96,12 @@ export type CommandKind = keyof ProjectCommands;
 export const COMMAND_KINDS = ProjectCommands.keyof().options;
 
 /** An entry with its name, and the path of the config file that it came from. */
-export type Configured<Kind extends CommandKind> = ProjectCommands[Kind][string] & { name: string; source: string };
+export type Configured<Kind extends CommandKind> = ProjectCommands[Kind][string] & {
+  name: string;
+  source: string;
+  /** Where a hook runs that comes from above the project's `root`, or from another checkout. */
+  folder?: string;
+};
 export type ConfiguredLists = { [Kind in CommandKind]: Configured<Kind>[] };
 
 /** Its own lists are what is in force: the user's entries, and the project's if it is trusted. */
@@ -110,4 +115,6 @@ export interface Project extends ConfiguredLists {
   whyHeldBack?: string;
   /** A config file is invalid, so nobody knows what it was meant to run. */
   hasInvalidFile: boolean;
+  /** Why a hook that could block a call cannot be loaded, with the way out. No turn starts while it is set. */
+  whyUnguarded?: string;
 }

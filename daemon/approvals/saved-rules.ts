@@ -7,21 +7,23 @@ import {
   subjectOf,
   textOf,
 } from "../../protocol/permissions.ts";
-import { projectFolders } from "../config/project.ts";
+import { type Checkout, checkoutOf } from "../config/checkout.ts";
 import type { Services } from "../sessions/services.ts";
 import type { Session } from "../store/sessions.ts";
 
 /** The rules that hold in a folder or a session, each in the place where its scope keeps it. */
 export class SavedRules {
-  /** The repository's root, which no file in it can move. */
+  /** Where path rules start: the top of this checkout, which no file in it can move. */
   readonly root: string;
+  private readonly checkout: Checkout;
 
   constructor(
     private readonly services: Pick<Services, "store" | "config" | "log">,
     cwd: string,
     private readonly session?: Session,
   ) {
-    this.root = projectFolders(cwd).at(-1) ?? cwd;
+    this.checkout = checkoutOf(cwd);
+    this.root = this.checkout.root;
   }
 
   /** `ofTurn` are those that came with a prompt. */
@@ -30,7 +32,7 @@ export class SavedRules {
     const granted = this.session ? store.approvals.granted(this.session.id) : [];
     const all: Permission[] = [
       ...listed(this.listsOf("user"), "user"),
-      ...store.permissions.ofProject(this.root).map((saved): Permission => ({ ...saved, scope: "project" })),
+      ...this.ofProject(),
       ...listed(this.listsOf("session"), "session"),
       ...listed(ofTurn, "session"),
       ...[...new Set(granted.map(textOf))].map((rule): Permission => ({ effect: "allow", rule, scope: "always" })),
@@ -40,7 +42,7 @@ export class SavedRules {
 
   add(effect: Effect, text: string, scope: RuleScope, by: string): Permission {
     const rule = canonical(text);
-    if (scope === "project") this.services.store.permissions.save(this.root, effect, rule);
+    if (scope === "project") this.services.store.permissions.save(this.checkout.project, effect, rule);
     else {
       const lists = this.listsOf(scope);
       this.write(scope, { ...lists, [effect]: [...without(lists[effect], rule), rule] }, by);
@@ -56,11 +58,35 @@ export class SavedRules {
     const nearer = all.filter(({ scope }) => scope !== "user");
     const found = nearer.length > 0 ? nearer : all;
     for (const { scope, effect } of found) {
-      if (scope === "project") permissions.remove(this.root, rule);
+      if (scope === "project") for (const { root } of this.holders()) permissions.remove(root, rule);
       else if (scope === "always") permissions.revoke(this.session?.id ?? "", rule);
       else this.write(scope, { ...this.listsOf(scope), [effect]: without(this.listsOf(scope)[effect], rule) }, by);
     }
     return found;
+  }
+
+  private ofProject(): Permission[] {
+    const saved = this.holders().flatMap(({ root, mayAllow }) =>
+      this.services.store.permissions.ofProject(root).filter(({ effect }) => mayAllow || effect !== "allow"),
+    );
+    return [...new Map(saved.map((each) => [`${each.effect} ${each.rule}`, each])).values()].map((each) => ({
+      ...each,
+      scope: "project",
+    }));
+  }
+
+  /**
+   * The folders whose saved rules hold here. An earlier release saved them under each worktree's own path. A folder
+   * that git does not link to the repository that it uses, such as a moved worktree, gets only the restrictions.
+   */
+  private holders(): { root: string; mayAllow: boolean }[] {
+    const { project, claimed } = this.checkout;
+    return this.services.store.permissions.roots().flatMap((root) => {
+      if (root === project || root === this.root) return { root, mayAllow: true };
+      const other = claimed === undefined ? undefined : checkoutOf(root);
+      const isRelated = root === claimed || (other?.root === root && other.claimed === claimed);
+      return isRelated ? { root, mayAllow: other?.project === project } : [];
+    });
   }
 
   private listsOf(scope: "user" | "session"): RuleLists {

@@ -1,9 +1,9 @@
 // Which repository a folder belongs to, read from the files of gitrepository-layout(5). No git is started.
 import { statSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { readWhole } from "../../tools/changes/overlay.ts";
 import { realPathOf } from "../../tools/folder.ts";
-import { projectFolders } from "./project.ts";
+import { findProjectFile, projectFolders } from "./project.ts";
 
 const LONGEST_FILE = 2 ** 20;
 
@@ -26,8 +26,16 @@ export function checkoutOf(cwd: string): Checkout {
   return { root, project: isListed ? mainCheckoutOf(shared) : root, claimed: shared };
 }
 
+/** The project file whose settings hold in a folder. A worktree that has none takes the main checkout's. */
+export function settingsFileOf(cwd: string): string | undefined {
+  const own = findProjectFile(cwd);
+  if (own) return own;
+  const { root, project, claimed } = checkoutOf(cwd);
+  return project === root || project === claimed ? undefined : findProjectFile(join(project, relative(root, cwd)));
+}
+
 /** A submodule's repository lies elsewhere, and names its checkout in `core.worktree`. */
-export function mainCheckoutOf(repository: string): string {
+function mainCheckoutOf(repository: string): string {
   const named = /^\s*worktree\s*=\s*"?(.*?)"?\s*$/m.exec(textOf(join(repository, "config")) ?? "")?.[1];
   const candidates = [dirname(repository), named && realOf(resolve(repository, named))];
   return candidates.find((folder) => folder && gitFolderOf(folder) === repository) || repository;

@@ -7,9 +7,9 @@ import { modeAfter, tighter } from "../../protocol/permissions.ts";
 import { DEFAULT_SETTINGS, NO_MODEL, PROJECT_KEYS, type SessionSettings, Settings } from "../../protocol/settings.ts";
 import { explainIssues } from "../../protocol/validation.ts";
 import { COMMAND_KINDS } from "../../tools/project.ts";
+import { settingsFileOf } from "./checkout.ts";
 import { commandsIn } from "./commands.ts";
 import { readConfigFile, writeConfigValue } from "./config-file.ts";
-import { findProjectFile } from "./project.ts";
 import {
   inferProvider,
   isAnothersKey,
@@ -53,7 +53,7 @@ export class Config {
 
   /** The files are read each time. Only the work of combining them is skipped, where nothing has changed. */
   resolve(scope: SettingsScope): ResolvedSettings {
-    const projectFile = scope.cwd && findProjectFile(scope.cwd);
+    const projectFile = scope.cwd && settingsFileOf(scope.cwd);
     const inputs = [
       readConfigFile(this.path),
       projectFile,

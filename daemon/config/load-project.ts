@@ -1,17 +1,19 @@
+import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
-import { isError } from "../../protocol/errors.ts";
+import { HearthError, isError } from "../../protocol/errors.ts";
 import { COMMAND_KINDS, type ConfiguredLists, type Project, type ProjectCommands } from "../../tools/project.ts";
 import type { TrustStore } from "../store/trust.ts";
 import { commandsIn } from "./commands.ts";
 import { readConfigFile } from "./config-file.ts";
 import { MCP_FILE } from "./mcp-file.ts";
 import { PROJECT_FILE } from "./project.ts";
-import { projectRoot, readTrust } from "./trust.ts";
+import { ProjectTrust } from "./project-trust.ts";
+import type { Trust } from "./trust.ts";
 
 type File = [source: string, commands: ProjectCommands | undefined];
 
 /** Reads the files afresh. One that has become invalid gives a reason and no error, so that it can still be mended. */
-export function loadProject(cwd: string, userFile: string, grants: Pick<TrustStore, "get">): Project {
+export function loadProject(cwd: string, userFile: string, grants: Pick<TrustStore, "grants">): Project {
   const problems: string[] = [];
   const attempt = <Result>(read: () => Result): Result | undefined => {
     try {
@@ -22,21 +24,48 @@ export function loadProject(cwd: string, userFile: string, grants: Pick<TrustSto
       return undefined;
     }
   };
-  const root = projectRoot(cwd);
-  const users: File = [userFile, attempt(() => commandsIn(userFile, readConfigFile(userFile)))];
-  const trust = attempt(() => readTrust(root, grants));
-  const projects = ([MCP_FILE, PROJECT_FILE] as const).map(
-    (name): File => [join(root, name), trust?.sources[name].content],
-  );
-  const isTrusted = trust?.state === "trusted";
+  const users: File = [userFile, attempt(() => readUserFile(userFile))];
+  const trusts = new ProjectTrust(cwd, grants.grants());
+  const own = attempt(() => trusts.own());
+  const borrowed = own && trusts.borrowed();
+  const inForce = own?.state === "trusted" ? { trust: own, root: own.root } : borrowed;
+  const { inherited, lost } = trusts.guards(inForce);
+  const lists = listsOf([users, ...filesOf(inForce?.trust)]);
+  const reason =
+    borrowed && own.reason
+      ? `The commands configured in ${own.root} differ from those trusted in ${borrowed.trust.root}, which run in ` +
+        "their place. The user can review and enable this checkout's with `hearth trust`."
+      : own?.reason;
   return {
-    root,
-    isTrusted,
+    root: inForce?.root ?? trusts.root,
+    isTrusted: inForce !== undefined,
     hasInvalidFile: problems.length > 0,
-    ...listsOf(isTrusted ? [users, ...projects] : [users]),
-    heldBack: listsOf(isTrusted ? [] : projects),
-    whyHeldBack: [...problems, trust?.sources[MCP_FILE].problem, trust?.reason].filter(Boolean).join(" ") || undefined,
+    ...lists,
+    hooks: [...lists.hooks, ...inherited],
+    heldBack: without(listsOf(own?.state === "trusted" ? [] : filesOf(own)), listsOf(filesOf(borrowed?.trust))),
+    whyHeldBack: [...problems, own?.sources[MCP_FILE].problem, reason].filter(Boolean).join(" ") || undefined,
+    whyUnguarded: (problems.length > 0 ? problems : lost).join(" ") || undefined,
   };
+}
+
+/** A link to nothing would read as an empty file, and so as one with no rules or hooks. */
+function readUserFile(path: string): ProjectCommands {
+  if (!existsSync(path) && lstatSync(path, { throwIfNoEntry: false }))
+    throw new HearthError("BadConfig", `${path} is a link to a file that is not there. Mend or remove the link.`);
+  return commandsIn(path, readConfigFile(path));
+}
+
+function filesOf(trust: Trust | undefined): File[] {
+  if (!trust) return [];
+  return ([MCP_FILE, PROJECT_FILE] as const).map((name) => [join(trust.root, name), trust.sources[name].content]);
+}
+
+function without(lists: ConfiguredLists, others: ConfiguredLists): ConfiguredLists {
+  const kept = COMMAND_KINDS.map((kind) => [
+    kind,
+    lists[kind].filter(({ name }) => !others[kind].some((other) => other.name === name)),
+  ]);
+  return Object.fromEntries(kept);
 }
 
 /** Of two entries with one name, the later file's holds. */

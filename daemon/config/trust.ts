@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { realPathOf } from "../../tools/folder.ts";
 import type { ProjectCommands } from "../../tools/project.ts";
-import type { Digests, TrustStore } from "../store/trust.ts";
+import type { Digests } from "../store/trust.ts";
 import { AGENTS_FOLDER, type AgentFiles, entryModules, readAgentFiles } from "./agent-files.ts";
 import { commandsIn, describeCommands } from "./commands.ts";
 import { readConfigFile } from "./config-file.ts";
@@ -47,15 +47,13 @@ export interface Trust {
   reason?: string;
 }
 
-type Grants = Pick<TrustStore, "get">;
-
 export function projectRoot(cwd: string): string {
   const file = findProjectFile(cwd);
   return realPathOf(file ? dirname(file) : (projectFolders(cwd).at(-1) ?? cwd));
 }
 
-/** Throws if a source is invalid. */
-export function readTrust(root: string, grants: Grants): Trust {
+/** Reads one folder, and compares it with what was granted. Throws if a source is invalid. */
+export function readTrust(root: string, granted: Digests | undefined): Trust {
   const read = Object.entries(SOURCES).map(([name, source]) => [name, source(root)] as const);
   const present = read.filter(([, { description }]) => description.length > 0);
   const digests: Digests = Object.fromEntries(
@@ -63,7 +61,6 @@ export function readTrust(root: string, grants: Grants): Trust {
   );
   const reading = { root, digests, sources: Object.fromEntries(read) as Sources };
 
-  const granted = grants.get(root);
   const changed = Object.keys({ ...digests, ...granted }).filter((name) => digests[name] !== granted?.[name]);
   if (granted && changed.length === 0) return { ...reading, state: "trusted" };
   const names = changed.join(", ");
@@ -72,4 +69,11 @@ export function readTrust(root: string, grants: Grants): Trust {
     : `${root} is not trusted, so the commands in ${names} do not run.`;
   const reason = present.length > 0 ? `${why} The user can review and enable them with \`hearth trust\`.` : undefined;
   return { ...reading, state: granted ? "suspended" : "untrusted", reason };
+}
+
+/** The hooks that can block a call. */
+export function guardsIn({ sources }: Trust): ProjectCommands["hooks"] {
+  return Object.fromEntries(
+    Object.entries(sources[PROJECT_FILE].content.hooks).filter(([, { on }]) => on === "beforeTool"),
+  );
 }

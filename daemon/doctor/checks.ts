@@ -134,9 +134,9 @@ async function checkDatabase({ config }: Setup): Promise<string> {
 }
 
 async function peekAtProject({ config, cwd }: Setup): Promise<Project> {
-  const { peekAtTrust } = await import("../store/trust.ts");
-  const get = (root: string) => peekAtTrust(statePaths(config.home).database, root);
-  return loadProject(cwd, config.path, { get });
+  const { peekAtGrants } = await import("../store/trust.ts");
+  const grants = () => peekAtGrants(statePaths(config.home).database);
+  return loadProject(cwd, config.path, { grants });
 }
 
 async function checkExtensions(setup: Setup): ReturnType<Check["run"]> {
@@ -161,7 +161,8 @@ async function checkLanguages(setup: Setup): Promise<string> {
 }
 
 async function checkTrust(setup: Setup): ReturnType<Check["run"]> {
-  const { root, isTrusted, whyHeldBack } = await peekAtProject(setup);
+  const { root, isTrusted, whyHeldBack, whyUnguarded } = await peekAtProject(setup);
+  if (whyUnguarded) return { warning: whyUnguarded };
   if (whyHeldBack) return { warning: whyHeldBack };
   return isTrusted ? `${root} is trusted` : "nothing here waits for trust";
 }

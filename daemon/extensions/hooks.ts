@@ -2,10 +2,11 @@ import { hash } from "node:crypto";
 import type { ToolCall } from "../../protocol/content.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import type { Door } from "../../tools/door.ts";
-import type { Configured } from "../../tools/project.ts";
+import type { Configured, Project } from "../../tools/project.ts";
 import { runConfigured } from "../../tools/shell/configured-command.ts";
 import { ToolError, type ToolHost } from "../../tools/tool.ts";
 import type { Ending } from "../agent/loop.ts";
+import { TurnStopped } from "../agent/stop.ts";
 import { isMeantBy } from "../agent/tools/aliases.ts";
 import { leadOf } from "../sessions/family.ts";
 import type { Services } from "../sessions/services.ts";
@@ -31,7 +32,8 @@ export class Hooks {
     private readonly turn: Turn,
     private readonly host: ToolHost,
   ) {
-    const { hooks, root } = turn.turns.liveTurn(leadOf(services.store, turn).sessionId)?.hooks ?? host.project();
+    const { hooks, root } =
+      turn.turns.liveTurn(leadOf(services.store, turn).sessionId)?.hooks ?? guardedProject(turn, host);
     this.hooks = hooks;
     this.root = root;
     const own = turn.turns.liveTurn(turn.sessionId);
@@ -100,8 +102,8 @@ export class Hooks {
     }
   }
 
-  private async execute({ on, command, timeoutSeconds }: Hook, stdin: string): Promise<Outcome> {
-    const run = { command, values: {}, root: this.root, timeoutSeconds, capacity: LONGEST_OUTPUT, stdin };
+  private async execute({ on, command, timeoutSeconds, folder = this.root }: Hook, stdin: string): Promise<Outcome> {
+    const run = { command, values: {}, root: folder, timeoutSeconds, capacity: LONGEST_OUTPUT, stdin };
     const { ending, stdout, stderr } = await runConfigured(run, this.host);
     const said = [stderr.text().trim(), stdout.text().trim()].filter(Boolean).join("\n");
     if (ending.kind === "timeout") throw new Error(`it ran past its ${timeoutSeconds} s (timeoutSeconds). ${said}`);
@@ -112,6 +114,14 @@ export class Hooks {
     if (ending.code === OBJECTION && mayObject) return { verdict: "objected", text: said || "It gave no reason." };
     throw new Error(`exit code ${ending.code}. ${said}`);
   }
+}
+
+/** A turn that only compacts calls no tool, and so needs no guard. */
+function guardedProject({ prompt }: Turn, host: ToolHost): Project {
+  const project = host.project();
+  if (project.whyUnguarded && !prompt.compact)
+    throw new TurnStopped(`The turn cannot run unguarded. ${project.whyUnguarded}`);
+  return project;
 }
 
 /** A batch is seen as its calls, unless a hook asks for it by name. */

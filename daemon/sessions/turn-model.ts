@@ -1,7 +1,7 @@
 import type { LoopParts } from "../agent/loop.ts";
 import { retrying } from "../agent/model.ts";
 import { requireRoom } from "../agent/small-window.ts";
-import { projectFolders } from "../config/project.ts";
+import { checkoutOf } from "../config/checkout.ts";
 import { MeteredProvider } from "../metering/metered-provider.ts";
 import { adapting } from "../providers/adapting.ts";
 import { chooseModel } from "../providers/choose-model.ts";
@@ -72,7 +72,7 @@ export function openLine(
     settings,
     provider: endpoint.provider,
     prefixHash,
-    project: projectFolders(cwd).at(-1) ?? cwd,
+    project: checkoutOf(cwd).project,
   });
   return {
     provider: hasServerTools(endpoint.profile) ? metered : withFallbacks(metered),

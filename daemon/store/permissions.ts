@@ -6,6 +6,11 @@ import { withDescendants } from "./lineage.ts";
 export class PermissionStore {
   constructor(private readonly db: Database) {}
 
+  /** The folders that rules are saved under. */
+  roots(): string[] {
+    return this.db.rows<{ root: string }>("SELECT DISTINCT root FROM project_rules").map(({ root }) => root);
+  }
+
   ofProject(root: string): { effect: Effect; rule: string }[] {
     return this.db.rows("SELECT effect, rule FROM project_rules WHERE root = ? ORDER BY rowid", root);
   }

@@ -5,16 +5,37 @@ import type { Database } from "./database.ts";
 /** By the name of the source. */
 export type Digests = Record<string, string>;
 
-const DIGESTS_OF_ROOT = "SELECT digests FROM trust WHERE root = ?";
+/** The user's trust in one folder's files. A grant of an earlier release has only `root` and `digests`. */
+export interface Grant {
+  root: string;
+  digests: Digests;
+  project?: string;
+  /** `root`, relative to the top of its checkout. */
+  folder?: string;
+  /** The names of the hooks that can block a call. */
+  guards?: string[];
+}
+
+interface Row {
+  root: string;
+  digests: string;
+  project?: string | null;
+  folder?: string | null;
+  guards?: string | null;
+}
+
+const NEWEST_FIRST = "SELECT * FROM trust ORDER BY at DESC";
 
 /** For a program beside the daemon: it neither makes the database nor migrates it. */
-export function peekAtTrust(path: string, root: string): Digests | undefined {
-  if (!existsSync(path)) return undefined;
+export function peekAtGrants(path: string): Grant[] {
+  if (!existsSync(path)) return [];
   const sqlite = new Sqlite(path, { readonly: true });
   try {
-    if (!sqlite.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'trust'").get()) return undefined;
-    const row = sqlite.prepare<[string], { digests: string }>(DIGESTS_OF_ROOT).get(root);
-    return row && JSON.parse(row.digests);
+    if (!sqlite.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'trust'").get()) return [];
+    return sqlite
+      .prepare<[], Row>(NEWEST_FIRST)
+      .all()
+      .map((row) => grantOf(row, JSON.parse));
   } finally {
     sqlite.close();
   }
@@ -23,20 +44,31 @@ export function peekAtTrust(path: string, root: string): Digests | undefined {
 export class TrustStore {
   constructor(private readonly db: Database) {}
 
-  get(root: string): Digests | undefined {
-    const [row] = this.db.rows<{ digests: string }>(DIGESTS_OF_ROOT, root);
-    return row && this.db.parse(row.digests);
+  /** The newest first. */
+  grants(): Grant[] {
+    return this.db.rows<Row>(NEWEST_FIRST).map((row) => grantOf(row, (json) => this.db.parse(json)));
   }
 
   list(): { root: string; at: number }[] {
     return this.db.rows("SELECT root, at FROM trust ORDER BY root");
   }
 
-  grant(root: string, digests: Digests): void {
-    this.db.run("INSERT OR REPLACE INTO trust VALUES (?, ?, ?)", root, JSON.stringify(digests), Date.now());
+  grant({ root, digests, project, folder, guards }: Required<Grant>): void {
+    const sql = "INSERT OR REPLACE INTO trust (root, digests, at, project, folder, guards) VALUES (?, ?, ?, ?, ?, ?)";
+    this.db.run(sql, root, JSON.stringify(digests), Date.now(), project, folder, JSON.stringify(guards));
   }
 
   revoke(root: string): void {
     this.db.run("DELETE FROM trust WHERE root = ?", root);
   }
+}
+
+function grantOf({ root, digests, project, folder, guards }: Row, parse: <Value>(json: string) => Value): Grant {
+  return {
+    root,
+    digests: parse<Digests>(digests),
+    project: project ?? undefined,
+    folder: folder ?? undefined,
+    guards: guards ? parse<string[]>(guards) : undefined,
+  };
 }

@@ -7,7 +7,8 @@ import { oneLine } from "../../../protocol/text.ts";
 import { explainIssues } from "../../../protocol/validation.ts";
 import { realPathOf } from "../../../tools/folder.ts";
 import { AGENTS_FOLDER, type AgentFiles, entryModules, readAgentFiles } from "../../config/agent-files.ts";
-import { projectRoot, readTrust } from "../../config/trust.ts";
+import { ProjectTrust } from "../../config/project-trust.ts";
+import { projectRoot } from "../../config/trust.ts";
 import type { TrustStore } from "../../store/trust.ts";
 import { type Briefing, briefing } from "../briefing.ts";
 import { isToolName } from "../toolbox.ts";
@@ -60,15 +61,15 @@ export async function catalogFor({ config, store }: Sources, cwd: string, env: E
   const root = projectRoot(cwd);
   if (userHome && root === realPathOf(userHome)) return catalog;
   const files = readAgentFiles(join(root, AGENTS_FOLDER), root);
-  const trusted = trustedModules(root, store.trust);
+  const trusted = trustedModules(cwd, store.trust);
   if (!trusted) catalog.heldBack = entryModules(files.modules).map((path) => join(files.folder, path));
   await load({ ...files, modules: trusted ?? {} }, trusted !== undefined);
   return catalog;
 }
 
-function trustedModules(root: string, grants: TrustStore): AgentFiles["modules"] | undefined {
+function trustedModules(cwd: string, grants: TrustStore): AgentFiles["modules"] | undefined {
   try {
-    const { state, sources } = readTrust(root, grants);
+    const { state, sources } = new ProjectTrust(cwd, grants.grants()).own();
     return state === "trusted" ? sources[AGENTS_FOLDER].content : undefined;
   } catch (error) {
     if (isError(error, "BadConfig")) return undefined;
