@@ -14,6 +14,18 @@ export type TurnStatus = z.infer<typeof TurnStatus>;
 export const StoppedBy = z.enum(["maxIterations", "maxTokens", "refusal"]);
 export type StoppedBy = z.infer<typeof StoppedBy>;
 
+/** How a turn ended, for as long as nobody has looked. Whoever cancels a turn knows of it. */
+export const Outcome = TurnStatus.exclude(["cancelled"]);
+
+export const Denial = z
+  .object({
+    tool: z.string(),
+    summary: z.string(),
+    agent: z.string().optional().describe("The sub-agent that asked."),
+  })
+  .meta({ id: "Denial" });
+export type Denial = z.infer<typeof Denial>;
+
 export const Delivery = z.enum(["queue", "steer"]);
 export const CompactionCause = z.enum(["requested", "limit", "overflow"]);
 export type CompactionCause = z.infer<typeof CompactionCause>;

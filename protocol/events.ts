@@ -6,6 +6,7 @@ import {
   CompactionCause,
   Decision,
   Delivery,
+  Denial,
   Parent,
   PlainMessage,
   PlanStep,
@@ -178,6 +179,7 @@ export const EventBody = z.discriminatedUnion("type", [
     status: TurnStatus,
     reason: z.string().optional(),
     stoppedBy: StoppedBy.optional().describe("Set if one of these stopped it."),
+    denials: z.array(Denial).optional().describe("What was denied because nobody could be asked, in sub-agents too."),
   }),
 ]);
 export type EventBody = z.infer<typeof EventBody>;

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { Cost } from "./cost.ts";
-import { UndoScope } from "./event-parts.ts";
+import { Outcome, UndoScope } from "./event-parts.ts";
 import { cwd, dryRun, FilesUndone, type MethodEntry, nothing, sessionId } from "./methods-entry.ts";
 import { AgentProfile } from "./profile.ts";
 import { SessionSettings } from "./settings.ts";
@@ -14,6 +14,8 @@ export const SessionInfo = z
     cwd: z.string(),
     parentId: z.string().optional().describe("The session that spawned this sub-agent."),
     state: z.enum(["running", "waiting", "idle"]),
+    outcome: Outcome.optional().describe("How a turn ended, until a person has looked or prompted again."),
+    reason: z.string().optional().describe("The reason for `outcome`, unless that is `completed`."),
     turnId: z.string().optional().describe("The turn under way."),
     queued: z.int(),
     seq: z.int(),
@@ -105,10 +107,23 @@ export const SESSION_METHODS = {
       query: z.string().max(1000).optional().describe("Words that one message or title must hold."),
       parentId: sessionId.optional().describe("Its sub-agents. Otherwise they are found only by a query."),
       inTurn: z.boolean().optional().describe("Only those that are running or waiting."),
+      unseen: z.boolean().optional().describe("Only those that have an `outcome`."),
       limit: z.int().min(1).max(1000).default(50),
       cursor: z.int().optional().describe("The `nextCursor` of the page before."),
     }),
     result: z.object({ sessions: z.array(SessionInfo), nextCursor: z.int().optional() }),
+  },
+  "session/markSeen": {
+    about: "Says that a person has been shown how the session's turn ended, which clears its `outcome`.",
+    agents: "refused",
+    effect: "write",
+    retry: "unsafe",
+    keepsAlive: false,
+    params: z.strictObject({
+      sessionId,
+      turnId: z.string().optional().describe("Only if the outcome is this turn's."),
+    }),
+    result: nothing,
   },
   "session/update": {
     about: "Renames a session or changes its folder, settings (merged) or profile (replaced).",

@@ -64,6 +64,7 @@ export class Thread {
         askEditor(approval, { editor, sessionId: session.id, cwd: feed.cwd, hasForms, signal }),
       onError: (error) => feed.note(error.message),
     });
+    if (start === "replay") await session.markSeen();
     if (queued > 0) this.report(() => this.hearth.call("session/resume", { sessionId: session.id }));
     const choices = await this.firstChoices();
     await this.sent;
@@ -161,7 +162,8 @@ export class Thread {
   }
 
   private react(event: SessionEvent): void {
-    if (event.type === "turn.ended") this.report(() => this.showUsage());
+    if (event.type === "turn.ended")
+      this.report(() => Promise.all([this.session.markSeen(event.turnId), this.showUsage()]));
     if (event.type === "session.updated" && event.settings) this.report(() => this.showChoices());
     if (event.type === "session.updated" && event.cwd) this.report(() => this.showCommands());
   }

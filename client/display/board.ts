@@ -3,22 +3,21 @@ import { ago, columns } from "../../protocol/text.ts";
 import type { Hearth, SessionInfo } from "../sdk/index.ts";
 import { costText } from "./cost.ts";
 import { shortId } from "./format.ts";
+import { reasonLine } from "./outcomes.ts";
 import { printableLine } from "./printable.ts";
 import { stateText } from "./sessions.ts";
 
 const LATEST = 30;
 
-/** Every session that is in a turn, however old, and then the latest of the others. */
+/** Every session that is in a turn or has an outcome, however old, and then the latest of the others. */
 export async function fetchBoard(hearth: Hearth): Promise<SessionInfo[]> {
-  const [active, latest] = await Promise.all([
+  const [active, unseen, latest] = await Promise.all([
     hearth.call("session/list", { inTurn: true, limit: 1000 }),
+    hearth.call("session/list", { unseen: true, limit: 1000 }),
     hearth.call("session/list", { limit: LATEST }),
   ]);
-  const isListed = new Set(active.sessions.map(({ sessionId }) => sessionId));
-  return [
-    ...active.sessions.sort((a, b) => a.createdAt - b.createdAt),
-    ...latest.sessions.filter(({ sessionId }) => !isListed.has(sessionId)),
-  ];
+  const all = [...active.sessions.sort((a, b) => a.createdAt - b.createdAt), ...unseen.sessions, ...latest.sessions];
+  return [...new Map(all.map((session) => [session.sessionId, session])).values()];
 }
 
 /** A heading, and a line for each session. */
@@ -29,7 +28,7 @@ export function boardRows(sessions: SessionInfo[]): string[] {
     costText(session.cost),
     ago(session.updatedAt),
     printableLine(basename(session.cwd)),
-    printableLine(session.title),
+    [printableLine(session.title), reasonLine(session)].filter(Boolean).join(" · "),
   ]);
   return columns([["ID", "STATE", "COST", "USED", "FOLDER", "TITLE"], ...rows]).split("\n");
 }

@@ -1,14 +1,17 @@
 import { ago, columns } from "../../protocol/text.ts";
 import type { SessionInfo } from "../sdk/index.ts";
 import { homeShort, shortId } from "./format.ts";
+import { reasonLine } from "./outcomes.ts";
 import { printableLine } from "./printable.ts";
 
 export function sessionTable(sessions: SessionInfo[]): string {
   return columns([["ID", "STATE", "USED", "FOLDER", "TITLE"], ...sessions.flatMap(rowsOf)]);
 }
 
-export function stateText({ state, queued }: SessionInfo): string {
-  return queued > 0 ? `${state} +${queued}` : state;
+export function stateText({ state, queued, outcome }: SessionInfo): string {
+  const now = queued > 0 ? `${state} +${queued}` : state;
+  if (!outcome) return now;
+  return now === "idle" ? outcome : `${now}, last ${outcome}`;
 }
 
 function rowsOf(session: SessionInfo): string[][] {
@@ -20,5 +23,6 @@ function rowsOf(session: SessionInfo): string[][] {
     printableLine(homeShort(cwd)),
     printableLine(title),
   ];
-  return match && match !== title ? [row, ["", "", "", "", `  ${printableLine(match)}`]] : [row];
+  const below = [reasonLine(session), match && match !== title && printableLine(match)].filter(Boolean);
+  return [row, ...below.map((line) => ["", "", "", "", `  ${line}`])];
 }

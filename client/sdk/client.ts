@@ -70,6 +70,11 @@ export class Client {
     return stop;
   }
 
+  /** Worth neither an error nor a new daemon: if the call fails, the outcome is only shown once more. */
+  async markSeen(sessionId: string, turnId?: string): Promise<void> {
+    if (this.info.role === "user") await this.line.link.call("session/markSeen", { sessionId, turnId }).catch(() => {});
+  }
+
   async serveTools(sessionId: string, tools: ClientTool[]): Promise<void> {
     this.tools.set(sessionId, tools);
     await this.call("session/serveTools", { sessionId });

@@ -1,7 +1,7 @@
 export type { Block, Image, ToolCall, ToolResult, Usage } from "../../protocol/content.ts";
 export type { CacheMiss, Cost, UsageTotal } from "../../protocol/cost.ts";
 export { type ErrorKind, HearthError } from "../../protocol/errors.ts";
-export type { Decision, TurnStatus } from "../../protocol/event-parts.ts";
+export type { Decision, Denial, TurnStatus } from "../../protocol/event-parts.ts";
 export type { Delta, EventOf, SessionEvent } from "../../protocol/events.ts";
 export type { Approval, Method, Params, Result, SessionInfo } from "../../protocol/methods.ts";
 export type { SessionSettings, Settings } from "../../protocol/settings.ts";

@@ -71,7 +71,9 @@ export async function send(client: Client, sessionId: string, text: string, opti
     own.promptId ??= turnId;
     if (signal?.aborted) cancel();
     signal?.addEventListener("abort", cancel);
-    return await ended;
+    const result = await ended;
+    if (result.status === "completed") await client.markSeen(sessionId, result.turnId);
+    return result;
   } finally {
     signal?.removeEventListener("abort", cancel);
     desk?.close();

@@ -65,6 +65,11 @@ export class Session {
     return this.client.call("session/get", { sessionId: this.id });
   }
 
+  /** Clears `outcome`, once a person has been shown it. With a `turnId`, only if the outcome is that turn's. */
+  markSeen(turnId?: string): Promise<void> {
+    return this.client.markSeen(this.id, turnId);
+  }
+
   update(changes: Pick<Params<"session/update">, "title" | "cwd" | "settings" | "agent">): Promise<SessionInfo> {
     return this.client.call("session/update", { ...changes, sessionId: this.id });
   }

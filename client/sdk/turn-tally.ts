@@ -1,6 +1,6 @@
 import type { Usage } from "../../protocol/content.ts";
 import type { Cost } from "../../protocol/cost.ts";
-import type { TurnStatus } from "../../protocol/event-parts.ts";
+import type { Denial, TurnStatus } from "../../protocol/event-parts.ts";
 import type { EventOf, SessionEvent } from "../../protocol/events.ts";
 import { addCosts, FREE } from "../../protocol/money.ts";
 
@@ -9,6 +9,8 @@ export interface TurnResult {
   status: TurnStatus;
   /** Why, unless it completed. */
   reason?: string;
+  /** What was denied because nobody could be asked. A turn can complete all the same. */
+  denials?: Denial[];
   /** The model's last reply. */
   text: string;
   /** What the model gave `set_output`. A completed turn with an `outputSchema` has one that fits it. */
@@ -38,7 +40,16 @@ export class TurnTally {
     for (const kind of ["input", "output", "cacheRead", "cacheWrite"] as const) this.usage[kind] += event.usage[kind];
   }
 
-  result({ turnId, status, reason }: EventOf<"turn.ended">): TurnResult {
-    return { turnId, status, reason, text: this.text, ...this.set, usage: this.usage, cost: this.cost };
+  result({ turnId, status, reason, denials }: EventOf<"turn.ended">): TurnResult {
+    return {
+      turnId,
+      status,
+      reason,
+      ...(denials && { denials }),
+      text: this.text,
+      ...this.set,
+      usage: this.usage,
+      cost: this.cost,
+    };
   }
 }

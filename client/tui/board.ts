@@ -19,6 +19,13 @@ export async function runBoard(hearth: Hearth): Promise<Session | undefined> {
   return sessionId === undefined ? undefined : hearth.openSession(sessionId);
 }
 
+function paintOf({ state, outcome }: Partial<SessionInfo> = {}): (text: string) => string {
+  if (state === "waiting") return style.yellow;
+  if (state === "running") return style.green;
+  if (!outcome) return String;
+  return outcome === "completed" ? style.cyan : style.red;
+}
+
 class Board implements Scene {
   private readonly screen: Screen = new Screen({ render: () => [], handleInput: () => {} });
   private readonly poll = setInterval(() => this.update(), POLL_MS);
@@ -48,9 +55,8 @@ class Board implements Scene {
     const isAsking = this.approvals.some(({ sessionId }) => sessionId === this.selected);
     const room = Math.max(1, isAsking ? Math.floor(height / 3) : height - 4);
     const top = Math.max(0, this.index - room + 1);
-    const paints = { waiting: style.yellow, running: style.green, idle: String };
     const list = rows.map((row, index) => {
-      const painted = paints[this.sessions[index]?.state ?? "idle"](row);
+      const painted = paintOf(this.sessions[index])(row);
       return index === this.index ? `${style.cyan("›")} ${style.bold(painted)}` : `  ${painted}`;
     });
     const table = [

@@ -116,6 +116,7 @@ export class Chat {
       onApproval: (approval, signal) => this.ask(approval, signal),
       onError: (error) => this.complain(error),
     });
+    await session.markSeen();
     await this.hearth.call("session/resume", { sessionId: session.id }).catch((error) => this.complain(error));
   }
 
@@ -282,6 +283,7 @@ export class Chat {
       // Some servers number the calls of each reply afresh.
       this.accepted.clear();
     }
+    if (event.type === "turn.ended") void this.session.markSeen(event.turnId);
     if (CHANGES_COST.includes(event.type)) this.refreshCost().catch(() => {});
     if (CHANGES_CONTEXT.includes(event.type)) this.refreshStatus().catch(() => {});
     this.surface.refresh();

@@ -1,11 +1,13 @@
 import { constants } from "node:os";
 import { withHearth } from "../cli/connection.ts";
 import { type TurnFlags, turnEnv } from "../cli/turn-flags.ts";
+import { fetchUnseen, unseenLines } from "../display/outcomes.ts";
 import type { Hearth, Session } from "../sdk/index.ts";
 import { Chat } from "./chat.ts";
 import { FullSurface } from "./full-surface.ts";
 import { PlainSurface } from "./plain-surface.ts";
 import { fetchStatus } from "./status.ts";
+import { style } from "./theme.ts";
 
 const NAME = `terminal ${process.pid}`;
 
@@ -33,6 +35,7 @@ export async function runChat(
       });
       try {
         await chat.follow(session);
+        chat.feed.note(unseenLines(await fetchUnseen(hearth, status.info.cwd)).join("\n"), style.yellow);
         if (prompt) chat.submit(prompt, "queue");
         await chat.left;
         await chat.release();

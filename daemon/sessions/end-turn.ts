@@ -37,5 +37,11 @@ export function closingEvents(
 
   const text = TOLD[ending.status];
   const note: EventBody[] = text ? [{ type: "context.added", topic: "turn", text }] : [];
-  return [...withdrawals, ...results, ...note, { type: "turn.ended", turnId, ...ending }];
+  const denials = store.outcomes.denials(sessionId);
+  return [
+    ...withdrawals,
+    ...results,
+    ...note,
+    { type: "turn.ended", turnId, ...ending, ...(denials.length > 0 && { denials }) },
+  ];
 }

@@ -3,6 +3,7 @@ import type { SessionEvent } from "../../protocol/events.ts";
 import { oneLine } from "../../protocol/text.ts";
 import type { Database } from "./database.ts";
 import { projectLedger } from "./ledger.ts";
+import { projectOutcome } from "./outcomes.ts";
 import { INDEXED_TOGETHER, updateIndex } from "./search.ts";
 
 const TITLE_LENGTH = 80;
@@ -13,6 +14,7 @@ export type EventKind = "live" | "imported";
 
 /** Keeps every derived table in step with one event. `insert` stores the event itself and returns its row id. */
 export function project(db: Database, event: SessionEvent, kind: EventKind, insert: () => number): void {
+  if (kind === "live") projectOutcome(db, event);
   projectSession(db, event);
   if (kind === "live") {
     projectPrompt(db, event);

@@ -25,17 +25,19 @@ export interface SessionFilter {
   folders?: string[];
   query?: string;
   inTurn?: boolean;
+  unseen?: boolean;
   parentId?: string;
   limit: number;
   cursor?: number;
 }
 
-type InfoRow = Omit<SessionInfo, "turnId" | "parentId" | "cost"> &
-  CostRow & { turnId: string | null; parentId: string | null; recency: number; hit?: number };
+type InfoRow = Omit<SessionInfo, "turnId" | "parentId" | "cost" | "outcome" | "reason"> &
+  CostRow & { turnId: string | null; parentId: string | null; ending: string | null; recency: number; hit?: number };
 
 const INFO = `s.id AS sessionId, title, cwd, turn_id AS turnId, s.seq, created_at AS createdAt,
   updated_at AS updatedAt, recency, parent ->> 'sessionId' AS parentId, known_usd AS knownUsd, unpriced,
   (SELECT count(*) FROM prompts p WHERE p.session_id = s.id AND queued) AS queued,
+  (SELECT json_object('outcome', status, 'reason', reason) FROM outcomes o WHERE o.session_id = s.id) AS ending,
   CASE WHEN turn_id IS NULL THEN 'idle'
     WHEN EXISTS (SELECT 1 FROM approvals a WHERE decision IS NULL AND ${waitsFor("s.id")}) THEN 'waiting'
     ELSE 'running' END AS state`;
@@ -62,7 +64,7 @@ export class SessionStore {
     return infoOf(this.db.row(`SELECT ${INFO} FROM sessions s WHERE id = ?`, id) as InfoRow);
   }
 
-  list({ cwd, folders, query, inTurn, parentId, limit, cursor }: SessionFilter): {
+  list({ cwd, folders, query, inTurn, unseen, parentId, limit, cursor }: SessionFilter): {
     sessions: SessionInfo[];
     nextCursor?: number;
   } {
@@ -75,6 +77,7 @@ export class SessionStore {
     const rows = this.db.rows<InfoRow>(
       `SELECT ${INFO} ${query ? `, hit FROM ${HITS} JOIN sessions s ON s.id = session_id` : "FROM sessions s"}
        WHERE NOT hidden AND recency < ? ${cwd ? "AND cwd = ?" : ""} ${inTurn ? "AND turn_id IS NOT NULL" : ""}
+       ${unseen ? "AND s.id IN (SELECT session_id FROM outcomes)" : ""}
        ${folders ? "AND cwd IN (SELECT value FROM json_each(?))" : ""} ${family} ORDER BY recency DESC LIMIT ?`,
       ...(query ? [matchExpression(query)] : []),
       cursor ?? Number.MAX_SAFE_INTEGER,
@@ -125,9 +128,13 @@ export class SessionStore {
   }
 }
 
-function infoOf({ recency: _recency, hit: _hit, turnId, parentId, knownUsd, unpriced, ...info }: InfoRow): SessionInfo {
+function infoOf(row: InfoRow): SessionInfo {
+  const { recency: _recency, hit: _hit, turnId, parentId, knownUsd, unpriced, ending, ...info } = row;
+  const { outcome, reason }: Pick<SessionInfo, "outcome" | "reason"> = JSON.parse(ending ?? "{}");
   return {
     ...info,
+    outcome,
+    reason: reason ?? undefined,
     turnId: turnId ?? undefined,
     parentId: parentId ?? undefined,
     cost: costOf({ knownUsd, unpriced }),

@@ -5,6 +5,7 @@ import { EventStore } from "./events.ts";
 import { JournalStore } from "./journal.ts";
 import { LedgerStore } from "./ledger.ts";
 import { LogStore } from "./logs.ts";
+import { OutcomeStore } from "./outcomes.ts";
 import { PermissionStore } from "./permissions.ts";
 import { PrefixStore } from "./prefixes.ts";
 import { ProcessStore } from "./processes.ts";
@@ -27,6 +28,7 @@ export function openStore(path: string, migrationsFolder: string) {
     ledger: new LedgerStore(db),
     permissions: new PermissionStore(db),
     logs: new LogStore(db),
+    outcomes: new OutcomeStore(db),
     prefixes: new PrefixStore(db),
     processes: new ProcessStore(db),
     prompts: new PromptStore(db),

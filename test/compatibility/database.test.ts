@@ -38,7 +38,7 @@ describe.skipIf(realpathSync("/tmp") !== "/tmp").each(RELEASES)("a database made
     for (const [sessionId, log] of Object.entries(events))
       expect(JSON.stringify(await h.events(sessionId))).toBe(JSON.stringify(log));
     const { sessions } = await hearth.call("session/list", {});
-    expect(sessions.map(({ state }) => state)).toEqual(["waiting", "idle"]);
+    expect(sessions.map(({ state, outcome }) => outcome ?? state)).toEqual(["waiting", "idle"]);
 
     h.model.script("Still tea.");
     const session = await hearth.openSession(worked.sessionId);

@@ -167,7 +167,7 @@ describe.skipIf(!hasTmux)("in a terminal", () => {
     expect(await terminal.waitFor("Allow?")).toMatch(/waiting +\$0\.\d+ +now +project +make a file.*\$ touch ran/s);
     // An answer counts only once the request has been on the screen for a moment.
     await until(() => h.exists("ran") || terminal.type("y"));
-    await terminal.waitFor(/idle +\$/);
+    await terminal.waitFor(/completed +\$/);
     terminal.press("Enter");
     await terminal.waitFor(/› make a file.*All done\./s);
   });

@@ -1,4 +1,5 @@
 import { isError } from "../../../protocol/errors.ts";
+import { denialLine } from "../../display/outcomes.ts";
 import { printable, printableLine } from "../../display/printable.ts";
 import type { Hearth, Session, SessionEvent, TurnStatus } from "../../sdk/index.ts";
 import { defineCommand, EXIT, type FlagValues } from "../command.ts";
@@ -36,12 +37,14 @@ async function follow(hearth: Hearth, session: Session, flags: FlagValues<typeof
   process.on("SIGINT", () => process.exit(EXIT.interrupted));
   let status: TurnStatus = "completed";
   let turnId: string | undefined;
+  let lastEnded = "";
   let seen = 0;
   let isLive = false;
 
   await new Promise<void>((resolve, reject) => {
     const leaveIfIdle = async (): Promise<void> => {
-      const { state, seq, queued } = await session.info();
+      const { state, seq, queued, outcome } = await session.info();
+      if (outcome) await session.markSeen(seq <= seen ? undefined : lastEnded);
       if (!flags.follow && state === "idle" && queued === 0 && seq <= seen) resolve();
     };
     const onEvent = (event: SessionEvent): void => {
@@ -49,7 +52,7 @@ async function follow(hearth: Hearth, session: Session, flags: FlagValues<typeof
       if (flags.json) printJson(event);
       else tell(narrator, event);
       if (event.type === "turn.started") turnId = event.turnId;
-      if (event.type === "turn.ended" && event.turnId === turnId) status = event.status;
+      if (event.type === "turn.ended" && event.turnId === turnId) [status, lastEnded] = [event.status, turnId];
       if (isLive && (event.type === "turn.ended" || event.type === "session.updated")) leaveIfIdle().catch(reject);
     };
     const start = async (): Promise<void> => {
@@ -80,8 +83,9 @@ async function resume(hearth: Hearth, session: Session, mayWait: boolean | undef
 function tell(narrator: Narrator, event: SessionEvent): void {
   if (event.type === "user.message") {
     narrator.line(`${errorStyle.dim(`${printableLine(event.by)} ›`)} ${errorStyle.bold(printable(event.text))}`);
-  } else if (event.type === "turn.ended" && event.reason) {
-    narrator.line(errorStyle.yellow(printable(event.reason)));
+  } else if (event.type === "turn.ended") {
+    if (event.reason) narrator.line(errorStyle.yellow(printable(event.reason)));
+    if (event.denials) narrator.line(errorStyle.yellow(denialLine(event.denials)));
   } else {
     narrator.event(event);
   }

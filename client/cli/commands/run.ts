@@ -1,5 +1,7 @@
+import { resolve } from "node:path";
 import { costText } from "../../display/cost.ts";
 import { shortId, usageLine } from "../../display/format.ts";
+import { denialLine, fetchUnseen, unseenLine } from "../../display/outcomes.ts";
 import { printable } from "../../display/printable.ts";
 import type { Hearth, SendOptions, Session } from "../../sdk/index.ts";
 import { ANY_NUMBER, defineCommand, EXIT, type FlagValues, UsageError } from "../command.ts";
@@ -55,6 +57,10 @@ export async function runPrompt(words: string[], flags: FlagValues<typeof RUN_FL
   return withHearth(
     async (hearth) => {
       const session = await sessionFromFlags(hearth, flags);
+      if (hearth.info.role === "user") {
+        const unseen = await fetchUnseen(hearth, resolve(flags.cwd ?? "."));
+        if (unseen.length > 0) note(errorStyle.yellow(unseenLine(unseen)));
+      }
       const prompt = await expandCommand(hearth, session, words, !flags.continue && flags.session === undefined);
       return (flags.detach ? detach : follow)(hearth, session, withPiped(prompt), { ...flags, images, outputSchema });
     },
@@ -124,5 +130,6 @@ async function follow(hearth: Hearth, session: Session, text: string, flags: Fla
   else if (result.reason) complain(result.reason);
   const spent = `${usageLine(result.usage)} · ${costText(result.cost)}`;
   if (!flags.json) narrator.line(errorStyle.dim(`${spent} · session ${shortId(session.id)}`));
+  if (result.denials) narrator.line(errorStyle.yellow(denialLine(result.denials)));
   return EXIT_OF_STATUS[result.status];
 }

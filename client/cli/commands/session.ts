@@ -68,6 +68,8 @@ async function listTurns(session: Session): Promise<void> {
       if (event.type === "user.message" && !turns.has(event.turnId))
         turns.set(event.turnId, { text: event.text, status: "under way" });
       if (event.type === "turn.ended") Object.assign(turns.get(event.turnId) ?? {}, { status: event.status });
+      if (event.type === "session.undone" && event.what !== "files")
+        for (const turnId of event.turnIds) Object.assign(turns.get(turnId) ?? {}, { status: "rewound" });
     },
   });
   stop();

@@ -54,6 +54,11 @@ export const sessionHandlers = {
       folders: visibleFolders(connection, () => store.sessions.folders()),
     }),
 
+  "session/markSeen"({ sessionId, turnId }, _connection, { store }) {
+    store.outcomes.markSeen(store.sessions.get(sessionId).id, turnId);
+    return {};
+  },
+
   async "session/update"({ sessionId, title, cwd, settings, profile, agent }, connection, daemon) {
     const session = daemon.store.sessions.get(sessionId);
     if (profile) checkProfile(profile);

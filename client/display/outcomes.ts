@@ -1,0 +1,42 @@
+import { oneLine, plural } from "../../protocol/text.ts";
+import type { Denial, Hearth, SessionInfo } from "../sdk/index.ts";
+import { shortId } from "./format.ts";
+import { printableLine } from "./printable.ts";
+
+const MOST_NAMED = 3;
+
+export function denialLine(denials: Denial[]): string {
+  const named = denials.map(({ summary, agent }) => oneLine(summary, 100) + (agent ? ` (${agent})` : ""));
+  const list = firstOf([...new Set(named)]).join("; ");
+  return printableLine(`${plural(denials.length, "request")} denied, with nobody to ask: ${list}`);
+}
+
+export function reasonLine({ reason = "" }: SessionInfo): string {
+  return printableLine(oneLine(reason, 100));
+}
+
+/** The folder's sessions whose outcome nobody has looked at, with the bad news first. */
+export async function fetchUnseen(hearth: Hearth, cwd: string): Promise<SessionInfo[]> {
+  const { sessions } = await hearth.call("session/list", { cwd, unseen: true, limit: 1000 });
+  return sessions.sort((a, b) => Number(a.outcome === "completed") - Number(b.outcome === "completed"));
+}
+
+/** For the start of a chat. */
+export function unseenLines(sessions: SessionInfo[]): string[] {
+  const lines = sessions.map((session) => {
+    const title = printableLine(oneLine(session.title, 40));
+    return [`${shortId(session.sessionId)} ${session.outcome}`, title, reasonLine(session)].filter(Boolean).join(" · ");
+  });
+  const heading = "Not yet seen in this folder (/resume ID opens one):";
+  return lines.length > 0 ? [heading, ...firstOf(lines).map((line) => `  ${line}`)] : [];
+}
+
+/** For the start of a run. */
+export function unseenLine(sessions: SessionInfo[]): string {
+  const list = firstOf(sessions.map(({ sessionId, outcome }) => `${shortId(sessionId)} ${outcome}`)).join(", ");
+  return `Not yet seen in this folder: ${list}. Look with: hearth attach ID`;
+}
+
+function firstOf(items: string[]): string[] {
+  return items.length > MOST_NAMED ? [...items.slice(0, MOST_NAMED), `and ${items.length - MOST_NAMED} more`] : items;
+}
