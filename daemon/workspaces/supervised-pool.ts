@@ -116,7 +116,10 @@ export class SupervisedPool<Client extends WarmClient> implements WarmPrograms<C
     const deadline = Date.now() + LONGEST_OVERTIME_MS;
     const done = working.then(
       () => true,
-      () => true,
+      (error: unknown) => {
+        if (error instanceof Outdated) stall();
+        return true;
+      },
     );
     while (!(await Promise.race([done, sleep(ms, false, { ref: false })]))) {
       if (Date.now() < deadline && (await Promise.race([done, client.isAtWork(ms)]))) continue;

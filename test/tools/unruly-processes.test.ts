@@ -51,13 +51,19 @@ test("yes itself is ended, as a language server, an MCP server and a persistent 
   await until(() => !pids(h).some(isAlive));
 });
 
-test("a flood of valid notifications, or on stderr, ends a server", async () => {
+test("a flood of valid notifications, or on stderr, ends a server, and a flood ends a notifier", async () => {
   const flooded = async (fault) => {
     const { h, ask } = await project(fault, 120);
     expect((await ask()).text).toContain("flooded");
     await until(() => !isAlive(pids(h)[0]));
   };
-  await Promise.all(["notifications", "stderr"].map(flooded));
+  const notifier = async () => {
+    const h = await startHearth({ config: { notifiers: { loud: { command: "echo $$ >> pids; exec yes" } } } });
+    await runTool(h, "list_dir");
+    await until(() => !isAlive(pids(h)[0]), 45_000);
+    expect((await h.cli(["daemon", "logs"])).stdout).toContain("flooded");
+  };
+  await Promise.all([flooded("notifications"), flooded("stderr"), notifier()]);
 });
 
 test("a server that is still indexing outlives the timeout", async () => {
