@@ -1,6 +1,8 @@
-import { setImmediate } from "node:timers/promises";
+import { setImmediate, setTimeout } from "node:timers/promises";
+import type { FileChange } from "./changes/change.ts";
 
 const SLICE_MS = 5;
+const LARGE_CHANGE = 1024 * 1024;
 
 /** For long loops of blocking calls: await it each round, and other sessions keep moving and a cancel is heard. */
 export function pacer(signal: AbortSignal): () => Promise<void> {
@@ -11,4 +13,10 @@ export function pacer(signal: AbortSignal): () => Promise<void> {
     await setImmediate();
     since = performance.now();
   };
+}
+
+/** Each pass over a large change blocks, so other clients are served between passes. A request needs several ticks. */
+export async function pauseIfLarge(changes: FileChange[]): Promise<void> {
+  const bytes = changes.reduce((sum, { before, after }) => sum + (before?.length ?? 0) + (after?.length ?? 0), 0);
+  if (bytes > LARGE_CHANGE) await setTimeout(SLICE_MS);
 }

@@ -6,7 +6,12 @@ export interface SeenFiles {
   set(real: string, version: string): void;
 }
 
-/** Names a file's content; `null` stands for a file that does not exist. */
+const versions = new WeakMap<Buffer, string>();
+
+/** Names a file's content; `null` stands for a file that does not exist. Each buffer is hashed once, so must not change. */
 export function versionOf(bytes: Buffer | null): string {
-  return bytes === null ? "absent" : hash("sha256", bytes, "base64url");
+  if (bytes === null) return "absent";
+  const version = versions.get(bytes) ?? hash("sha256", bytes, "base64url");
+  versions.set(bytes, version);
+  return version;
 }

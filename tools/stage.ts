@@ -9,6 +9,7 @@ import { type Door, levelOf } from "./door.ts";
 import { refuseStandIns } from "./files/legacy-text.ts";
 import { refuseIfUnsaved } from "./files/unsaved.ts";
 import { refuseIfHeldBack } from "./held-back.ts";
+import { pauseIfLarge } from "./pace.ts";
 import { explainFailure, failure, resultOf } from "./results.ts";
 import { ScreenedFolder } from "./screened-folder.ts";
 import { versionOf } from "./seen-files.ts";
@@ -86,6 +87,7 @@ async function prepare<Host extends ToolHost>(
     await door.beforeTool?.(call);
     const plan = await screenedPlan(tool, call, door, { files, budget });
     const changes = plan.changes ?? [];
+    await pauseIfLarge(changes);
     for (const change of changes) refuseStandIns(change, call.input);
     const notices = changes
       .filter(({ place }) => files.isStale(place))
@@ -143,16 +145,26 @@ async function admit<Host extends ToolHost>(
   const tool = writers.length > 1 ? "batch" : writers[0]?.call.tool;
   if (tool && asked.length > 0) door.requireWritable(tool, summarize(writers));
   const changes = await checked.review(asked);
+  await pauseIfLarge(changes);
   const write =
     tool && changes.length > 0
       ? { ...writeAction(tool, summarize(writers), changes), tools: writers.map(({ call }) => call.tool) }
       : undefined;
 
+  for (const change of changes) {
+    // The journal needs these versions within its transaction, where there can be no pause.
+    for (const bytes of [change.before, change.after]) {
+      await pauseIfLarge([change]);
+      versionOf(bytes);
+    }
+  }
+  await pauseIfLarge(changes);
   for (const action of write ? [...actions, write] : actions) await door.authorize(action);
   door.host.signal.throwIfAborted();
   const onBegin = (): void => door.starting?.(summarize(ready));
   if (write) await checked.commit(changes, (verify) => door.commit(changes, { onBegin, verify }));
   else onBegin();
+  await pauseIfLarge(changes);
   return write?.diff;
 }
 
