@@ -1,6 +1,8 @@
 import { formOf, type TextForm } from "./encoding.ts";
 import { countLineEnds } from "./lines.ts";
-import { decodeLossless, encodeLossless, wellFormed } from "./lossless-text.ts";
+import { decodeLossless, encodeLossless, hasStrayBytes, wellFormed } from "./lossless-text.ts";
+
+const FEW_PIECES = 1000;
 
 /** A range of a `SourceText`'s text. */
 export interface Span {
@@ -63,22 +65,29 @@ export class SourceText {
   /** The file with these ordered replacements made. Their LFs become the line ends used there. */
   replaceEach(replacements: Replacement[]): Buffer {
     const lineEndNear = lineEndFinder(this.text);
-    let result = "";
+    const pieces: string[] = [];
     let copied = 0;
     for (const { start, end, text } of replacements) {
       const replaced = this.text.slice(start, end).match(/\r?\n/g) ?? [];
       const usual = replaced.at(-1) ?? lineEndNear(end);
       let count = 0;
-      result += this.text.slice(copied, start) + text.replace(/(?<!\r)\n/g, () => replaced[count++] ?? usual);
+      const ended = text.replace(/(?<!\r)\n/g, () => replaced[count++] ?? usual);
+      pieces.push(this.text.slice(copied, start), ended);
       copied = end;
     }
-    return this.withText(result + this.text.slice(copied));
+    return this.withText([...pieces, this.text.slice(copied)]);
   }
 
-  /** Another text in this file's encoding, after its mark. */
-  withText(text: string): Buffer {
-    const bytes = encodeLossless(text, this.form.encoding);
-    return this.form.mark.length === 0 ? bytes : Buffer.concat([this.form.mark, bytes, this.oddByte]);
+  /** Another text in this file's encoding, after its mark. A few pieces are encoded in place, which spares a copy. */
+  withText(pieces: string[]): Buffer {
+    const { mark, encoding } = this.form;
+    if (encoding !== "utf-8" || pieces.length > FEW_PIECES || pieces.some(hasStrayBytes)) {
+      return Buffer.concat([mark, encodeLossless(pieces.join(""), encoding), this.oddByte]);
+    }
+    const bytes = Buffer.allocUnsafe(pieces.reduce((sum, piece) => sum + Buffer.byteLength(piece), mark.length));
+    let length = mark.copy(bytes);
+    for (const piece of pieces) length += bytes.write(piece, length);
+    return bytes;
   }
 
   /** The numbers, from 1, of the lines on which these ordered spans start. */

@@ -56,7 +56,7 @@ export function applyHunks(bytes: Buffer, hunks: Hunk[], name: string, budget: n
   const result = [...pieces, lines.slice(copied)].flat().filter(Boolean);
   const ended = (line: string, index: number): string =>
     index === result.length - 1 || line.endsWith("\n") ? line : line + lineEndAt(lines, lines.length - 1);
-  return source.withText(result.map(ended).join(""));
+  return source.withText(result.map(ended));
 }
 
 /** A hunk that has the file's own line ends is taken at its word. In any other, LF stands for the end used there. */
