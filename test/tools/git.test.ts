@@ -183,7 +183,7 @@ test("--worktree provides local files, and teardown removes just the unchanged o
   const listing = await text("git-worktrees");
   expect(listing).toMatch(/other; 1 commit not in main; clean; unknown/);
   expect(listing).toContain(
-    `merged into main; 1 uncommitted change; ${process.platform === "linux" ? "idle" : "unknown"}`,
+    `No commits yet; 1 uncommitted change; ${process.platform === "linux" ? "idle" : "unknown"}`,
   );
   await client.call("session/subscribe", { sessionId });
   expect(await text("git-worktrees")).toContain(`occupied (session ${sessionId.slice(0, 8)}`);

@@ -7,6 +7,7 @@ import { oneLine } from "../../protocol/text.ts";
 import { withSafePath } from "../sandbox/sandbox.ts";
 import { searchPath } from "../shell/shell.ts";
 import { ToolError, type ToolHost } from "../tool.ts";
+import { safeDirectories } from "./safe-directories.ts";
 
 const TIMEOUT_MS = 30_000;
 const MOST_OUTPUT = 64 * 2 ** 20;
@@ -60,7 +61,14 @@ export function readGit(site: GitSite, args: string[], input = ""): Promise<Buff
     if (args.some((arg) => arg.includes("\0"))) throw new ToolError("A name cannot hold a NUL character.");
     const child = execFile(
       findGit(env),
-      ["-C", cwd, "--no-pager", ...OPTIONS, ...args],
+      [
+        "-C",
+        cwd,
+        "--no-pager",
+        ...OPTIONS,
+        ...safeDirectories(env).flatMap((path) => ["-c", `safe.directory=${path}`]),
+        ...args,
+      ],
       { ...options, env: { ...inherited, ...variables, ...VARIABLES } },
       (error, stdout, stderr) => {
         if (!error) resolve(stdout);

@@ -36,6 +36,7 @@ export const worktreeFiles = defineTool({
     const [main] = await worktreesOf(checkout);
     if (!main || main.isBare) throw new ToolError("This repository has no main checkout to take files from.");
     if (main.root === checkout.root) throw new ToolError("This is the main checkout. Name a worktree, with cwd:PATH.");
+    if (action === "teardown") requireNoTurn(checkout, context);
     const record = join(await checkout.gitFolder(), RECORD);
     const { changes, lines, updates, ok } = await (action === "setup"
       ? setup(new Checkout(context, main.root), checkout, context)
@@ -53,6 +54,14 @@ export const worktreeFiles = defineTool({
     };
   },
 });
+
+function requireNoTurn({ root }: Checkout, { git }: ToolContext): void {
+  const id = git
+    .sessions()
+    .find(({ cwd, isInTurn }) => isInTurn && contains(root, cwd))
+    ?.id.slice(0, 8);
+  if (id) throw new ToolError(`Session ${id} is in a turn in this worktree. Wait, or run \`hearth cancel ${id}\`.`);
+}
 
 function readRecord(real: string): Record<string, string> {
   try {

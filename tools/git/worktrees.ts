@@ -67,7 +67,14 @@ async function mergeState(checkout: Checkout, worktree: Worktree, main = worktre
   const count = Number(
     await checkout.text("rev-list", "--count", worktree.head, ...(main.head ? [`^${main.head}`] : []), "--"),
   );
-  return count === 0 ? `merged into ${target}` : `${plural(count, "commit")} not in ${target}`;
+  if (count > 0) return `${plural(count, "commit")} not in ${target}`;
+  // Only the branch's reflog, newest first, tells work that was merged from no work at all.
+  const moves = worktree.branch
+    ? await checkout.text("log", "-g", "--format=%gs", `refs/heads/${worktree.branch}`, "--")
+    : "";
+  const steps = moves.split("\n").filter(Boolean);
+  if (steps.some((step) => /^(commit|cherry-pick|revert|am)\b/.test(step))) return `merged into ${target}`;
+  return steps.at(-1)?.startsWith("branch: Created") ? "No commits yet" : `nothing that ${target} lacks`;
 }
 
 /** Only counts, since a worktree may lie outside the caller's folder. */
