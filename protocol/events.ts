@@ -63,6 +63,10 @@ export const EventBody = z.discriminatedUnion("type", [
       .string()
       .optional()
       .describe("The variable that gave its base URL, which whoever resumes it must set."),
+    server: z
+      .object({ provider: z.string(), hash: z.string() })
+      .optional()
+      .describe("With the SHA-256 of its base URL, which whoever resumes it must match."),
   }),
   event("turn.started", "The agent begins to work on a prompt.", { turnId }),
   event("prefix.frozen", "The system prompt and tools that requests start with from here on.", {
@@ -150,6 +154,9 @@ export const EventBody = z.discriminatedUnion("type", [
     decision: z.enum([...Decision.options, "withdrawn"]),
     feedback: z.string().optional(),
     childSessionId: relayedFrom,
+  }),
+  event("approval.revoked", "The user took back a rule that answers of `always` gave, here or in a sub-agent.", {
+    rule: z.string(),
   }),
   event("agent.spawned", "A sub-agent has a session of its own, for one task.", {
     turnId,

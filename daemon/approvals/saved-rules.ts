@@ -59,7 +59,8 @@ export class SavedRules {
     const found = nearer.length > 0 ? nearer : all;
     for (const { scope, effect } of found) {
       if (scope === "project") for (const { root } of this.holders()) permissions.remove(root, rule);
-      else if (scope === "always") permissions.revoke(this.session?.id ?? "", rule);
+      else if (scope === "always")
+        this.services.log.append(this.session?.id ?? "", by, { type: "approval.revoked", rule });
       else this.write(scope, { ...this.listsOf(scope), [effect]: without(this.listsOf(scope)[effect], rule) }, by);
     }
     return found;

@@ -1,41 +1,107 @@
+// After a restart a stored prompt runs with another client's environment, which must lead to the same server.
+import { hash } from "node:crypto";
 import type { Env } from "../../protocol/environment.ts";
 import { HearthError, isError } from "../../protocol/errors.ts";
 import type { SessionSettings } from "../../protocol/settings.ts";
+import { loadProject } from "../config/load-project.ts";
+import { profileOf } from "../config/provider-settings.ts";
 import { requireModel } from "../providers/choose-model.ts";
+import { addressOf, USUAL_ADDRESSES } from "../providers/local/address.ts";
+import type { Prompt } from "../store/prompts.ts";
 import type { Session } from "../store/sessions.ts";
 import type { Services } from "./services.ts";
 
-/** The variable that a prompt's base URL comes from, if it does from one. Its value is never stored. */
-export function serverVariableOf(
-  { config }: Services,
-  { cwd, settings: chosen }: Session,
+interface Server {
+  provider: string;
+  hash: string;
+  /** The variable that gives the address, if one does. */
+  variable: string | undefined;
+  /** The session or a config file names the provider, so no environment can change it. */
+  isProviderChosen: boolean;
+}
+
+/** What a prompt records of its server. The address itself may hold a secret, and is never stored. */
+export function serverRecordOf(
+  services: Services,
+  session: Session,
   settings: SessionSettings | undefined,
   env: Env,
-): string | undefined {
+): Pick<Prompt, "server" | "serverVariable"> {
+  const server = serverOf(services, session, settings, env);
+  return {
+    server: server && { provider: server.provider, hash: server.hash },
+    serverVariable: server?.variable,
+  };
+}
+
+/** Why a stored prompt would go to another server with this environment, if it would. */
+export function whyElsewhere(services: Services, session: Session, promptId: string, env: Env): string | undefined {
+  const { settings, serverVariable, server: then } = services.store.prompts.get(session.id, promptId);
+  const orCancel = `and try again; or end it with \`hearth cancel ${session.id.slice(0, 8)}\`.`;
+  if (serverVariable && !env[serverVariable]) {
+    const origin = serverVariable === "HEARTH_BASE_URL" ? "--base-url or HEARTH_BASE_URL" : serverVariable;
+    return (
+      `This prompt got its server from ${origin}, which Hearth does not store. From here it would go to another. ` +
+      `Set ${serverVariable} and its key, ${orCancel}`
+    );
+  }
+  const now = then && serverOf(services, session, settings, env);
+  if (!now) return undefined;
+  if (now.provider !== then.provider) {
+    if (now.isProviderChosen) return undefined;
+    return `This prompt was for ${then.provider}, and from here it would go to ${now.provider}. Set the key of ${then.provider} and HEARTH_PROVIDER, ${orCancel}`;
+  }
+  // An address that no variable gives now was changed on purpose, in the session or the config.
+  if (now.hash === then.hash || !now.variable) return undefined;
+  const wayOut = now.variable === serverVariable ? `Set ${serverVariable} as it was then` : `Unset ${now.variable}`;
+  return `This prompt was sent to another base URL than ${now.variable} gives here. ${wayOut}, ${orCancel}`;
+}
+
+export function requireSameServer(services: Services, session: Session, promptId: string, env: Env): void {
+  const why = whyElsewhere(services, session, promptId, env);
+  if (why) throw new HearthError("NoCredentials", why);
+}
+
+/** Fails if a stored prompt could not go on with this environment, so that it is not spent on a failure. */
+export async function requireResumable(
+  services: Services,
+  session: Session,
+  promptId: string,
+  env: Env,
+): Promise<void> {
+  const { store, config } = services;
+  const { id, cwd, settings: chosen } = session;
+  const { settings, compact } = store.prompts.get(id, promptId);
+  // First, since looking for a model may already send a request.
+  requireSameServer(services, session, promptId, env);
+  await requireModel(config, { env, cwd, chosen }, settings);
+  const { whyUnguarded } = loadProject(cwd, config.path, store.trust);
+  if (whyUnguarded && !compact) throw new HearthError("BadConfig", `The turn cannot go on unguarded. ${whyUnguarded}`);
+}
+
+function serverOf(
+  { config }: Services,
+  { cwd, settings: chosen }: Session,
+  changes: SessionSettings | undefined,
+  env: Env,
+): Server | undefined {
   try {
-    return /^\$(\w+)$/.exec(config.resolveFor({ env, cwd, chosen }, settings).sources.baseURL ?? "")?.[1];
+    const { settings, sources } = config.resolveFor({ env, cwd, chosen }, changes);
+    const { provider } = settings;
+    const profile = profileOf(provider, settings);
+    const given = settings.baseURL ?? profile.baseURL;
+    const local = given === undefined ? profile.server : undefined;
+    const address = local ? addressOf(local, env) : (given ?? "");
+    const variable = local ? USUAL_ADDRESSES[local].variable : /^\$(\w+)$/.exec(sources.baseURL ?? "")?.[1];
+    return {
+      provider,
+      hash: hash("sha256", address.replace(/\/+$/, "")),
+      variable: variable && env[variable] ? variable : undefined,
+      isProviderChosen: sources.provider === "session" || sources.provider === config.path,
+    };
   } catch (error) {
     // The turn itself reports it.
     if (isError(error, "BadConfig")) return undefined;
     throw error;
-  }
-}
-
-/** Fails if a stored prompt could not reach its model with this environment, so that it is not spent on a failure. */
-export async function requireCredentials(
-  { store, config }: Services,
-  { id, cwd, settings: chosen }: Session,
-  promptId: string,
-  env: Env,
-): Promise<void> {
-  const { settings: ofPrompt, serverVariable } = store.prompts.get(id, promptId);
-  await requireModel(config, { env, cwd, chosen }, ofPrompt);
-  if (serverVariable && !env[serverVariable]) {
-    const origin = serverVariable === "HEARTH_BASE_URL" ? "--base-url or HEARTH_BASE_URL" : serverVariable;
-    throw new HearthError(
-      "NoCredentials",
-      `This prompt got its server from ${origin}, which Hearth does not store. From here it would go to another. ` +
-        `Set ${serverVariable} and its key, and try again; or end it with \`hearth cancel ${id.slice(0, 8)}\`.`,
-    );
   }
 }

@@ -7,7 +7,7 @@ import { newId } from "../store/ids.ts";
 import type { Session } from "../store/sessions.ts";
 import type { Caller } from "./caller.ts";
 import { waitingAbove } from "./family.ts";
-import { serverVariableOf } from "./lent-environment.ts";
+import { serverRecordOf, whyElsewhere } from "./lent-environment.ts";
 import { LiveTurn, type TurnEnd } from "./live-turn.ts";
 import { endStoredTurn, INTERRUPTED } from "./recovery.ts";
 import type { Services } from "./services.ts";
@@ -82,7 +82,7 @@ export class Turns extends EventEmitter<{ change: [] }> {
         unattended,
         role,
         settings,
-        serverVariable: serverVariableOf(this.services, session, settings, caller.env),
+        ...serverRecordOf(this.services, session, settings, caller.env),
       });
       this.callers.set(promptId, caller);
     }
@@ -90,17 +90,20 @@ export class Turns extends EventEmitter<{ change: [] }> {
     return turnId;
   }
 
-  /** The first queued prompt that has no environment to run with. */
-  firstHeld(sessionId: string): string | undefined {
-    return this.services.store.prompts.queued(sessionId).find(({ id }) => !this.callers.has(id))?.id;
+  /** The queued prompts that have no environment to run with, and that this caller has the right to lend one. */
+  held(sessionId: string, { role }: Caller): string[] {
+    const { prompts } = this.services.store;
+    const ids = prompts.queued(sessionId).map(({ id }) => id);
+    return ids.filter(
+      (id) => !this.callers.has(id) && (role === "user" || prompts.get(sessionId, id).role === "agent"),
+    );
   }
 
   /** Lends the caller's environment to whatever in the session has none, and starts the next turn if it can. */
   resume(sessionId: string, caller: Caller): void {
     const { store } = this.services;
-    for (const { id } of store.prompts.queued(sessionId)) {
-      if (this.callers.has(id)) continue;
-      if (caller.role === "user" || store.prompts.get(sessionId, id).role === "agent") this.callers.set(id, caller);
+    for (const id of this.held(sessionId, caller)) {
+      if (!whyElsewhere(this.services, store.sessions.get(sessionId), id, caller.env)) this.callers.set(id, caller);
     }
     this.advance(sessionId);
   }

@@ -4,6 +4,7 @@ import { oneLine } from "../../protocol/text.ts";
 import type { Database } from "./database.ts";
 import { projectLedger } from "./ledger.ts";
 import { projectOutcome } from "./outcomes.ts";
+import { PermissionStore } from "./permissions.ts";
 import { INDEXED_TOGETHER, updateIndex } from "./search.ts";
 
 const TITLE_LENGTH = 80;
@@ -111,6 +112,8 @@ function projectApproval(db: Database, event: SessionEvent): void {
       event.fingerprint,
       JSON.stringify(event.always?.rules ?? []),
     );
+  } else if (event.type === "approval.revoked") {
+    new PermissionStore(db).revoke(event.sessionId, event.rule);
   } else if (event.type === "approval.resolved") {
     db.run(
       "UPDATE approvals SET decision = ?, feedback = ?, decided_by = ? WHERE id = ?",

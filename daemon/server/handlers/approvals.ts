@@ -1,7 +1,8 @@
 import { HearthError } from "../../../protocol/errors.ts";
 import { textOf } from "../../../protocol/permissions.ts";
 import { SavedRules } from "../../approvals/saved-rules.ts";
-import { requireCredentials } from "../../sessions/lent-environment.ts";
+import { waitingAbove } from "../../sessions/family.ts";
+import { requireResumable } from "../../sessions/lent-environment.ts";
 import type { Handlers } from "../handler.ts";
 import { visibleAmong } from "../rights.ts";
 
@@ -22,8 +23,12 @@ export const approvalHandlers = {
     const { store, approvals, turns } = daemon;
     const { id, sessionId } = approvals.open(approvalId);
     const session = store.sessions.get(sessionId);
-    if (session.turnId && !turns.isLive(sessionId))
-      await requireCredentials(daemon, session, session.turnId, connection.env);
+    for (const woken of [
+      session,
+      ...waitingAbove(store, sessionId).map((above) => store.sessions.get(above.sessionId)),
+    ]) {
+      if (woken.turnId && !turns.isLive(woken.id)) await requireResumable(daemon, woken, woken.turnId, connection.env);
+    }
     turns.requireAccepting();
     const toSave = project && decision === "always" ? store.permissions.offeredBy(id) : [];
     if (project && toSave.length === 0) {

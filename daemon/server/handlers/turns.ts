@@ -1,7 +1,7 @@
 import { HearthError } from "../../../protocol/errors.ts";
 import { checkImages } from "../../../protocol/image.ts";
 import { compileOutputSchema } from "../../../protocol/output-schema.ts";
-import { requireCredentials } from "../../sessions/lent-environment.ts";
+import { requireResumable, requireSameServer } from "../../sessions/lent-environment.ts";
 import { withdrawPrompts } from "../../sessions/withdraw.ts";
 import type { Handlers } from "../handler.ts";
 
@@ -15,6 +15,9 @@ export const turnHandlers = {
     }
     if (params.outputSchema) await compileOutputSchema(params.outputSchema);
     const session = daemon.store.sessions.get(params.sessionId);
+    // The new prompt would wait for ever behind one that this client cannot let go on.
+    for (const held of daemon.turns.held(session.id, connection.caller))
+      requireSameServer(daemon, session, held, connection.env);
     const prompt = { ...params, images: params.images && checkImages(params.images) };
     return { turnId: daemon.turns.prompt(session, prompt, connection.caller) };
   },
@@ -28,8 +31,8 @@ export const turnHandlers = {
   async "session/resume"({ sessionId }, connection, daemon) {
     const { store, turns } = daemon;
     const session = store.sessions.get(sessionId);
-    const held = turns.firstHeld(session.id);
-    if (held) await requireCredentials(daemon, session, held, connection.env);
+    const [held] = turns.held(session.id, connection.caller);
+    if (held) await requireResumable(daemon, session, held, connection.env);
     turns.resume(session.id, connection.caller);
     return store.sessions.info(session.id);
   },
