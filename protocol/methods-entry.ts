@@ -23,8 +23,8 @@ export type Confinement =
 export interface MethodEntry extends Signature {
   /** `refused` keeps the method for the user. Otherwise: each param that names a session, a place or settings. */
   agents: "refused" | Record<string, Confinement>;
-  /** On the database alone. */
-  effect: "read" | "write";
+  /** On the database alone: a `write` waits for another program's lock. `byCall` leaves that to each tool call. */
+  effect: "read" | "write" | "byCall";
   /** Whether a call that was cut off may be sent again. `withId`: only if it has the param `id`. */
   retry: "safe" | "withId" | "unsafe";
   /** A call under way counts as a running turn does: the daemon is not idle, and a drain waits for the call. */

@@ -34,7 +34,7 @@ export const TOOL_METHODS = {
   "tools/run": {
     about: "Runs tools with no model. From the user it needs no approval.",
     agents: { cwd: "ownFolder" },
-    effect: "write",
+    effect: "byCall",
     retry: "unsafe",
     keepsAlive: true,
     params: z.strictObject({
@@ -90,7 +90,7 @@ export const TOOL_METHODS = {
   "tools/batch": {
     about: "Like `tools/run`, for ops as `hearth batch` takes them. If one cannot be read, none runs.",
     agents: { cwd: "ownFolder" },
-    effect: "write",
+    effect: "byCall",
     retry: "unsafe",
     keepsAlive: true,
     params: z.strictObject({

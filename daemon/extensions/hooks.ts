@@ -84,6 +84,7 @@ export class Hooks {
     const earlier = transcript.last("hook.finished", (event) => event.key === key);
     if (earlier) return earlier;
     const outcome = await this.run(hook, { ...call, result });
+    await this.services.store.whenWritable({ signal: this.host.signal });
     if (!this.host.signal.aborted)
       transcript.append({ type: "hook.finished", turnId, hook: hook.name, key, ...outcome });
     return outcome;

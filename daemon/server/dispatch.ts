@@ -69,6 +69,9 @@ function handle<M extends Method>(method: M, params: unknown, connection: Connec
   // The message may reach a person, who has never heard of the method.
   if (!parsed.success) throw new HearthError("InvalidParams", explainIssues(parsed.error));
   if (entry.agents !== "refused") confine(connection, daemon, entry.agents, Object(parsed.data));
-  const outcome = HANDLERS[method](parsed.data as ValidParams<M>, connection, daemon);
+  const run = () => HANDLERS[method](parsed.data as ValidParams<M>, connection, daemon);
+  // With no lock to wait for, a request takes effect before the next one is read.
+  const mustWait = entry.effect === "write" && daemon.store.isLocked();
+  const outcome = mustWait ? daemon.store.whenWritable().then(run) : run();
   return entry.keepsAlive ? daemon.control.busyWith(Promise.resolve(outcome)) : outcome;
 }

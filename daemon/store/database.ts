@@ -74,6 +74,20 @@ export class Database {
     }
   }
 
+  /** Whether another program holds the write lock. */
+  isLocked(): boolean {
+    if (this.sqlite.inTransaction) return false;
+    try {
+      this.sqlite.exec("PRAGMA busy_timeout = 0; BEGIN IMMEDIATE; ROLLBACK");
+      return false;
+    } catch (error) {
+      // Any other failure is for the write itself to report.
+      return systemCode(error)?.startsWith("SQLITE_BUSY") ?? false;
+    } finally {
+      this.sqlite.exec(`PRAGMA busy_timeout = ${BUSY_WAIT_MS}`);
+    }
+  }
+
   /**
    * Resolves once no other program holds the write lock. SQLite would wait for the lock on the daemon's only thread, so
    * whatever is about to write after a pause waits here first. Without a signal, it gives up when SQLite would.
@@ -120,19 +134,6 @@ export class Database {
     clearTimeout(this.retry);
     while (this.postponed[0] && this.ifPossible(this.postponed[0])) this.postponed.shift();
     if (this.postponed.length > 0) this.retry = setTimeout(() => this.catchUp(), RETRY_MS).unref();
-  }
-
-  private isLocked(): boolean {
-    if (this.sqlite.inTransaction) return false;
-    try {
-      this.sqlite.exec("PRAGMA busy_timeout = 0; BEGIN IMMEDIATE; ROLLBACK");
-      return false;
-    } catch (error) {
-      // Any other failure is for the write itself to report.
-      return systemCode(error)?.startsWith("SQLITE_BUSY") ?? false;
-    } finally {
-      this.sqlite.exec(`PRAGMA busy_timeout = ${BUSY_WAIT_MS}`);
-    }
   }
 
   /** SQLite would go on writing to a file that the next daemon will not find. */

@@ -18,9 +18,12 @@ export interface ChangeOrigin {
 /**
  * A change set is `open` while it is written. It then is `applied`, or it fails and is dropped; `stuck` keeps the old
  * contents of those of its files that could not be put back. An applied set can be `undone`, or `evicted` by the size
- * limit. The database refuses any other move.
+ * limit.
  */
 type State = "open" | "applied" | "stuck" | "undone" | "evicted";
+
+/** The states from which `mark` may move a change set to each of these. */
+const MOVES = { applied: ["open"], stuck: ["open"], undone: ["applied", "evicted"] } satisfies Record<string, State[]>;
 
 /** A change set that has not been undone. */
 export interface StandingSet {
@@ -149,8 +152,11 @@ export class JournalStore {
     return this.db.rows<{ path: string }>(sql, changeSet).map(({ path }) => path);
   }
 
-  mark(changeSet: number, state: State): void {
-    this.db.run("UPDATE change_sets SET state = ? WHERE id = ?", state, changeSet);
+  mark(changeSet: number, state: keyof typeof MOVES): void {
+    const sql =
+      "UPDATE change_sets SET state = ? WHERE id = ? AND state IN (SELECT value FROM json_each(?)) RETURNING 1";
+    if (this.db.row(sql, state, changeSet, JSON.stringify(MOVES[state]))) return;
+    throw new Error(`Change set ${changeSet} cannot become ${state}.`);
   }
 
   /** Settles a change set that was taken back, so that no later start takes it back again. */
@@ -160,8 +166,9 @@ export class JournalStore {
         changeSet,
         stuck.map(({ real }) => real),
       );
-      if (stuck.length > 0) this.mark(changeSet, "stuck");
-      else this.db.run("DELETE FROM change_sets WHERE id = ?", changeSet);
+      if (stuck.length === 0) this.db.run("DELETE FROM change_sets WHERE id = ?", changeSet);
+      // The set may have gone with its session while this waited for room.
+      else if (this.changes(changeSet).length > 0) this.mark(changeSet, "stuck");
     });
   }
 

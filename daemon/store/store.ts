@@ -38,6 +38,7 @@ export function openStore(path: string, migrationsFolder: string) {
     trust: new TrustStore(db),
     symbols: new SymbolStore(db),
     transaction: <Result>(work: () => Result): Result => db.transaction(work),
+    isLocked: (): boolean => db.isLocked(),
     whenWritable: (patience?: { signal?: AbortSignal }): Promise<void> => db.whenWritable(patience),
     close: (): void => db.close(),
   };

@@ -75,7 +75,7 @@ class Rig {
 }
 
 test.for(scenarios(SEED, SCENARIOS).map((scenario, index) => ({ scenario, index })))(
-  `scenario $index of seed ${SEED} loses nothing and repeats nothing`,
+  `scenario %# of seed ${SEED} loses nothing and repeats nothing`,
   { timeout: IS_LONG ? 1_800_000 : 180_000 },
   async ({ scenario, index }) => {
     const rig = new Rig(await startHearth({ config: CONFIG }));

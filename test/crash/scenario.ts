@@ -41,7 +41,10 @@ function callOf({ kind, mark }: Act): ScriptedCall {
   if (kind === "probe") return { tool: "probe", input: { mark } };
   if (kind === "create") return { tool: "write_file", input: { path: `new/${mark}.txt`, content: `${mark}\n` } };
   const line = kind === "rejected" || kind === "raced" ? `${mark} BAD` : mark;
-  return { tool: "edit_file", input: { path: EDITED_FILES[kind], old_string: "END\n", new_string: `${line}\nEND\n` } };
+  // The model makes this edit twice, so it must not fit a file that has it already.
+  const lead = kind === "redone" ? "touches\n" : "";
+  const change = { old_string: `${lead}END\n`, new_string: `${lead}${line}\nEND\n` };
+  return { tool: "edit_file", input: { path: EDITED_FILES[kind], ...change } };
 }
 
 export function callsIn(replies: Call[][]): Call[] {

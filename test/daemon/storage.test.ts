@@ -1,9 +1,22 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
 import { describe, expect, test } from "vitest";
-import { CLI_COMMAND, call, nextApproval, ofType, startSession, until, untilIdle, YOLO } from "../support/index.ts";
+import {
+  CLI_COMMAND,
+  call,
+  deferred,
+  nextApproval,
+  ofType,
+  ROOT,
+  startHearth,
+  startSession,
+  until,
+  untilIdle,
+  YOLO,
+} from "../support/index.ts";
 
 const FULL = /Cannot write .*hearth\.db.*free space/;
 const DAMAGED = /hearth\.db is damaged.*backup/;
@@ -151,4 +164,94 @@ test("a prompt waits out another program's write lock of 6 s, and past its patie
   long.release();
   expect((await long.session.send("go", { id: "once" })).status).toBe("completed");
   expect(ofType(await long.h.events(long.sessionId), "user.message")).toHaveLength(1);
+});
+
+test("while another program holds the write lock, reads are answered, and a turn and a prompt wait", async () => {
+  const { h, model, hearth, session, sessionId } = await startSession({ files: { a: "text\n" }, settings: YOLO });
+  const reply = deferred();
+  model.script({ ...call("bash", { command: "touch ran" }), hold: reply.promise }, "Done.", "Again.");
+  const turn = session.send("first");
+  const request = await model.request(0);
+  const other = new Sqlite(join(h.home, "hearth.db")).exec("BEGIN IMMEDIATE");
+  reply.resolve();
+  await request.closed;
+  const second = session.send("second");
+
+  // A daemon that waited on its only thread would fail both of them before it answered these.
+  expect((await h.cli(["sessions", "first"])).code).toBe(0);
+  expect((await h.cli(["batch", "read:a", "map:."])).stdout).toContain("text");
+  expect(await hearth.call("session/get", { sessionId })).toMatchObject({ state: "running", queued: 0 });
+  expect(h.exists("ran")).toBe(false);
+  other.close();
+  expect(await Promise.all([turn, second])).toMatchObject([{ text: "Done." }, { text: "Again." }]);
+});
+
+test("a database that is moved away stays whole, and nothing more is accepted until it is back", async () => {
+  const { h, model, session } = await startSession();
+  model.respond(() => "Noted.");
+  await session.send("first");
+  const [path, moved] = [join(h.home, "hearth.db"), join(h.scratch, "moved.db")];
+  renameSync(path, moved);
+  expect(await h.cli(["second"])).toMatchObject({ code: 1, stderr: expect.stringMatching(/was moved.*daemon stop/) });
+  const copy = new Sqlite(readFileSync(moved).fill(1, 18, 20));
+  expect(copy.prepare("SELECT count(*) FROM events WHERE type = 'turn.ended'").pluck().get()).toBe(1);
+
+  renameSync(moved, path);
+  expect((await session.send("third")).status).toBe("completed");
+});
+
+const MOUNT = ["--user", "--map-root-user", "--mount", "sh", "-c", 'mount -t tmpfs -o size=3m none "$0" && exec "$@"'];
+const canMount = spawnSync("unshare", [...MOUNT, "/tmp", "true"]).status === 0;
+
+test.skipIf(!canMount)(
+  "when the state's disk fills in mid-turn, reads work, and the turn ends once there is room",
+  async () => {
+    const h = await startHearth({ config: {} });
+    h.env.HEARTH_SOCKET = join(h.scratch, "socket");
+    const daemon = h.spawn("unshare", [...MOUNT, h.home, process.execPath, join(ROOT, "dist", "daemon.cjs")]);
+    await until(() => daemon.output.stdout);
+    const filler = `/proc/${daemon.child.pid}/root${h.home}/filler`;
+    h.model.script("Noted.", () => {
+      expect(() => writeFileSync(filler, Buffer.alloc(8_000_000))).toThrow("ENOSPC");
+      // More than the whole disk, since the write-ahead log has room of its own.
+      return { thinking: "word ".repeat(700_000), text: "Lost." };
+    });
+    const run = (...args) =>
+      h.spawn("nsenter", [
+        "--user",
+        "--mount",
+        "--preserve-credentials",
+        `--wd=${h.project}`,
+        `--target=${daemon.child.pid}`,
+        ...CLI_COMMAND,
+        ...args,
+      ]).finished;
+    expect((await run("remember the milk")).code).toBe(0);
+    expect(await run("-c", "second")).toMatchObject({ code: 1, stderr: expect.stringMatching(FULL) });
+
+    for (const args of [["sessions"], ["sessions", "milk"], ["usage"], ["ps"], ["approvals"], ["batch", "ls:."]]) {
+      expect(await run(...args), args.join(" ")).toMatchObject({ code: 0 });
+    }
+    rmSync(filler);
+    const [{ sessionId }] = await until(async () => {
+      const sessions = JSON.parse((await run("sessions", "--json")).stdout);
+      return sessions[0].state === "idle" && sessions;
+    });
+    expect((await h.events(sessionId)).at(-1)).toMatchObject({ status: "failed", reason: expect.stringMatching(FULL) });
+  },
+);
+
+test("after an uncaught exception the daemon logs it and exits, and the next one recovers", async () => {
+  const h = await startHearth({
+    files: { "throw.cjs": 'process.on("SIGUSR2", () => { throw new Error("Lost track."); });' },
+  });
+  const daemon = h.spawn(process.execPath, ["--require", h.path("throw.cjs"), join(ROOT, "dist", "daemon.cjs")]);
+  await until(() => daemon.output.stdout);
+  h.model.script({ hangAfter: 0 });
+  const sessionId = (await h.cli(["run", "-d", "go"])).stdout.trim();
+  await h.model.request(0);
+  daemon.child.kill("SIGUSR2");
+  expect((await daemon.finished).code).toBe(1);
+  expect((await h.cli(["daemon", "logs"])).stdout).toContain("Lost track.");
+  expect((await h.events(sessionId)).at(-1)).toMatchObject({ type: "turn.ended", status: "interrupted" });
 });

@@ -51,7 +51,17 @@ function temporaryPath(real: string): string {
 function replaceWhole(real: string, bytes: Buffer, mode: number | undefined, owner?: fs.Stats): void {
   const temporary = temporaryPath(real);
   fs.rmSync(temporary, { force: true });
-  const descriptor = fs.openSync(temporary, "wx", mode === undefined ? 0o666 : 0o600);
+  try {
+    writeNew(temporary, bytes, mode, owner);
+    fs.renameSync(temporary, real);
+  } catch (error) {
+    fs.rmSync(temporary, { force: true });
+    throw error;
+  }
+}
+
+function writeNew(path: string, bytes: Buffer, mode: number | undefined, owner: fs.Stats | undefined): void {
+  const descriptor = fs.openSync(path, "wx", mode === undefined ? 0o666 : 0o600);
   try {
     fs.writeFileSync(descriptor, bytes);
     if (owner) fs.fchownSync(descriptor, owner.uid, owner.gid);
@@ -60,7 +70,6 @@ function replaceWhole(real: string, bytes: Buffer, mode: number | undefined, own
   } finally {
     fs.closeSync(descriptor);
   }
-  fs.renameSync(temporary, real);
 }
 
 function overwriteInPlace(real: string, bytes: Buffer): void {

@@ -32,7 +32,8 @@ export const providerHandlers = {
       return config.resolveFor({ env }, chosen);
     });
     const models = await listModels(settings, env).catch((error: unknown) => {
-      throw error instanceof ModelError ? new HearthError("ProviderFailed", error.message) : error;
+      if (!(error instanceof ModelError)) throw error;
+      throw new HearthError("ProviderFailed", [error.message, error.wayOut].filter(Boolean).join("\n"));
     });
     return { provider: settings.provider, model: settings.model, models };
   },
