@@ -54,6 +54,7 @@ export const ProviderProfile = z
     keyVariable: z.string().min(1).describe("The environment variable that holds its key."),
     model: z.string().min(1).describe("Used when no model is chosen."),
     listsModelsPublicly: z.boolean().describe("Its list of models needs no key, so `login` asks for a few tokens."),
+    contextWindow: z.int().positive().describe("Outweighs the setting of that name, for this provider alone."),
     headers: z.record(z.string(), z.string()),
     temperature: z.number().min(0).max(2),
     ...Quirks.shape,

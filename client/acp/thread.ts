@@ -25,6 +25,7 @@ export class Thread {
   private stopWatching = (): void => {};
   private servers: Servers = {};
   private models: string[] = [];
+  private usualModel: string | undefined;
   /** This editor's prompts that have not ended, by key. */
   private readonly prompts = new Map<string, AbortController>();
   private editorsTurn: string | undefined;
@@ -174,10 +175,12 @@ export class Thread {
   }
 
   private async firstChoices(): Promise<Choices> {
-    const { provider } = (await this.hearth.call("config/get", { sessionId: this.session.id })).settings;
-    const listing = this.hearth.call("models/list", { provider }).then(
-      ({ models }) => {
+    const { settings, sources } = await this.hearth.call("config/get", { sessionId: this.session.id });
+    // With no provider named, the list is that of the local server which a turn would find.
+    const listing = this.hearth.call("models/list", { provider: sources.provider && settings.provider }).then(
+      ({ models, model }) => {
         this.models = models;
+        this.usualModel = model;
       },
       // The model in force is still offered, and a prompt will name the fault.
       () => {},
@@ -188,7 +191,9 @@ export class Thread {
   }
 
   private async choices(): Promise<Choices> {
-    return choicesOf((await this.hearth.call("config/get", { sessionId: this.session.id })).settings, this.models);
+    const { settings, sources } = await this.hearth.call("config/get", { sessionId: this.session.id });
+    const model = sources.model ? settings.model : (this.usualModel ?? settings.model);
+    return choicesOf({ ...settings, model }, this.models);
   }
 
   private async showChoices(): Promise<void> {

@@ -20,7 +20,7 @@ export async function sessionFromFlags(hearth: Hearth, flags: TurnFlags): Promis
     await hearth.call("auth/require", { cwd, sessionId: earlier?.id, settings });
   } catch (error) {
     if (!isError(error, "NoCredentials") || !hasTerminal()) throw error;
-    note(`Hearth needs an API key first.\n${printable(error.message)}`);
+    note(`Hearth needs a model first.\n${printable(error.message)}`);
     const kept = earlier && (await hearth.call("config/get", { sessionId: earlier.id })).settings.provider;
     await (await import("./login.ts")).login(hearth, settings.provider ?? kept);
     await hearth.call("auth/require", { cwd, sessionId: earlier?.id, settings });

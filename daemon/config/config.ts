@@ -117,6 +117,7 @@ export class Config {
     const isAnthropics = neutralKey && isAnothersKey(neutralKey.value, profile);
     applyValue("apiKey", isAnthropics ? own.apiKey : (neutralKey ?? own.apiKey));
     applyValue("baseURL", sourced(chosen.baseURL, "session") ?? variable(neutral, "HEARTH_BASE_URL") ?? own.baseURL);
+    if (profile.contextWindow && !chosen.contextWindow) apply(this.path, { contextWindow: profile.contextWindow });
     if (!sources.model) settings.model = profile.model ?? NO_MODEL;
     return resolved;
   }

@@ -124,6 +124,14 @@ test.each([
   expect(stderr.includes("has room for only")).toBe(config.contextWindow > window);
 });
 
+test("a provider's own window holds for it alone", async () => {
+  const config = { contextWindow: 20_000, providers: { ollama: { contextWindow: 65_536 } } };
+  const h = await startKeyless(asOllama({ name: "m" }), { config });
+  await h.cli(["a task"]);
+  expect(h.model.lastRequest.body.options.num_ctx).toBe(65_536);
+  expect((await h.cli(["config", "get", "contextWindow"])).stdout).toBe("20000\n");
+});
+
 test("thinking and images go to an Ollama model only if it reports them", async () => {
   const models = [{ name: "plain" }, { name: "rich", can: ["tools", "vision", "thinking"] }];
   const h = await startKeyless(asOllama(...models), { files: { "dot.gif": GIF } });
@@ -148,7 +156,7 @@ test("on Ollama a broken stream or an unreadable call is asked for again, and a 
     { error: { status: 500, message: "model requires more system memory (9 GiB) than is available (4 GiB)" } },
   );
   expect(await h.cli(["a task"])).toMatchObject({ code: 0, stdout: expect.stringContaining("Whole.") });
-  expect(await h.cli(["a task"])).toMatchObject({ code: 1, stderr: expect.stringContaining("set contextWindow") });
+  expect(await h.cli(["a task"])).toMatchObject({ code: 1, stderr: expect.stringContaining("ollama.contextWindow") });
   expect(h.model.requests).toHaveLength(4);
 });
 
@@ -180,7 +188,7 @@ test("a window that cannot hold the short prompt is refused with its size and th
 
 test("where the user's setting makes the window small, the advice is to raise that", async () => {
   const h = await startKeyless(asLlamaCpp({ name: "m" }), { config: { contextWindow: 8192 } });
-  expect((await h.cli(["a task"])).stderr).toMatch(/only 8192 tokens.*set contextWindow/);
+  expect((await h.cli(["a task"])).stderr).toMatch(/only 8192 tokens.*Raise contextWindow/);
 });
 
 test("doctor and models show what was found", async () => {

@@ -9,7 +9,7 @@ import { isNamed, type LocalModel, type LocalServer } from "./server.ts";
 import { bestOf } from "./survey.ts";
 
 const FREE = { input: 0, output: 0 };
-const RAISE_SETTING = "Raise your setting, as with `hearth config set contextWindow TOKENS`.";
+const RAISE_SETTING = "Raise contextWindow where you set it; `hearth config` shows where.";
 
 /** Settles the model and its limits by what the server reports. Nothing comes back if another program answers there. */
 export async function chooseLocally(

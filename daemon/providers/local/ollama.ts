@@ -18,7 +18,7 @@ export const ollama: LocalServer = {
   label: "Ollama",
   toStart: "Start it with `ollama serve`.",
   toInstall: `Get one, such as with \`ollama pull ${OLLAMA_MODEL}\`.`,
-  toWiden: "Run `hearth config set contextWindow 65536`, or choose a model that was built for more.",
+  toWiden: "Run `hearth config set providers.ollama.contextWindow 65536`, or choose a model that was built for more.",
 
   async models(ask, wanted) {
     const [version, installed, running] = await Promise.all([

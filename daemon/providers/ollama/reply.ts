@@ -29,7 +29,7 @@ export function failureOf(host: string, said: string, status?: number): ModelErr
   if (saysOverflow(said)) return new ModelError("overflow", message);
   if (UNREADABLE_CALL.test(said)) return new ModelError("malformed", message);
   if (!NO_MEMORY.test(said)) return new ModelError(status ? kindOfStatus(status) : "transient", message);
-  const wayOut = "A smaller window needs less: hearth config set contextWindow 16384";
+  const wayOut = "A smaller window needs less: hearth config set providers.ollama.contextWindow 16384";
   return Object.assign(new ModelError("fatal", message), { wayOut });
 }
 
