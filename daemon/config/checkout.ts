@@ -36,7 +36,9 @@ export function settingsFileOf(cwd: string): string | undefined {
 
 /** A submodule's repository lies elsewhere, and names its checkout in `core.worktree`. */
 function mainCheckoutOf(repository: string): string {
-  const named = /^\s*worktree\s*=\s*"?(.*?)"?\s*$/m.exec(textOf(join(repository, "config")) ?? "")?.[1];
+  const named = /^[ \t]*worktree[ \t]*=[ \t]*"?([^"\s](?:.*[^"\s])?)/m.exec(
+    textOf(join(repository, "config")) ?? "",
+  )?.[1];
   const candidates = [dirname(repository), named && realOf(resolve(repository, named))];
   return candidates.find((folder) => folder && gitFolderOf(folder) === repository) || repository;
 }

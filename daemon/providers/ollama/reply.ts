@@ -21,7 +21,7 @@ const Line = z.object({
 });
 
 /** Ollama's errors have a status or none, and a wording, but no code. */
-const UNREADABLE_CALL = /pars\w+ tool call|XML syntax error/i;
+const UNREADABLE_CALL = /pars\w{1,5} tool call|XML syntax error/i;
 const NO_MEMORY = /requires more system memory|out of memory|unable to allocate/i;
 
 export function failureOf(host: string, said: string, status?: number): ModelError {

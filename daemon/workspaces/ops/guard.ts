@@ -65,7 +65,8 @@ async function callsFor(attempt: Attempt, from: string, { folder, ops, services,
   return standIns.map((standIn) => {
     const tool = ops.get(standIn.tool);
     // After a symlink, `..` leads the shell to another place than it leads us.
-    if (!tool || !standIn.path || /[^./].*\/\.\.(\/|$)/.test(standIn.path)) throw new Error("No op can do that here.");
+    if (!tool || !standIn.path || /^[./]*[^./].*\/\.\.(\/|$)/s.test(standIn.path))
+      throw new Error("No op can do that here.");
     const place = folder.locate(isAbsolute(standIn.path) ? standIn.path : resolve(from, standIn.path));
     if (!place.inside || restrictionOn(place)) throw new Error(`An agent's ops may not touch ${place.shown}.`);
     if (!isWhatItNeeds(place, standIn)) throw new Error(`${place.shown} is no ${standIn.needs}.`);
