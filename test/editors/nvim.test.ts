@@ -1,6 +1,6 @@
 import { lchownSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { call, deferred, hasProgram, startHearth } from "../support/index.ts";
+import { call, deferred, hasProgram, startHearth, until } from "../support/index.ts";
 import { startNeovim } from "./neovim.ts";
 
 const SESSION = "hearth://session";
@@ -29,6 +29,7 @@ describe.skipIf(!hasProgram("nvim"))("the Neovim plugin", () => {
     await nvim.shows(SESSION, hostile);
     expect(await nvim.text(APPROVAL)).toBeUndefined();
     expect(await nvim.lua("return { vim.bo.tabstop, vim.bo.modeline, vim.g.ran }")).toEqual([8, true]);
+    await until(async () => (await json(h, "sessions")).every((info) => info.state === "idle" && !info.outcome));
     expect((await h.cli(["attach", sessionId])).stdout).toContain(hostile);
     expect(await nvim.warnings()).toBe("");
 

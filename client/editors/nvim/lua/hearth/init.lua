@@ -12,6 +12,11 @@ local MAY_CHANGE_FILES = { ["tool.finished"] = true, ["session.undone"] = true, 
 local session -- { id, seq: the last event taken, is_live: the replay is over }
 local is_creating
 
+--- Clears the session's outcome. If the call fails, the outcome is only shown once more.
+local function mark_seen(id, turn_id)
+  task.run(function() pcall(daemon.call, "session/markSeen", { sessionId = id, turnId = turn_id }) end)
+end
+
 --- Replays what was missed, then the text in flight from its start, and goes on live.
 local function subscribe()
   local joining = session
@@ -22,6 +27,7 @@ local function subscribe()
   joining.is_live = true
   files.reload()
   approvals.show()
+  mark_seen(joining.id)
   -- Prompts that were queued before a restart wait for a client to lend its environment.
   local ok, problem = pcall(daemon.call, "session/resume", { sessionId = joining.id })
   if not ok then task.warn(problem) end
@@ -54,6 +60,7 @@ function daemon.on_notification(method, params)
     transcript.take_event(params)
     approvals.take_event(params)
     if not session.is_live then return end
+    if params.type == "turn.ended" then mark_seen(session.id, params.turnId) end
     if MAY_CHANGE_FILES[params.type] then files.reload() end
     approvals.show()
   end
