@@ -3,7 +3,7 @@ import { ago, columns } from "../../protocol/text.ts";
 import type { Hearth, SessionInfo } from "../sdk/index.ts";
 import { costText } from "./cost.ts";
 import { shortId } from "./format.ts";
-import { reasonLine } from "./outcomes.ts";
+import { fetchUnseen, reasonLine } from "./outcomes.ts";
 import { printableLine } from "./printable.ts";
 import { stateText } from "./sessions.ts";
 
@@ -13,10 +13,10 @@ const LATEST = 30;
 export async function fetchBoard(hearth: Hearth): Promise<SessionInfo[]> {
   const [active, unseen, latest] = await Promise.all([
     hearth.call("session/list", { inTurn: true, limit: 1000 }),
-    hearth.call("session/list", { unseen: true, limit: 1000 }),
+    fetchUnseen(hearth),
     hearth.call("session/list", { limit: LATEST }),
   ]);
-  const all = [...active.sessions.sort((a, b) => a.createdAt - b.createdAt), ...unseen.sessions, ...latest.sessions];
+  const all = [...active.sessions.sort((a, b) => a.createdAt - b.createdAt), ...unseen, ...latest.sessions];
   return [...new Map(all.map((session) => [session.sessionId, session])).values()];
 }
 

@@ -1,3 +1,4 @@
+import { isError } from "../../protocol/errors.ts";
 import { oneLine, plural } from "../../protocol/text.ts";
 import type { Denial, Hearth, SessionInfo } from "../sdk/index.ts";
 import { shortId } from "./format.ts";
@@ -15,9 +16,13 @@ export function reasonLine({ reason = "" }: SessionInfo): string {
   return printableLine(oneLine(reason, 100));
 }
 
-/** The folder's sessions whose outcome nobody has looked at, with the bad news first. */
-export async function fetchUnseen(hearth: Hearth, cwd: string): Promise<SessionInfo[]> {
-  const { sessions } = await hearth.call("session/list", { cwd, unseen: true, limit: 1000 });
+/** The sessions whose outcome nobody has looked at, with the bad news first. */
+export async function fetchUnseen(hearth: Hearth, cwd?: string): Promise<SessionInfo[]> {
+  const { sessions } = await hearth.call("session/list", { cwd, unseen: true, limit: 1000 }).catch((error) => {
+    // An older daemon serves on while it is busy, and keeps no outcomes.
+    if (isError(error, "InvalidParams")) return { sessions: [] };
+    throw error;
+  });
   return sessions.sort((a, b) => Number(a.outcome === "completed") - Number(b.outcome === "completed"));
 }
 

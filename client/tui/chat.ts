@@ -234,8 +234,7 @@ export class Chat {
     const lines = waiting.map(({ text }) => text);
     try {
       await this.sending;
-      const params = { sessionId: this.session.id, withdraw: this.outbox.keys };
-      const returned = this.outbox.take((await this.hearth.call("session/cancel", params)).withdrawn ?? []);
+      const returned = await this.outbox.cancel(this.hearth, this.session.id);
       this.held = [...returned.flatMap(({ held }) => held), ...this.held];
       lines.unshift(...returned.map(({ line }) => line));
     } finally {

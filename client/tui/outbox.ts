@@ -1,5 +1,6 @@
 import type { Attachment } from "../../protocol/attachments.ts";
-import type { SessionEvent } from "../sdk/index.ts";
+import { isError } from "../../protocol/errors.ts";
+import type { Hearth, SessionEvent } from "../sdk/index.ts";
 
 /** A prompt as the user gave it: the line, and the output of `!commands` that went with it. */
 export interface Typed {
@@ -11,10 +12,6 @@ export interface Typed {
 export class Outbox {
   private readonly unread = new Map<string, Typed & { promptId?: string }>();
 
-  get keys(): string[] {
-    return [...this.unread.keys()];
-  }
-
   /** Returns the `id` to send the prompt with. */
   add(typed: Typed): string {
     const key = crypto.randomUUID();
@@ -22,9 +19,16 @@ export class Outbox {
     return key;
   }
 
-  take(keys: string[]): Typed[] {
-    const taken = keys.flatMap((key) => this.unread.get(key) ?? []);
-    for (const key of keys) this.unread.delete(key);
+  /** Cancels the session's turn, and returns the prompts that were taken out of its inbox. */
+  async cancel(hearth: Hearth, sessionId: string): Promise<Typed[]> {
+    const withdraw = [...this.unread.keys()];
+    const { withdrawn = [] } = await hearth.call("session/cancel", { sessionId, withdraw }).catch((error) => {
+      // An older daemon serves on while it is busy. It cannot withdraw prompts, but must still stop the turn.
+      if (isError(error, "InvalidParams")) return hearth.call("session/cancel", { sessionId });
+      throw error;
+    });
+    const taken = withdrawn.flatMap((key) => this.unread.get(key) ?? []);
+    for (const key of withdrawn) this.unread.delete(key);
     return taken;
   }
 

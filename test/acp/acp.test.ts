@@ -266,3 +266,18 @@ test("an open approval, the buffers and the editor's MCP servers outlast the dae
   await untilIdle(await h.connect(), sessionId);
   expect((await h.events(sessionId)).at(-1)).toMatchObject({ type: "turn.ended", status: "completed" });
 });
+
+test("loading a session clears its outcome, and a failure that the editor was shown leaves none", async () => {
+  const h = await startHearth();
+  const hearth = await h.connect();
+  const session = await hearth.createSession({ cwd: h.project });
+  h.model.respond(() => ({ error: { status: 404, message: "no such model" } }));
+  await session.send("first");
+  expect(await session.info()).toMatchObject({ outcome: "failed" });
+
+  const editor = await startEditor(h);
+  await editor.load(session.id);
+  expect(await session.info()).not.toHaveProperty("outcome");
+  await expect(editor.prompt(session.id, "second")).rejects.toThrow();
+  expect(await session.info()).not.toHaveProperty("outcome");
+});
