@@ -15,8 +15,13 @@ export function pacer(signal: AbortSignal): () => Promise<void> {
   };
 }
 
-/** Each pass over a large change blocks, so other clients are served between passes. A request needs several ticks. */
+/** Lets other clients be served. A request needs several ticks. */
+export function pause(): Promise<void> {
+  return setTimeout(SLICE_MS);
+}
+
+/** Each pass over a large change blocks, so there is a pause between passes. */
 export async function pauseIfLarge(changes: FileChange[]): Promise<void> {
   const bytes = changes.reduce((sum, { before, after }) => sum + (before?.length ?? 0) + (after?.length ?? 0), 0);
-  if (bytes > LARGE_CHANGE) await setTimeout(SLICE_MS);
+  if (bytes > LARGE_CHANGE) await pause();
 }

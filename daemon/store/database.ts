@@ -3,9 +3,10 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
 import { HearthError, isStorageError, messageOf, systemCode } from "../../protocol/errors.ts";
+import { Checkpoints } from "./checkpoints.ts";
 
 const BUSY_WAIT_MS = 8000;
-const QUIET_MS = 200;
+export const LARGE_BYTES = 1024 * 1024;
 const LOCK_POLL_MS = 25;
 const RETRY_MS = 500;
 const MOST_POSTPONED = 10_000;
@@ -16,8 +17,7 @@ export type Value = string | number | Buffer | null | undefined;
 export class Database {
   private readonly sqlite: Sqlite.Database;
   private readonly statements = new Map<string, Sqlite.Statement<Value[]>>();
-  /** A checkpoint waits for the disk, so it is made in a pause, such as the wait for a model. */
-  private readonly checkpoint = setTimeout(() => this.tryCheckpoint(), QUIET_MS).unref();
+  private readonly checkpoints: Checkpoints;
   private readonly postponed: (() => void)[] = [];
   private retry: NodeJS.Timeout | undefined;
   private readonly inode: number;
@@ -29,11 +29,14 @@ export class Database {
     closeSync(openSync(path, "a", 0o600));
     this.inode = statSync(path).ino;
     this.sqlite = this.guard(() => new Sqlite(path, { timeout: BUSY_WAIT_MS }));
+    this.checkpoints = this.guard(() => new Checkpoints(this.sqlite));
     this.guard(() => this.setUp(migrationsFolder));
   }
 
   run(sql: string, ...values: Value[]): number {
     if (!this.sqlite.inTransaction) this.requireInPlace();
+    if (values.some((value) => Buffer.isBuffer(value) && value.length > LARGE_BYTES))
+      this.checkpoints.beforeLargeWrite();
     return this.guard(() => Number(this.statement(sql).run(...values).lastInsertRowid));
   }
 
@@ -67,7 +70,7 @@ export class Database {
     try {
       const result = work();
       this.run("COMMIT");
-      this.checkpoint.refresh();
+      this.checkpoints.afterCommit();
       return result;
     } finally {
       if (this.sqlite.inTransaction) this.run("ROLLBACK");
@@ -124,9 +127,9 @@ export class Database {
   close(): void {
     this.catchUp();
     clearTimeout(this.retry);
-    clearTimeout(this.checkpoint);
+    this.checkpoints.stop();
     // SQLite itself leaves the write-ahead log behind if the file was moved.
-    this.tryCheckpoint();
+    this.checkpoints.now();
     this.sqlite.close();
   }
 
@@ -139,20 +142,12 @@ export class Database {
   /** SQLite would go on writing to a file that the next daemon will not find. */
   private requireInPlace(): void {
     if (statSync(this.path, { throwIfNoEntry: false })?.ino === this.inode) return;
-    this.tryCheckpoint();
+    this.checkpoints.now();
     throw new HearthError(
       "StorageFailed",
       `${this.path} was moved, replaced or deleted while the daemon had it open, so nothing more is saved. ` +
         "Put it back, or run `hearth daemon stop` to go on with what is there now.",
     );
-  }
-
-  private tryCheckpoint(): void {
-    try {
-      this.row("PRAGMA wal_checkpoint(PASSIVE)");
-    } catch {
-      // Everything is still in the write-ahead log, and the next write reports what is wrong with the disk.
-    }
   }
 
   private statement(sql: string): Sqlite.Statement<Value[]> {
@@ -173,7 +168,7 @@ export class Database {
     }
     // NORMAL loses nothing when the process is killed. A power cut can lose the last moments but corrupts nothing.
     this.sqlite.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;
-      PRAGMA wal_autocheckpoint = 4000; PRAGMA cache_size = -2000; PRAGMA journal_size_limit = 8388608`);
+      PRAGMA cache_size = -2000; PRAGMA journal_size_limit = 8388608`);
     for (const [index, name] of migrations.entries()) {
       if (index < version) continue;
       const sql = readFileSync(join(migrationsFolder, name), "utf8");

@@ -1,6 +1,7 @@
 import type { Journal, JournalEntry, Stuck } from "../../tools/changes/writer.ts";
+import { pause } from "../../tools/pace.ts";
 import { versionOf } from "../../tools/seen-files.ts";
-import type { Database } from "./database.ts";
+import { type Database, LARGE_BYTES } from "./database.ts";
 import { newId } from "./ids.ts";
 import { JournalSpace } from "./journal-space.ts";
 
@@ -98,6 +99,14 @@ export class JournalStore {
     };
   }
 
+  /** Stores large contents one at a time, with other sessions served in between, so that `begin` finds them there. */
+  async storeAhead(contents: (Buffer | null)[]): Promise<void> {
+    for (const bytes of contents.filter((each) => each && each.length > LARGE_BYTES)) {
+      this.keepContent(bytes);
+      await pause();
+    }
+  }
+
   unfinished(): { id: number; sessionId: string | null }[] {
     return this.db.rows("SELECT id, session_id AS sessionId FROM change_sets WHERE state = 'open' ORDER BY id DESC");
   }
@@ -185,7 +194,8 @@ export class JournalStore {
   private keepContent(bytes: Buffer | null): string | null {
     if (bytes === null) return null;
     const version = versionOf(bytes);
-    this.db.run("INSERT OR IGNORE INTO contents (version, bytes) VALUES (?, ?)", version, bytes);
+    if (this.db.row("SELECT 1 FROM contents WHERE version = ?", version)) return version;
+    this.db.run("INSERT INTO contents (version, bytes) VALUES (?, ?)", version, bytes);
     return version;
   }
 }

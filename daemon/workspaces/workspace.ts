@@ -89,6 +89,7 @@ export function openWorkspace(services: Services, visit: Visit): Workspace {
       // The user may have typed, or removed the folder, while the approval was open.
       for (const { place } of changes) await refuseIfUnsaved(place, host);
       await writable();
+      await store.journal.storeAhead(changes.flatMap(({ before, after }) => [before, after]));
       const begin: Journal["begin"] = (entries) => {
         refuseIfGone(folder);
         onBegin?.();
