@@ -23,8 +23,8 @@ export class Checkpoints {
   /** For a write of megabytes, whose checkpoint would hold up every session. */
   beforeLargeWrite(): void {
     this.sqlite.pragma("wal_autocheckpoint = 0");
+    this.afterCommit();
     this.isLarge = true;
-    this.timer.refresh();
   }
 
   now(): void {
