@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import type { Level } from "../protocol/content.ts";
+import type { Level } from "../protocol/content/content.ts";
 import type { FileChange } from "./changes/change.ts";
 import { describeChanges } from "./changes/diff.ts";
 import { hasOtherLinks } from "./changes/disk.ts";

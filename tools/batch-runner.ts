@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Level, ToolCall, ToolResult } from "../protocol/content.ts";
+import type { Level, ToolCall, ToolResult } from "../protocol/content/content.ts";
 import { middleCut } from "../protocol/text.ts";
 import { fairShare } from "./budget.ts";
 import { type Door, levelOf } from "./door.ts";

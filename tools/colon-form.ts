@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { JsonObject } from "../protocol/content.ts";
+import { JsonObject } from "../protocol/content/content.ts";
 import { type Tool, ToolError } from "./tool.ts";
 
 export type Described = Pick<Tool, "name" | "op" | "args" | "level" | "description" | "inputSchema">;

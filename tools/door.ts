@@ -1,5 +1,5 @@
-import type { Level, ToolCall, ToolResult } from "../protocol/content.ts";
-import type { Effect } from "../protocol/permissions.ts";
+import type { Level, ToolCall, ToolResult } from "../protocol/content/content.ts";
+import type { Effect } from "../protocol/settings/permissions.ts";
 import type { Action } from "./action.ts";
 import type { FileChange } from "./changes/change.ts";
 import type { Place } from "./folder.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { JsonObject, Level } from "../protocol/content.ts";
-import { McpServers } from "../protocol/mcp-server.ts";
+import { JsonObject, Level } from "../protocol/content/content.ts";
+import { McpServers } from "../protocol/settings/mcp-server.ts";
 import { misplacedPlaceholder } from "./shell/configured-command.ts";
 
 const nameOf = (pattern: RegExp, rule: string) => z.string().max(64).regex(pattern, rule);

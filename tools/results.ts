@@ -1,4 +1,4 @@
-import type { ToolResult } from "../protocol/content.ts";
+import type { ToolResult } from "../protocol/content/content.ts";
 import { HearthError, messageOf, systemCode } from "../protocol/errors.ts";
 import { head, oneLine } from "../protocol/text.ts";
 import type { ToolOutput } from "./tool.ts";

@@ -1,4 +1,4 @@
-import type { Effect } from "../protocol/permissions.ts";
+import type { Effect } from "../protocol/settings/permissions.ts";
 import { contains, Folder, type Place } from "./folder.ts";
 
 /** One call's view of the folder. It notes the restricted places that the call names, and hides the others from it. */

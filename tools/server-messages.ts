@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isError, messageOf } from "../protocol/errors.ts";
-import { FrameDecoder, type Framing } from "../protocol/framing.ts";
-import { JsonShape } from "../protocol/json-shape.ts";
+import { JsonShape } from "../protocol/json/json-shape.ts";
+import { FrameDecoder, type Framing } from "../protocol/wire/framing.ts";
 import { Pace } from "./shell/pace.ts";
 import type { Pipes } from "./warm.ts";
 

@@ -1,4 +1,4 @@
-import type { Level, ToolCall, ToolResult } from "../protocol/content.ts";
+import type { Level, ToolCall, ToolResult } from "../protocol/content/content.ts";
 import { callAction, readAction, writeAction } from "./action.ts";
 import type { FileChange } from "./changes/change.ts";
 import { describeChanges } from "./changes/diff.ts";

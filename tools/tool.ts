@@ -1,7 +1,7 @@
 import * as z from "zod";
-import type { Image, JsonObject, Level, ToolResult } from "../protocol/content.ts";
+import type { Image, JsonObject, Level, ToolResult } from "../protocol/content/content.ts";
 import type { Env } from "../protocol/environment.ts";
-import { explainIssues } from "../protocol/validation.ts";
+import { explainIssues } from "../protocol/json/validation.ts";
 import type { Action } from "./action.ts";
 import type { FileChange } from "./changes/change.ts";
 import type { Overlay } from "./changes/overlay.ts";

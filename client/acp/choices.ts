@@ -1,6 +1,6 @@
 import type { SessionConfigOption, SessionModeState } from "@agentclientprotocol/sdk";
-import { EFFORTS, MODES } from "../../protocol/choices.ts";
 import { HearthError } from "../../protocol/errors.ts";
+import { EFFORTS, MODES } from "../../protocol/settings/choices.ts";
 import type { SessionSettings, Settings } from "../sdk/index.ts";
 
 export interface Choices {

@@ -1,6 +1,6 @@
 import type { ContentBlock, SessionUpdate, ToolCallContent, ToolCallUpdate } from "@agentclientprotocol/sdk";
-import { endsFlight } from "../../protocol/flight.ts";
-import { streamedText } from "../../protocol/reply-text.ts";
+import { streamedText } from "../../protocol/content/reply-text.ts";
+import { endsFlight } from "../../protocol/events/partial-reply.ts";
 import type { Delta, EventOf, Image, SessionEvent } from "../sdk/index.ts";
 import { cardOf } from "./permissions.ts";
 import { announce, showDiff, verbatim } from "./tool-calls.ts";

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import type { AgentContext, PermissionOption, RequestPermissionRequest, ToolCall } from "@agentclientprotocol/sdk";
-import type { ApprovalRequest } from "../../protocol/event-parts.ts";
+import type { ApprovalRequest } from "../../protocol/content/event-parts.ts";
 import { visible } from "../display/printable.ts";
 import type { Answer, Approval } from "../sdk/index.ts";
 import { kindOf, showDiff, verbatim } from "./tool-calls.ts";

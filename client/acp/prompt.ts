@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import type { ContentBlock } from "@agentclientprotocol/sdk";
+import { requireImage } from "../../protocol/content/image.ts";
 import { HearthError } from "../../protocol/errors.ts";
-import { requireImage } from "../../protocol/image.ts";
 import type { Image } from "../sdk/index.ts";
 import { fenced } from "./tool-calls.ts";
 

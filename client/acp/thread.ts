@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type * as acp from "@agentclientprotocol/sdk";
+import type { StoppedBy } from "../../protocol/content/event-parts.ts";
 import { messageOf } from "../../protocol/errors.ts";
-import type { StoppedBy } from "../../protocol/event-parts.ts";
-import { splitSlashCommand } from "../../protocol/slash-commands.ts";
+import { splitSlashCommand } from "../../protocol/settings/slash-commands.ts";
 import type { Hearth, Session, SessionEvent } from "../sdk/index.ts";
 import { type Choices, choicesOf, settingOf } from "./choices.ts";
 import { Feed } from "./feed.ts";

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { ToolCall, ToolCallContent, ToolCallLocation, ToolKind } from "@agentclientprotocol/sdk";
 import { parsePatch, type StructuredPatch } from "diff";
-import type { ToolCallBlock } from "../../protocol/content.ts";
+import type { ToolCallBlock } from "../../protocol/content/content.ts";
 import { codeBlock } from "../../protocol/text.ts";
 
 const TOOLS_OF_KIND: [ToolKind, string[]][] = [

@@ -1,4 +1,4 @@
-import { splitSlashCommand } from "../../protocol/slash-commands.ts";
+import { splitSlashCommand } from "../../protocol/settings/slash-commands.ts";
 import type { Hearth, Session } from "../sdk/index.ts";
 
 /** The prompt that `/name args` stands for; any other text as it is. A mistake leaves no empty session behind. */

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { addressOf } from "../../protocol/address.ts";
+import { addressOf } from "../../protocol/wire/address.ts";
 import { findDaemonProcess } from "../sdk/daemon-process.ts";
 import { type ConnectOptions, type Hearth, HearthError } from "../sdk/index.ts";
 import { withHearth } from "./connection.ts";

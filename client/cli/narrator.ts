@@ -1,4 +1,4 @@
-import { streamedText } from "../../protocol/reply-text.ts";
+import { streamedText } from "../../protocol/content/reply-text.ts";
 import { colourDiff } from "../display/approval.ts";
 import { requestLine } from "../display/cost.ts";
 import { followupLines } from "../display/followups.ts";

@@ -1,4 +1,4 @@
-import { EFFECTS, type RuleScope, RuleText } from "../../protocol/permissions.ts";
+import { EFFECTS, type RuleScope, RuleText } from "../../protocol/settings/permissions.ts";
 import { ruleTable } from "../display/permissions.ts";
 import type { Hearth } from "../sdk/index.ts";
 import { UsageError } from "./command.ts";

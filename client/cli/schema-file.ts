@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
-import { JsonObject } from "../../protocol/content.ts";
+import { JsonObject } from "../../protocol/content/content.ts";
 import { messageOf } from "../../protocol/errors.ts";
-import { compileOutputSchema } from "../../protocol/output-schema.ts";
+import { compileOutputSchema } from "../../protocol/json/output-schema.ts";
 import { UsageError } from "./command.ts";
 
 export async function readSchemaFile(path: string): Promise<JsonObject> {

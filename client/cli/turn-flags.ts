@@ -1,4 +1,4 @@
-import { EFFORTS, MODES } from "../../protocol/choices.ts";
+import { EFFORTS, MODES } from "../../protocol/settings/choices.ts";
 import type { ConnectOptions, SessionSettings } from "../sdk/index.ts";
 import { type FlagValues, UsageError } from "./command.ts";
 

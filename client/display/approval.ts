@@ -1,4 +1,4 @@
-import type { ApprovalRequest } from "../../protocol/event-parts.ts";
+import type { ApprovalRequest } from "../../protocol/content/event-parts.ts";
 import { lineCounts, shortId } from "./format.ts";
 import { printable, printableLine, visible } from "./printable.ts";
 import type { Style } from "./style.ts";

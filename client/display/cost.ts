@@ -1,6 +1,6 @@
-import type { CacheMiss, Cost, ServedRequest, UsageTotal } from "../../protocol/cost.ts";
-import type { Result } from "../../protocol/methods.ts";
-import { dollars } from "../../protocol/money.ts";
+import type { CacheMiss, Cost, ServedRequest, UsageTotal } from "../../protocol/content/cost.ts";
+import { dollars } from "../../protocol/content/money.ts";
+import type { Result } from "../../protocol/methods/methods.ts";
 import { columns } from "../../protocol/text.ts";
 import { tokens, usageLine } from "./format.ts";
 import { printableLine } from "./printable.ts";

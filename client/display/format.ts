@@ -1,8 +1,8 @@
 import { homedir } from "node:os";
 import { sep } from "node:path";
-import type { ToolResult, Usage } from "../../protocol/content.ts";
-import type { EventOf } from "../../protocol/events.ts";
-import type { Result } from "../../protocol/methods.ts";
+import type { ToolResult, Usage } from "../../protocol/content/content.ts";
+import type { EventOf } from "../../protocol/events/events.ts";
+import type { Result } from "../../protocol/methods/methods.ts";
 import { columns, oneLine } from "../../protocol/text.ts";
 import { printableLine } from "./printable.ts";
 import type { Style } from "./style.ts";

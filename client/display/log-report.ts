@@ -1,4 +1,4 @@
-import type { Fates, LogContent } from "../../protocol/logs.ts";
+import type { Fates, LogContent } from "../../protocol/methods/logs.ts";
 import { columns, oneLine, plural } from "../../protocol/text.ts";
 import { usageLine } from "./format.ts";
 import { printableLine } from "./printable.ts";

@@ -1,4 +1,4 @@
-import type { Mode, Permission } from "../../protocol/permissions.ts";
+import type { Mode, Permission } from "../../protocol/settings/permissions.ts";
 import { columns } from "../../protocol/text.ts";
 import { printableLine } from "./printable.ts";
 

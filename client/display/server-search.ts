@@ -1,5 +1,5 @@
-import type { Block, JsonObject } from "../../protocol/content.ts";
-import { answeredCallId, citedUrls, serverCallId } from "../../protocol/server-search.ts";
+import type { Block, JsonObject } from "../../protocol/content/content.ts";
+import { answeredCallId, citedUrls, serverCallId } from "../../protocol/content/server-search.ts";
 import { plural } from "../../protocol/text.ts";
 import { toolLine } from "./format.ts";
 import { printableLine } from "./printable.ts";

@@ -1,4 +1,4 @@
-import type { ToolCall, ToolInfo, ToolResult } from "../../protocol/content.ts";
+import type { ToolCall, ToolInfo, ToolResult } from "../../protocol/content/content.ts";
 import type { Env } from "../../protocol/environment.ts";
 import { isError } from "../../protocol/errors.ts";
 import { connect, type Hearth } from "../sdk/index.ts";

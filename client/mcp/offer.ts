@@ -1,6 +1,6 @@
 import type { Tool } from "@modelcontextprotocol/server";
 import * as z from "zod";
-import { JsonObject, type ToolInfo } from "../../protocol/content.ts";
+import { JsonObject, type ToolInfo } from "../../protocol/content/content.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { firstSentence } from "../../protocol/text.ts";
 

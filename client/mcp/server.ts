@@ -1,10 +1,10 @@
 import { type CallToolResult, McpServer, ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
-import type { ToolResult } from "../../protocol/content.ts";
+import type { ToolResult } from "../../protocol/content/content.ts";
 import { messageOf } from "../../protocol/errors.ts";
+import { explainIssues } from "../../protocol/json/validation.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { oneLine } from "../../protocol/text.ts";
-import { explainIssues } from "../../protocol/validation.ts";
 import { VERSION } from "../../protocol/version.ts";
 import { FolderTools } from "./folder-tools.ts";
 import { BatchInput, offer } from "./offer.ts";

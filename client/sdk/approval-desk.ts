@@ -1,7 +1,7 @@
+import type { Decision } from "../../protocol/content/event-parts.ts";
 import { isError } from "../../protocol/errors.ts";
-import type { Decision } from "../../protocol/event-parts.ts";
-import type { SessionEvent } from "../../protocol/events.ts";
-import type { Approval } from "../../protocol/methods.ts";
+import type { SessionEvent } from "../../protocol/events/events.ts";
+import type { Approval } from "../../protocol/methods/methods.ts";
 import type { Client } from "./client.ts";
 
 /** For a question from `ask_user`, allow with the answer as `feedback`. `undefined` leaves it to another client. */

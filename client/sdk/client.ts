@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { HearthError, isError } from "../../protocol/errors.ts";
-import type { Clients, Delta, SessionEvent } from "../../protocol/events.ts";
-import type { LogProgress } from "../../protocol/logs.ts";
-import type { BufferCallback, Method, Params, Result, ToolCallback } from "../../protocol/methods.ts";
-import { isRepeatable } from "../../protocol/retry.ts";
+import type { Clients, Delta, SessionEvent } from "../../protocol/events/events.ts";
+import type { LogProgress } from "../../protocol/methods/logs.ts";
+import type { BufferCallback, Method, Params, Result, ToolCallback } from "../../protocol/methods/methods.ts";
+import { isRepeatable } from "../../protocol/methods/retry.ts";
 import { type DialOptions, dial, type Line } from "./dial.ts";
 import { type ClientTool, runClientTool } from "./tools.ts";
 import { Watcher, type WatchOptions } from "./watcher.ts";

@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { promisify } from "node:util";
-import { type Address, statePaths } from "../../protocol/address.ts";
+import { type Address, statePaths } from "../../protocol/wire/address.ts";
 
 /**
  * The process of the daemon at this address, found without its help. A pid file outlives a crash and its number is

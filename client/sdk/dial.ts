@@ -1,11 +1,11 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Address, addressOf, proofOf, statePaths } from "../../protocol/address.ts";
+import type { Role } from "../../protocol/content/event-parts.ts";
 import type { Env } from "../../protocol/environment.ts";
 import { HearthError, isError, messageOf, systemCode } from "../../protocol/errors.ts";
-import type { Role } from "../../protocol/event-parts.ts";
-import type { Result } from "../../protocol/methods.ts";
+import type { Result } from "../../protocol/methods/methods.ts";
 import { BUILD, PROTOCOL, VERSION } from "../../protocol/version.ts";
+import { type Address, addressOf, proofOf, statePaths } from "../../protocol/wire/address.ts";
 import { launchDaemon } from "./launch.ts";
 import { Link } from "./link.ts";
 

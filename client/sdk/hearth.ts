@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
+import type { Role } from "../../protocol/content/event-parts.ts";
 import type { Env } from "../../protocol/environment.ts";
-import type { Role } from "../../protocol/event-parts.ts";
-import type { BufferCallback, Result } from "../../protocol/methods.ts";
-import type { SessionSettings } from "../../protocol/settings.ts";
+import type { BufferCallback, Result } from "../../protocol/methods/methods.ts";
+import type { SessionSettings } from "../../protocol/settings/settings.ts";
 import { Client } from "./client.ts";
 import { dial } from "./dial.ts";
 import { Logs } from "./logs.ts";

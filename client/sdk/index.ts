@@ -1,10 +1,10 @@
-export type { Block, Image, ToolCall, ToolResult, Usage } from "../../protocol/content.ts";
-export type { CacheMiss, Cost, UsageTotal } from "../../protocol/cost.ts";
+export type { Block, Image, ToolCall, ToolResult, Usage } from "../../protocol/content/content.ts";
+export type { CacheMiss, Cost, UsageTotal } from "../../protocol/content/cost.ts";
+export type { Decision, Denial, TurnStatus } from "../../protocol/content/event-parts.ts";
 export { type ErrorKind, HearthError } from "../../protocol/errors.ts";
-export type { Decision, Denial, TurnStatus } from "../../protocol/event-parts.ts";
-export type { Delta, EventOf, SessionEvent } from "../../protocol/events.ts";
-export type { Approval, Method, Params, Result, SessionInfo } from "../../protocol/methods.ts";
-export type { SessionSettings, Settings } from "../../protocol/settings.ts";
+export type { Delta, EventOf, SessionEvent } from "../../protocol/events/events.ts";
+export type { Approval, Method, Params, Result, SessionInfo } from "../../protocol/methods/methods.ts";
+export type { SessionSettings, Settings } from "../../protocol/settings/settings.ts";
 export type { Answer, ApprovalHandler } from "./approval-desk.ts";
 export { type ConnectOptions, connect, type Hearth, type SessionOptions } from "./hearth.ts";
 export type { ExportOptions, LogOptions, Logs } from "./logs.ts";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { type Address, DAEMON_EXIT_LOCKED } from "../../protocol/address.ts";
 import { type Env, minimalEnv } from "../../protocol/environment.ts";
 import { HearthError } from "../../protocol/errors.ts";
+import { type Address, DAEMON_EXIT_LOCKED } from "../../protocol/wire/address.ts";
 
 export const DAEMON_SCRIPT = join(import.meta.dirname, "daemon.cjs");
 

@@ -8,10 +8,10 @@ import {
   ResponseError,
 } from "vscode-jsonrpc/node";
 import { HearthError } from "../../protocol/errors.ts";
-import { encodeFrame, FrameDecoder } from "../../protocol/framing.ts";
 import { LIMITS } from "../../protocol/limits.ts";
-import type { Method, Params, Result } from "../../protocol/methods.ts";
-import { createRpcEnd } from "../../protocol/rpc.ts";
+import type { Method, Params, Result } from "../../protocol/methods/methods.ts";
+import { encodeFrame, FrameDecoder } from "../../protocol/wire/framing.ts";
+import { createRpcEnd } from "../../protocol/wire/rpc.ts";
 
 type Incoming = Message & {
   id?: unknown;

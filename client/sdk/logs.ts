@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import type { ExportFormat, LogFormat, LogProgress } from "../../protocol/logs.ts";
-import type { Params, Result } from "../../protocol/methods.ts";
+import type { ExportFormat, LogFormat, LogProgress } from "../../protocol/methods/logs.ts";
+import type { Params, Result } from "../../protocol/methods/methods.ts";
 import type { Client } from "./client.ts";
 import { Session } from "./session.ts";
 

@@ -1,5 +1,5 @@
-import type { Delta, SessionEvent } from "../../protocol/events.ts";
-import type { Params } from "../../protocol/methods.ts";
+import type { Delta, SessionEvent } from "../../protocol/events/events.ts";
+import type { Params } from "../../protocol/methods/methods.ts";
 import { ApprovalDesk, type ApprovalHandler } from "./approval-desk.ts";
 import type { Client } from "./client.ts";
 import { type TurnResult, TurnTally } from "./turn-tally.ts";

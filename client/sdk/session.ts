@@ -1,6 +1,6 @@
 import { EventEmitter, on } from "node:events";
-import type { SessionEvent } from "../../protocol/events.ts";
-import type { Params, SessionInfo } from "../../protocol/methods.ts";
+import type { SessionEvent } from "../../protocol/events/events.ts";
+import type { Params, SessionInfo } from "../../protocol/methods/methods.ts";
 import { ApprovalDesk, type ApprovalHandler } from "./approval-desk.ts";
 import type { Client } from "./client.ts";
 import { type SendOptions, send } from "./send.ts";

@@ -1,6 +1,6 @@
-import type { JsonObject } from "../../protocol/content.ts";
+import type { JsonObject } from "../../protocol/content/content.ts";
 import { messageOf } from "../../protocol/errors.ts";
-import type { AgentProfile, ClientToolDefinition } from "../../protocol/profile.ts";
+import type { AgentProfile, ClientToolDefinition } from "../../protocol/settings/profile.ts";
 
 /** A tool that runs in your program. The daemon checks each call against `inputSchema` first. */
 export interface ClientTool extends ClientToolDefinition {

@@ -1,8 +1,8 @@
-import type { Usage } from "../../protocol/content.ts";
-import type { Cost } from "../../protocol/cost.ts";
-import type { Denial, TurnStatus } from "../../protocol/event-parts.ts";
-import type { EventOf, SessionEvent } from "../../protocol/events.ts";
-import { addCosts, FREE } from "../../protocol/money.ts";
+import type { Usage } from "../../protocol/content/content.ts";
+import type { Cost } from "../../protocol/content/cost.ts";
+import type { Denial, TurnStatus } from "../../protocol/content/event-parts.ts";
+import { addCosts, FREE } from "../../protocol/content/money.ts";
+import type { EventOf, SessionEvent } from "../../protocol/events/events.ts";
 
 export interface TurnResult {
   turnId: string;

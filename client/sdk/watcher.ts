@@ -1,5 +1,5 @@
-import type { Delta, SessionEvent } from "../../protocol/events.ts";
-import { endsFlight } from "../../protocol/flight.ts";
+import type { Delta, SessionEvent } from "../../protocol/events/events.ts";
+import { endsFlight } from "../../protocol/events/partial-reply.ts";
 
 export interface WatchOptions {
   /** The `seq` of the last event already seen. */

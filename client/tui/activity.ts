@@ -1,4 +1,4 @@
-import { splitAttachments } from "../../protocol/attachments.ts";
+import { splitAttachments } from "../../protocol/content/attachments.ts";
 import { oneLine, tail } from "../../protocol/text.ts";
 import { tokens } from "../display/format.ts";
 import { printable, printableLine } from "../display/printable.ts";

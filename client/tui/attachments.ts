@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { dirname } from "node:path";
-import type { Attachment } from "../../protocol/attachments.ts";
+import type { Attachment } from "../../protocol/content/attachments.ts";
 import { typedPath } from "../cli/typed-path.ts";
 import type { Hearth } from "../sdk/index.ts";
 

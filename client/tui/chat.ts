@@ -1,7 +1,7 @@
-import { type Attachment, withAttachments } from "../../protocol/attachments.ts";
+import { type Attachment, withAttachments } from "../../protocol/content/attachments.ts";
 import { isError, messageOf } from "../../protocol/errors.ts";
-import { type Mode, modeAfter } from "../../protocol/permissions.ts";
-import { splitSlashCommand } from "../../protocol/slash-commands.ts";
+import { type Mode, modeAfter } from "../../protocol/settings/permissions.ts";
+import { splitSlashCommand } from "../../protocol/settings/slash-commands.ts";
 import { oneLine, plural } from "../../protocol/text.ts";
 import { VERSION } from "../../protocol/version.ts";
 import { promptSettings } from "../cli/turn-flags.ts";

@@ -1,4 +1,4 @@
-import type { BUILT_IN_COMMANDS } from "../../protocol/slash-commands.ts";
+import type { BUILT_IN_COMMANDS } from "../../protocol/settings/slash-commands.ts";
 import type { Chat } from "./chat.ts";
 import { clear } from "./commands/clear.ts";
 import type { SlashCommand } from "./commands/command.ts";

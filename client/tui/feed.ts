@@ -1,6 +1,6 @@
 import { visibleWidth } from "@earendil-works/pi-tui";
-import { splitAttachments } from "../../protocol/attachments.ts";
-import { streamedText } from "../../protocol/reply-text.ts";
+import { splitAttachments } from "../../protocol/content/attachments.ts";
+import { streamedText } from "../../protocol/content/reply-text.ts";
 import { head, plural, tail } from "../../protocol/text.ts";
 import { approvalLines, colourDiff } from "../display/approval.ts";
 import { requestLine } from "../display/cost.ts";

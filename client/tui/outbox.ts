@@ -1,4 +1,4 @@
-import type { Attachment } from "../../protocol/attachments.ts";
+import type { Attachment } from "../../protocol/content/attachments.ts";
 import { isError } from "../../protocol/errors.ts";
 import type { Hearth, SessionEvent } from "../sdk/index.ts";
 

@@ -1,5 +1,5 @@
 import { messageOf } from "../../protocol/errors.ts";
-import type { Mode } from "../../protocol/permissions.ts";
+import type { Mode } from "../../protocol/settings/permissions.ts";
 import { costText } from "../display/cost.ts";
 import { homeShort, shortId, tokens } from "../display/format.ts";
 import { ASKS } from "../display/permissions.ts";

@@ -1,5 +1,5 @@
-import type { ToolResult } from "../../protocol/content.ts";
-import type { EventOf, SessionEvent } from "../../protocol/events.ts";
+import type { ToolResult } from "../../protocol/content/content.ts";
+import type { EventOf, SessionEvent } from "../../protocol/events/events.ts";
 
 /**
  * How far an open call has come. A call moves from open to begun (`tool.started`) to finished (`tool.finished`). Within

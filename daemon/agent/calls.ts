@@ -1,4 +1,4 @@
-import type { ToolCallBlock, ToolResult } from "../../protocol/content.ts";
+import type { ToolCallBlock, ToolResult } from "../../protocol/content/content.ts";
 import { type Door, levelOf } from "../../tools/door.ts";
 import { DEFAULT_BUDGET, runStage } from "../../tools/stage.ts";
 import type { AgentHost } from "./tools/agent-tool.ts";

@@ -1,5 +1,5 @@
-import type { SessionEvent } from "../../protocol/events.ts";
-import type { ContextPart } from "../../protocol/methods.ts";
+import type { SessionEvent } from "../../protocol/events/events.ts";
+import type { ContextPart } from "../../protocol/methods/methods.ts";
 import type { Message, Prefix } from "../providers/provider.ts";
 import { blockTokens, estimateTokens, messageTokens, partTokens, prefixTokens } from "../providers/tokens.ts";
 import { restartsHistory } from "./history.ts";

@@ -1,5 +1,5 @@
-import type { JsonObject } from "../../protocol/content.ts";
-import type { EventBody } from "../../protocol/events.ts";
+import type { JsonObject } from "../../protocol/content/content.ts";
+import type { EventBody } from "../../protocol/events/events.ts";
 import type { Transcript } from "./transcript.ts";
 
 const SCHEMA = "output schema";

@@ -1,5 +1,5 @@
-import type { Block, Image } from "../../protocol/content.ts";
-import type { EventOf, SessionEvent } from "../../protocol/events.ts";
+import type { Block, Image } from "../../protocol/content/content.ts";
+import type { EventOf, SessionEvent } from "../../protocol/events/events.ts";
 import type { Message, UserPart } from "../providers/provider.ts";
 import { withoutNative, withPairedServerCalls } from "./server-calls.ts";
 

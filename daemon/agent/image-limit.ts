@@ -1,5 +1,5 @@
-import type { Image } from "../../protocol/content.ts";
-import { longestSide } from "../../protocol/image.ts";
+import type { Image } from "../../protocol/content/content.ts";
+import { longestSide } from "../../protocol/content/image.ts";
 import { plural } from "../../protocol/text.ts";
 import type { Message } from "../providers/provider.ts";
 import { deriveHistory } from "./history.ts";

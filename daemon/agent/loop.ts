@@ -1,5 +1,5 @@
-import type { JsonObject } from "../../protocol/content.ts";
-import type { StoppedBy, TurnStatus } from "../../protocol/event-parts.ts";
+import type { JsonObject } from "../../protocol/content/content.ts";
+import type { StoppedBy, TurnStatus } from "../../protocol/content/event-parts.ts";
 import { plural } from "../../protocol/text.ts";
 import { ModelError } from "../providers/provider.ts";
 import { compact, doesNotFit } from "./compaction/compact.ts";

@@ -1,5 +1,5 @@
-import type { EventBody } from "../../protocol/events.ts";
-import type { AgentProfile } from "../../protocol/profile.ts";
+import type { EventBody } from "../../protocol/events/events.ts";
+import type { AgentProfile } from "../../protocol/settings/profile.ts";
 import type { ToolSpec } from "../providers/provider.ts";
 import type { FrozenPrefix } from "../store/prefixes.ts";
 import type { Briefing } from "./briefing.ts";

@@ -1,4 +1,4 @@
-import type { EventBody } from "../../protocol/events.ts";
+import type { EventBody } from "../../protocol/events/events.ts";
 import { failure } from "../../tools/results.ts";
 import type { Reply } from "../providers/provider.ts";
 import { newId } from "../store/ids.ts";

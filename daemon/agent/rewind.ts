@@ -1,4 +1,4 @@
-import type { EventType, SessionEvent } from "../../protocol/events.ts";
+import type { EventType, SessionEvent } from "../../protocol/events/events.ts";
 
 /** What history is made of. The rest still holds after a rewind: costs, the prefix, repairs, call ids in use. */
 const CONVERSATION = new Set<EventType>([

@@ -1,4 +1,4 @@
-import type { Settings } from "../../protocol/settings.ts";
+import type { Settings } from "../../protocol/settings/settings.ts";
 import { configuredEngine } from "../../tools/web/search-engines.ts";
 import { webSearch } from "../../tools/web/web-search.ts";
 import { type Endpoint, hasServerTools } from "../providers/provider.ts";

@@ -1,5 +1,5 @@
-import type { Block } from "../../protocol/content.ts";
-import { answeredCallId, citedUrls, serverCallId } from "../../protocol/server-search.ts";
+import type { Block } from "../../protocol/content/content.ts";
+import { answeredCallId, citedUrls, serverCallId } from "../../protocol/content/server-search.ts";
 import type { Message } from "../providers/provider.ts";
 
 /**

@@ -1,5 +1,5 @@
 import { HearthError, messageOf } from "../../protocol/errors.ts";
-import type { AgentDefinition, AgentProfile } from "../../protocol/profile.ts";
+import type { AgentDefinition, AgentProfile } from "../../protocol/settings/profile.ts";
 import { WORKSPACE_TOOLS } from "../../tools/builtin.ts";
 import { shell } from "../../tools/shell/shell-tool.ts";
 import type { ToolSpec } from "../providers/provider.ts";

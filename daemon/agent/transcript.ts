@@ -1,5 +1,5 @@
-import type { ToolCallBlock } from "../../protocol/content.ts";
-import type { EventBody, EventOf, EventType, SessionEvent } from "../../protocol/events.ts";
+import type { ToolCallBlock } from "../../protocol/content/content.ts";
+import type { EventBody, EventOf, EventType, SessionEvent } from "../../protocol/events/events.ts";
 import { withoutRewound } from "./rewind.ts";
 
 /** The part of a session's log that its next request is made from, and the way to add to it. */

@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
+import type { ApprovalRequest, Decision } from "../../protocol/content/event-parts.ts";
 import { HearthError } from "../../protocol/errors.ts";
-import type { ApprovalRequest, Decision } from "../../protocol/event-parts.ts";
-import type { EventBody } from "../../protocol/events.ts";
+import type { EventBody } from "../../protocol/events/events.ts";
 import { head } from "../../protocol/text.ts";
 import type { EventLog } from "../sessions/event-log.ts";
 import type { ApprovalRow } from "../store/approvals.ts";

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
-import type { Rule } from "../../protocol/event-parts.ts";
-import type { EventBody } from "../../protocol/events.ts";
+import type { Rule } from "../../protocol/content/event-parts.ts";
+import type { EventBody } from "../../protocol/events/events.ts";
 import type { Action } from "../../tools/action.ts";
 import type { Screen } from "../../tools/door.ts";
 import type { Folder } from "../../tools/folder.ts";

@@ -1,8 +1,8 @@
 import type { Env } from "../../protocol/environment.ts";
 import { isError } from "../../protocol/errors.ts";
-import type { EventBody } from "../../protocol/events.ts";
-import { type Mode, tighter } from "../../protocol/permissions.ts";
-import type { SessionSettings } from "../../protocol/settings.ts";
+import type { EventBody } from "../../protocol/events/events.ts";
+import { type Mode, tighter } from "../../protocol/settings/permissions.ts";
+import type { SessionSettings } from "../../protocol/settings/settings.ts";
 import type { Folder } from "../../tools/folder.ts";
 import type { Transcript } from "../agent/transcript.ts";
 import type { TurnRef } from "../sessions/family.ts";

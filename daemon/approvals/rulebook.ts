@@ -1,6 +1,6 @@
+import type { Rule } from "../../protocol/content/event-parts.ts";
 import type { Env } from "../../protocol/environment.ts";
-import type { Rule } from "../../protocol/event-parts.ts";
-import { type Effect, type Permission, type Subject, subjectOf } from "../../protocol/permissions.ts";
+import { type Effect, type Permission, type Subject, subjectOf } from "../../protocol/settings/permissions.ts";
 import type { Action } from "../../tools/action.ts";
 import { Folder, type Place } from "../../tools/folder.ts";
 import { type CommandReach, mayRun, reachOf } from "../../tools/shell/command-reach.ts";

@@ -6,7 +6,7 @@ import {
   type RuleScope,
   subjectOf,
   textOf,
-} from "../../protocol/permissions.ts";
+} from "../../protocol/settings/permissions.ts";
 import { type Checkout, checkoutOf } from "../config/checkout.ts";
 import type { Services } from "../sessions/services.ts";
 import type { Session } from "../store/sessions.ts";

@@ -1,6 +1,6 @@
-import type { JsonObject } from "../../protocol/content.ts";
+import type { JsonObject } from "../../protocol/content/content.ts";
 import { HearthError } from "../../protocol/errors.ts";
-import { explainIssues } from "../../protocol/validation.ts";
+import { explainIssues } from "../../protocol/json/validation.ts";
 import { COMMAND_KINDS, ProjectCommands } from "../../tools/project.ts";
 
 const checked = new WeakMap<JsonObject, ProjectCommands>();

@@ -1,8 +1,8 @@
 import { chmodSync } from "node:fs";
 import { applyEdits, modify, type ParseError, parse, printParseErrorCode, visit } from "jsonc-parser";
-import { JsonObject } from "../../protocol/content.ts";
+import { JsonObject } from "../../protocol/content/content.ts";
 import { HearthError, messageOf } from "../../protocol/errors.ts";
-import { DEEPEST_NESTING } from "../../protocol/nesting.ts";
+import { DEEPEST_NESTING } from "../../protocol/json/nesting.ts";
 import { putFile } from "../../tools/changes/disk.ts";
 import { readWhole } from "../../tools/changes/overlay.ts";
 import { decodeText } from "../../tools/files/encoding.ts";

@@ -1,11 +1,17 @@
 import type * as z from "zod";
-import { statePaths } from "../../protocol/address.ts";
-import type { JsonObject } from "../../protocol/content.ts";
+import type { JsonObject } from "../../protocol/content/content.ts";
 import type { Env } from "../../protocol/environment.ts";
 import { HearthError } from "../../protocol/errors.ts";
-import { modeAfter, tighter } from "../../protocol/permissions.ts";
-import { DEFAULT_SETTINGS, NO_MODEL, PROJECT_KEYS, type SessionSettings, Settings } from "../../protocol/settings.ts";
-import { explainIssues } from "../../protocol/validation.ts";
+import { explainIssues } from "../../protocol/json/validation.ts";
+import { modeAfter, tighter } from "../../protocol/settings/permissions.ts";
+import {
+  DEFAULT_SETTINGS,
+  NO_MODEL,
+  PROJECT_KEYS,
+  type SessionSettings,
+  Settings,
+} from "../../protocol/settings/settings.ts";
+import { statePaths } from "../../protocol/wire/address.ts";
 import { COMMAND_KINDS } from "../../tools/project.ts";
 import { settingsFileOf } from "./checkout.ts";
 import { commandsIn } from "./commands.ts";

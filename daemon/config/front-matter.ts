@@ -1,5 +1,5 @@
 import { messageOf } from "../../protocol/errors.ts";
-import { DEEPEST_NESTING, isTooDeep } from "../../protocol/nesting.ts";
+import { DEEPEST_NESTING, isTooDeep } from "../../protocol/json/nesting.ts";
 
 const LONGEST_FRONT_MATTER = 32_000;
 const OPENING = /^---[ \t]*\n/;

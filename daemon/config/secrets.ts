@@ -1,6 +1,6 @@
 import type { Env } from "../../protocol/environment.ts";
-import type { ProviderProfile } from "../../protocol/provider-profile.ts";
-import type { Settings } from "../../protocol/settings.ts";
+import type { ProviderProfile } from "../../protocol/settings/provider-profile.ts";
+import type { Settings } from "../../protocol/settings/settings.ts";
 import { BUILT_IN_PROVIDERS } from "../providers/profiles.ts";
 
 const OTHER_KEY_VARIABLES = [

@@ -1,5 +1,5 @@
 import { messageOf } from "../../protocol/errors.ts";
-import type { Settings } from "../../protocol/settings.ts";
+import type { Settings } from "../../protocol/settings/settings.ts";
 import { plural } from "../../protocol/text.ts";
 import type { Project } from "../../tools/project.ts";
 import { commandEnv } from "../config/secrets.ts";

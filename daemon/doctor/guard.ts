@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import type { Env } from "../../protocol/environment.ts";
-import type { Settings } from "../../protocol/settings.ts";
+import type { Settings } from "../../protocol/settings/settings.ts";
 import { projectFolders } from "../config/project.ts";
 
 const Hook = z.object({ command: z.string().default("") });

@@ -1,6 +1,7 @@
 // A program of its own, so that it works when the daemon cannot start, and a long check holds up no session.
-import { addressOf } from "../../protocol/address.ts";
+
 import { minimalEnv } from "../../protocol/environment.ts";
+import { addressOf } from "../../protocol/wire/address.ts";
 import { Config } from "../config/config.ts";
 import { runChecks } from "./checks.ts";
 

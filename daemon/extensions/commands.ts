@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { HearthError } from "../../protocol/errors.ts";
-import type { MarkdownCommand } from "../../protocol/markdown-command.ts";
-import { BUILT_IN_COMMANDS, splitSlashCommand } from "../../protocol/slash-commands.ts";
+import type { MarkdownCommand } from "../../protocol/settings/markdown-command.ts";
+import { BUILT_IN_COMMANDS, splitSlashCommand } from "../../protocol/settings/slash-commands.ts";
 import { oneLine } from "../../protocol/text.ts";
 import { entriesOf, type Found, findMarkdown, type Where } from "./markdown-files.ts";
 

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import type { ToolCall } from "../../protocol/content.ts";
+import type { ToolCall } from "../../protocol/content/content.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import type { Door } from "../../tools/door.ts";
 import type { Configured, Project } from "../../tools/project.ts";

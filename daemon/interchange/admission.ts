@@ -1,8 +1,8 @@
 import { createHash, hash } from "node:crypto";
 import { isAbsolute } from "node:path";
-import type { Parent } from "../../protocol/event-parts.ts";
-import type { EventBody } from "../../protocol/events.ts";
-import { PROJECT_KEYS, type SessionSettings } from "../../protocol/settings.ts";
+import type { Parent } from "../../protocol/content/event-parts.ts";
+import type { EventBody } from "../../protocol/events/events.ts";
+import { PROJECT_KEYS, type SessionSettings } from "../../protocol/settings/settings.ts";
 import { oneLine } from "../../protocol/text.ts";
 import { realPathOf } from "../../tools/folder.ts";
 import { newId } from "../store/ids.ts";

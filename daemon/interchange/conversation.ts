@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { JsonObject, type Usage } from "../../protocol/content.ts";
-import type { EventBody } from "../../protocol/events.ts";
+import { JsonObject, type Usage } from "../../protocol/content/content.ts";
+import type { EventBody } from "../../protocol/events/events.ts";
 
 /** One of our own events, with its time. A stored `SessionEvent` is one too. */
 export type ConversationEvent = EventBody & { at: number };

@@ -1,7 +1,7 @@
 import { constants, copyFile, link, realpath, rm, stat } from "node:fs/promises";
 import type { Env } from "../../protocol/environment.ts";
 import { HearthError, systemCode } from "../../protocol/errors.ts";
-import type { Result, ValidParams } from "../../protocol/methods.ts";
+import type { Result, ValidParams } from "../../protocol/methods/methods.ts";
 import type { Services } from "../sessions/services.ts";
 import { stampOf } from "../workspaces/stamp.ts";
 import { fileExists } from "./jobs/job.ts";

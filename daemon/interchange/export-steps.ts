@@ -1,4 +1,4 @@
-import type { Image, ToolCallBlock } from "../../protocol/content.ts";
+import type { Image, ToolCallBlock } from "../../protocol/content/content.ts";
 import { withoutNative } from "../agent/server-calls.ts";
 import { CallIds, validToolName } from "./call-ids.ts";
 import type { ConversationEvent, Events } from "./conversation.ts";

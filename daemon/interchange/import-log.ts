@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { HearthError, messageOf } from "../../protocol/errors.ts";
-import type { Imported, LogProgress } from "../../protocol/logs.ts";
+import type { Imported, LogProgress } from "../../protocol/methods/logs.ts";
 import type { Services } from "../sessions/services.ts";
 import { newId } from "../store/ids.ts";
 import type { Fingerprint, KnownLog } from "../store/logs.ts";

@@ -1,6 +1,6 @@
 import { open } from "node:fs/promises";
-import type { JsonObject } from "../../protocol/content.ts";
-import { isTooDeep } from "../../protocol/nesting.ts";
+import type { JsonObject } from "../../protocol/content/content.ts";
+import { isTooDeep } from "../../protocol/json/nesting.ts";
 import { countUnreadable, newTally, type Tally } from "./conversation.ts";
 
 const LONGEST_LINE_MIB = 32;

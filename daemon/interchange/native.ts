@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { JsonObject } from "../../protocol/content.ts";
+import { JsonObject } from "../../protocol/content/content.ts";
 import { HearthError } from "../../protocol/errors.ts";
-import { EventBody } from "../../protocol/events.ts";
-import { explainIssues } from "../../protocol/validation.ts";
+import { EventBody } from "../../protocol/events/events.ts";
+import { explainIssues } from "../../protocol/json/validation.ts";
 import { VERSION } from "../../protocol/version.ts";
 import type { FrozenPrefix } from "../store/prefixes.ts";
 import { count, countedOnce, Header, newTally, type Tally } from "./conversation.ts";

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { HearthError, messageOf, systemCode } from "../../protocol/errors.ts";
-import type { LogFormat } from "../../protocol/logs.ts";
+import type { LogFormat } from "../../protocol/methods/logs.ts";
 import { plural } from "../../protocol/text.ts";
 import { type Format, newTally, type Tally } from "./conversation.ts";
 import { FOREIGN_FORMATS } from "./formats.ts";

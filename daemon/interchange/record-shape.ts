@@ -1,6 +1,6 @@
 import * as z from "zod";
-import type { JsonObject } from "../../protocol/content.ts";
-import { explainIssues } from "../../protocol/validation.ts";
+import type { JsonObject } from "../../protocol/content/content.ts";
+import { explainIssues } from "../../protocol/json/validation.ts";
 import { count, countUnreadable, type Fate, type Tally } from "./conversation.ts";
 
 /** A known kind of record whose fields are not what they should be. */

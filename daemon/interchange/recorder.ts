@@ -1,7 +1,7 @@
-import type { Block, Image, Usage } from "../../protocol/content.ts";
-import type { CompactionCause, TurnStatus } from "../../protocol/event-parts.ts";
-import type { EventBody } from "../../protocol/events.ts";
-import { inspectImage } from "../../protocol/image.ts";
+import type { Block, Image, Usage } from "../../protocol/content/content.ts";
+import type { CompactionCause, TurnStatus } from "../../protocol/content/event-parts.ts";
+import { inspectImage } from "../../protocol/content/image.ts";
+import type { EventBody } from "../../protocol/events/events.ts";
 import { oneLine } from "../../protocol/text.ts";
 import { newId } from "../store/ids.ts";
 import { CallIds, validToolName } from "./call-ids.ts";

@@ -1,4 +1,4 @@
-import type { Fates, LogContent } from "../../protocol/logs.ts";
+import type { Fates, LogContent } from "../../protocol/methods/logs.ts";
 import { type Counts, count, newTally, type Tally } from "./conversation.ts";
 
 const MOST_LISTED_LINES = 1000;

@@ -1,6 +1,6 @@
-import type { Cost } from "../../protocol/cost.ts";
-import { dollars } from "../../protocol/money.ts";
-import type { Settings } from "../../protocol/settings.ts";
+import type { Cost } from "../../protocol/content/cost.ts";
+import { dollars } from "../../protocol/content/money.ts";
+import type { Settings } from "../../protocol/settings/settings.ts";
 import type { Store } from "../store/store.ts";
 
 export interface Budget {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { dollars } from "../../protocol/content/money.ts";
 import { messageOf } from "../../protocol/errors.ts";
-import { dollars } from "../../protocol/money.ts";
 import type { Counted } from "../providers/provider.ts";
 import type { Meter } from "./meter.ts";
 

@@ -1,6 +1,6 @@
-import type { Cost } from "../../protocol/cost.ts";
-import type { EventOf } from "../../protocol/events.ts";
-import type { Settings } from "../../protocol/settings.ts";
+import type { Cost } from "../../protocol/content/cost.ts";
+import type { EventOf } from "../../protocol/events/events.ts";
+import type { Settings } from "../../protocol/settings/settings.ts";
 import { TurnStopped } from "../agent/stop.ts";
 import type { Transcript } from "../agent/transcript.ts";
 import { type Billable, priceOf } from "../providers/models.ts";

@@ -1,5 +1,5 @@
-import type { CacheMiss } from "../../protocol/cost.ts";
-import type { EventOf } from "../../protocol/events.ts";
+import type { CacheMiss } from "../../protocol/content/cost.ts";
+import type { EventOf } from "../../protocol/events/events.ts";
 import { restartsHistory } from "../agent/history.ts";
 import type { Transcript } from "../agent/transcript.ts";
 

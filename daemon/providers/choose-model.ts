@@ -1,5 +1,5 @@
 import { HearthError, isError } from "../../protocol/errors.ts";
-import { NO_MODEL, type SessionSettings } from "../../protocol/settings.ts";
+import { NO_MODEL, type SessionSettings } from "../../protocol/settings/settings.ts";
 import { unlessAborted } from "../../tools/unless-aborted.ts";
 import type { Config, SettingsScope } from "../config/config.ts";
 import { listModels, resolveEndpoint } from "./endpoint.ts";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Env } from "../../protocol/environment.ts";
 import { HearthError } from "../../protocol/errors.ts";
-import { DEFAULT_SETTINGS, type Settings } from "../../protocol/settings.ts";
+import { DEFAULT_SETTINGS, type Settings } from "../../protocol/settings/settings.ts";
 import { profileOf } from "../config/provider-settings.ts";
 import { profileCredentials } from "./anthropic/credentials.ts";
 import { forWire } from "./for-wire.ts";

@@ -1,4 +1,4 @@
-import type { ProviderProfile } from "../../protocol/provider-profile.ts";
+import type { ProviderProfile } from "../../protocol/settings/provider-profile.ts";
 import { type Dialect, portableSchema } from "./portable-schema.ts";
 import type { Message, ModelRequest, Prefix } from "./provider.ts";
 

@@ -1,5 +1,5 @@
 // What this file makes of a schema is part of a frozen prefix, so a change here must leave its old results as they are.
-import type { JsonObject } from "../../protocol/content.ts";
+import type { JsonObject } from "../../protocol/content/content.ts";
 
 /**
  * `grammar` is what llama.cpp can turn into a grammar and Ollama can parse. `openapi` is the smaller part that Gemini

@@ -1,4 +1,4 @@
-import type { ProviderProfile, Quirks } from "../../protocol/provider-profile.ts";
+import type { ProviderProfile, Quirks } from "../../protocol/settings/provider-profile.ts";
 import { CLOUD_PROVIDERS } from "./clouds/profiles.ts";
 
 const UP_TO_HIGH: Quirks = { efforts: ["low", "medium", "high"] };

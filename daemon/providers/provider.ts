@@ -1,7 +1,7 @@
-import type { Block, Container, Image, JsonObject, Usage } from "../../protocol/content.ts";
+import type { Block, Container, Image, JsonObject, Usage } from "../../protocol/content/content.ts";
 import type { Env } from "../../protocol/environment.ts";
-import type { ProviderProfile } from "../../protocol/provider-profile.ts";
-import type { Settings } from "../../protocol/settings.ts";
+import type { ProviderProfile } from "../../protocol/settings/provider-profile.ts";
+import type { Settings } from "../../protocol/settings/settings.ts";
 
 export interface ToolSpec {
   name: string;

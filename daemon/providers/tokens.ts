@@ -1,4 +1,4 @@
-import type { Block } from "../../protocol/content.ts";
+import type { Block } from "../../protocol/content/content.ts";
 import type { Message, Prefix, UserPart } from "./provider.ts";
 
 // Tokenisers differ and not all are public. Four bytes a token is near for English and low for code.

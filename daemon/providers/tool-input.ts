@@ -1,4 +1,4 @@
-import { JsonObject } from "../../protocol/content.ts";
+import { JsonObject } from "../../protocol/content/content.ts";
 import { ModelError } from "./provider.ts";
 
 /** Input that does not parse is never repaired: a guess at a command or an edit could do harm. */

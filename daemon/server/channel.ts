@@ -2,9 +2,9 @@ import { EventEmitter } from "node:events";
 import type { Socket } from "node:net";
 import { Message, type MessageConnection } from "vscode-jsonrpc/node";
 import { HearthError } from "../../protocol/errors.ts";
-import { encodeFrame, FrameDecoder } from "../../protocol/framing.ts";
 import { LIMITS } from "../../protocol/limits.ts";
-import { createRpcEnd, type RpcEnd } from "../../protocol/rpc.ts";
+import { encodeFrame, FrameDecoder } from "../../protocol/wire/framing.ts";
+import { createRpcEnd, type RpcEnd } from "../../protocol/wire/rpc.ts";
 import { type Incoming, type RequestId, readFrame } from "./incoming.ts";
 import { Outbox } from "./outbox.ts";
 

@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import type { Socket } from "node:net";
 import { CancellationTokenSource } from "vscode-jsonrpc/node";
+import type { Role } from "../../protocol/content/event-parts.ts";
 import type { Env } from "../../protocol/environment.ts";
 import { HearthError, messageOf } from "../../protocol/errors.ts";
-import type { Role } from "../../protocol/event-parts.ts";
-import { type BufferCallback, CALLBACKS, type ToolCallback } from "../../protocol/methods.ts";
+import { type BufferCallback, CALLBACKS, type ToolCallback } from "../../protocol/methods/methods.ts";
 import { ToolError, type ToolOutput } from "../../tools/tool.ts";
 import type { Caller } from "../sessions/caller.ts";
 import type { Editor } from "../sessions/editors.ts";

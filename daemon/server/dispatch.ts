@@ -1,9 +1,9 @@
 import { ResponseError } from "vscode-jsonrpc/node";
 import { HearthError, messageOf } from "../../protocol/errors.ts";
-import { METHODS, type Method, type ValidParams } from "../../protocol/methods.ts";
-import type { MethodEntry } from "../../protocol/methods-entry.ts";
+import { explainIssues } from "../../protocol/json/validation.ts";
+import type { MethodEntry } from "../../protocol/methods/entry.ts";
+import { METHODS, type Method, type ValidParams } from "../../protocol/methods/methods.ts";
 import { oneLine } from "../../protocol/text.ts";
-import { explainIssues } from "../../protocol/validation.ts";
 import type { Connection } from "./connection.ts";
 import type { Daemon, Handlers } from "./handler.ts";
 import { agentHandlers } from "./handlers/agents.ts";

@@ -1,4 +1,4 @@
-import type { Method, Result, ValidParams } from "../../protocol/methods.ts";
+import type { Method, Result, ValidParams } from "../../protocol/methods/methods.ts";
 import type { Services } from "../sessions/services.ts";
 import type { Turns } from "../sessions/turns.ts";
 import type { Connection } from "./connection.ts";

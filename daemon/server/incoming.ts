@@ -1,9 +1,9 @@
 import type { Message } from "vscode-jsonrpc/node";
 import * as z from "zod";
 import { HearthError, messageOf } from "../../protocol/errors.ts";
-import { JsonShape } from "../../protocol/json-shape.ts";
+import { JsonShape } from "../../protocol/json/json-shape.ts";
+import { explainIssues } from "../../protocol/json/validation.ts";
 import { LIMITS } from "../../protocol/limits.ts";
-import { explainIssues } from "../../protocol/validation.ts";
 
 export type RequestId = string | number;
 

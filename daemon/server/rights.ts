@@ -1,8 +1,8 @@
 // What an agent may do and see. The method table declares it, and `dispatch` enforces it before any handler runs.
 import { HearthError } from "../../protocol/errors.ts";
-import type { Confinement } from "../../protocol/methods-entry.ts";
-import { tighter } from "../../protocol/permissions.ts";
-import { PROJECT_KEYS, type SessionSettings } from "../../protocol/settings.ts";
+import type { Confinement } from "../../protocol/methods/entry.ts";
+import { tighter } from "../../protocol/settings/permissions.ts";
+import { PROJECT_KEYS, type SessionSettings } from "../../protocol/settings/settings.ts";
 import { contains, realPathOf } from "../../tools/folder.ts";
 import { checkoutOf } from "../config/checkout.ts";
 import type { Store } from "../store/store.ts";

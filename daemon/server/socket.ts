@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { existsSync, lstatSync, mkdirSync, rmSync } from "node:fs";
 import { connect, createServer, type Server, type Socket } from "node:net";
 import { dirname } from "node:path";
-import type { Address } from "../../protocol/address.ts";
 import { HearthError } from "../../protocol/errors.ts";
+import type { Address } from "../../protocol/wire/address.ts";
 
 /** The daemon's socket. Only the holder of the lock may open it, since that replaces a stale one. */
 export class Listener {

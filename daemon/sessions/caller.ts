@@ -1,5 +1,5 @@
+import type { Role } from "../../protocol/content/event-parts.ts";
 import type { Env } from "../../protocol/environment.ts";
-import type { Role } from "../../protocol/event-parts.ts";
 
 /** Who is behind a request. A turn keeps its caller's environment in memory, after the connection has gone. */
 export interface Caller {

@@ -1,4 +1,4 @@
-import type { AgentDefinition, AgentProfile } from "../../protocol/profile.ts";
+import type { AgentDefinition, AgentProfile } from "../../protocol/settings/profile.ts";
 import { possibleTools } from "../agent/toolbox.ts";
 import { realName } from "../agent/tools/aliases.ts";
 

@@ -1,6 +1,6 @@
 import type { Env } from "../../protocol/environment.ts";
-import type { AgentProfile } from "../../protocol/profile.ts";
-import type { SessionSettings } from "../../protocol/settings.ts";
+import type { AgentProfile } from "../../protocol/settings/profile.ts";
+import type { SessionSettings } from "../../protocol/settings/settings.ts";
 import { catalogFor, mainAgent } from "../agent/agents/catalog.ts";
 import type { Services } from "./services.ts";
 

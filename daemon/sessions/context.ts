@@ -1,5 +1,5 @@
 import type { Env } from "../../protocol/environment.ts";
-import type { Result } from "../../protocol/methods.ts";
+import type { Result } from "../../protocol/methods/methods.ts";
 import { contextParts, contextUsed } from "../agent/context.ts";
 import { deriveHistory } from "../agent/history.ts";
 import { chooseModel } from "../providers/choose-model.ts";

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { EventOf, SessionEvent } from "../../protocol/events.ts";
+import type { EventOf, SessionEvent } from "../../protocol/events/events.ts";
 import { LIMITS } from "../../protocol/limits.ts";
-import type { AgentDefinition, AgentProfile } from "../../protocol/profile.ts";
-import type { SessionSettings, Settings } from "../../protocol/settings.ts";
+import type { AgentDefinition, AgentProfile } from "../../protocol/settings/profile.ts";
+import type { SessionSettings, Settings } from "../../protocol/settings/settings.ts";
 import { middleCut, oneLine } from "../../protocol/text.ts";
 import { ToolError } from "../../tools/tool.ts";
 import { digestOf } from "../agent/compaction/digest.ts";

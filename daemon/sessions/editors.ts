@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { BufferCallback } from "../../protocol/methods.ts";
+import type { BufferCallback } from "../../protocol/methods/methods.ts";
 import { readWhole } from "../../tools/changes/overlay.ts";
 import { decodeText, isBinary } from "../../tools/files/encoding.ts";
 import { SilentEditor } from "../../tools/files/unsaved.ts";

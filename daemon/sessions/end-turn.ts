@@ -1,4 +1,4 @@
-import type { EventBody } from "../../protocol/events.ts";
+import type { EventBody } from "../../protocol/events/events.ts";
 import { failure } from "../../tools/results.ts";
 import { stateOfCall } from "../agent/call-state.ts";
 import type { Ending } from "../agent/loop.ts";

@@ -1,4 +1,4 @@
-import type { EventBody, SessionEvent } from "../../protocol/events.ts";
+import type { EventBody, SessionEvent } from "../../protocol/events/events.ts";
 import { Transcript } from "../agent/transcript.ts";
 import type { Store } from "../store/store.ts";
 import { waitingAbove } from "./family.ts";

@@ -1,4 +1,4 @@
-import type { Parent } from "../../protocol/event-parts.ts";
+import type { Parent } from "../../protocol/content/event-parts.ts";
 import type { Store } from "../store/store.ts";
 
 export interface TurnRef {

@@ -1,4 +1,4 @@
-import type { Delta } from "../../protocol/events.ts";
+import type { Delta } from "../../protocol/events/events.ts";
 import { tail } from "../../protocol/text.ts";
 
 /** How much of each kind is kept for a subscriber that joins or falls behind. */

@@ -1,6 +1,6 @@
 import { HearthError } from "../../protocol/errors.ts";
-import type { SessionEvent } from "../../protocol/events.ts";
-import type { SessionSettings } from "../../protocol/settings.ts";
+import type { SessionEvent } from "../../protocol/events/events.ts";
+import type { SessionSettings } from "../../protocol/settings/settings.ts";
 import { newId } from "../store/ids.ts";
 import type { Session } from "../store/sessions.ts";
 import type { Store } from "../store/store.ts";

@@ -2,7 +2,7 @@
 import { hash } from "node:crypto";
 import type { Env } from "../../protocol/environment.ts";
 import { HearthError, isError } from "../../protocol/errors.ts";
-import type { SessionSettings } from "../../protocol/settings.ts";
+import type { SessionSettings } from "../../protocol/settings/settings.ts";
 import { loadProject } from "../config/load-project.ts";
 import { profileOf } from "../config/provider-settings.ts";
 import { requireModel } from "../providers/choose-model.ts";

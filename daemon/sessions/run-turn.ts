@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import type { EventBody } from "../../protocol/events.ts";
+import type { EventBody } from "../../protocol/events/events.ts";
 import { runOpenCalls } from "../agent/calls.ts";
 import { type Ending, type LoopParts, runCompaction, runLoop } from "../agent/loop.ts";
 import { keepsRawSchemas } from "../agent/model.ts";

@@ -1,5 +1,5 @@
 import type { Logger } from "pino";
-import type { Address } from "../../protocol/address.ts";
+import type { Address } from "../../protocol/wire/address.ts";
 import type { Writer } from "../../tools/changes/writer.ts";
 import type { ValidatorProcess } from "../../tools/checks/validator-process.ts";
 import type { LanguageServer } from "../../tools/language/language-server.ts";

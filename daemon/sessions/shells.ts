@@ -1,5 +1,5 @@
 import { EventEmitter } from "node:events";
-import type { SessionEvent } from "../../protocol/events.ts";
+import type { SessionEvent } from "../../protocol/events/events.ts";
 import { Job } from "../../tools/shell/job.ts";
 import type { ShellState } from "../../tools/shell/shell-state.ts";
 import { type SessionShell, SHELL_SUMMARY } from "../../tools/shell/shell-tool.ts";

@@ -1,4 +1,4 @@
-import type { EventBody } from "../../protocol/events.ts";
+import type { EventBody } from "../../protocol/events/events.ts";
 import type { LoopParts } from "../agent/loop.ts";
 import type { Prompt } from "../store/prompts.ts";
 import type { Store } from "../store/store.ts";

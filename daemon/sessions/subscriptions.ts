@@ -1,5 +1,5 @@
-import type { Clients, Delta } from "../../protocol/events.ts";
-import { endsFlight } from "../../protocol/flight.ts";
+import type { Clients, Delta } from "../../protocol/events/events.ts";
+import { endsFlight } from "../../protocol/events/partial-reply.ts";
 import type { EventStore, StoredEvent } from "../store/events.ts";
 import { Flight } from "./flight.ts";
 import { type Subscriber, Subscription } from "./subscription.ts";

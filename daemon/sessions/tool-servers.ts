@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { ToolCallback } from "../../protocol/methods.ts";
+import type { ToolCallback } from "../../protocol/methods/methods.ts";
 import { ToolError, type ToolOutput } from "../../tools/tool.ts";
 
 export interface ToolServer {

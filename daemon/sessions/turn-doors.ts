@@ -1,5 +1,5 @@
-import type { ToolCallBlock } from "../../protocol/content.ts";
-import type { Settings } from "../../protocol/settings.ts";
+import type { ToolCallBlock } from "../../protocol/content/content.ts";
+import type { Settings } from "../../protocol/settings/settings.ts";
 import { runBatch } from "../../tools/batch-runner.ts";
 import type { Door } from "../../tools/door.ts";
 import { agentsFor } from "../agent/agents/catalog.ts";

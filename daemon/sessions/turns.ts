@@ -1,7 +1,7 @@
 import { EventEmitter } from "node:events";
 import { HearthError, isStorageError, messageOf } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
-import type { ValidParams } from "../../protocol/methods.ts";
+import type { ValidParams } from "../../protocol/methods/methods.ts";
 import type { Ending } from "../agent/loop.ts";
 import { newId } from "../store/ids.ts";
 import type { Session } from "../store/sessions.ts";

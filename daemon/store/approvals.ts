@@ -1,6 +1,6 @@
-import type { Rule } from "../../protocol/event-parts.ts";
-import type { EventOf } from "../../protocol/events.ts";
-import type { Approval } from "../../protocol/methods.ts";
+import type { Rule } from "../../protocol/content/event-parts.ts";
+import type { EventOf } from "../../protocol/events/events.ts";
+import type { Approval } from "../../protocol/methods/methods.ts";
 import type { Database } from "./database.ts";
 import { idByPrefix } from "./ids.ts";
 import { waitsFor, withDescendants } from "./lineage.ts";

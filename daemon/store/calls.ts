@@ -1,4 +1,4 @@
-import type { ToolCall, ToolResult } from "../../protocol/content.ts";
+import type { ToolCall, ToolResult } from "../../protocol/content/content.ts";
 import { oneLine } from "../../protocol/text.ts";
 import type { Database } from "./database.ts";
 

@@ -1,4 +1,4 @@
-import type { EventBody, EventType, SessionEvent } from "../../protocol/events.ts";
+import type { EventBody, EventType, SessionEvent } from "../../protocol/events/events.ts";
 import type { Database } from "./database.ts";
 import { wellFormedJson } from "./json.ts";
 import { type EventKind, project } from "./projections.ts";

@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
-import type { Usage } from "../../protocol/content.ts";
-import type { CacheMiss, Cost, ServedRequest, UsageGrouping, UsageTotal } from "../../protocol/cost.ts";
-import type { SessionEvent } from "../../protocol/events.ts";
+import type { Usage } from "../../protocol/content/content.ts";
+import type { CacheMiss, Cost, ServedRequest, UsageGrouping, UsageTotal } from "../../protocol/content/cost.ts";
+import type { SessionEvent } from "../../protocol/events/events.ts";
 import type { Database, Value } from "./database.ts";
 import { withDescendants } from "./lineage.ts";
 

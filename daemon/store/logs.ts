@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
-import type { JsonObject } from "../../protocol/content.ts";
-import type { SessionEvent } from "../../protocol/events.ts";
+import type { JsonObject } from "../../protocol/content/content.ts";
+import type { SessionEvent } from "../../protocol/events/events.ts";
 import type { Database } from "./database.ts";
 import { wellFormedJson } from "./json.ts";
 import { withDescendants } from "./lineage.ts";

@@ -1,5 +1,5 @@
-import type { Denial } from "../../protocol/event-parts.ts";
-import type { EventOf, SessionEvent } from "../../protocol/events.ts";
+import type { Denial } from "../../protocol/content/event-parts.ts";
+import type { EventOf, SessionEvent } from "../../protocol/events/events.ts";
 import type { Database } from "./database.ts";
 import { withDescendants } from "./lineage.ts";
 

@@ -1,5 +1,5 @@
-import type { Role, Rule } from "../../protocol/event-parts.ts";
-import { type Effect, textOf } from "../../protocol/permissions.ts";
+import type { Role, Rule } from "../../protocol/content/event-parts.ts";
+import { type Effect, textOf } from "../../protocol/settings/permissions.ts";
 import type { Database } from "./database.ts";
 import { withDescendants } from "./lineage.ts";
 

@@ -1,5 +1,5 @@
-import { splitAttachments } from "../../protocol/attachments.ts";
-import type { SessionEvent } from "../../protocol/events.ts";
+import { splitAttachments } from "../../protocol/content/attachments.ts";
+import type { SessionEvent } from "../../protocol/events/events.ts";
 import { oneLine } from "../../protocol/text.ts";
 import type { Database } from "./database.ts";
 import { projectLedger } from "./ledger.ts";

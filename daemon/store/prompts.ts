@@ -1,4 +1,4 @@
-import type { EventOf } from "../../protocol/events.ts";
+import type { EventOf } from "../../protocol/events/events.ts";
 import type { Database } from "./database.ts";
 
 export type Prompt = EventOf<"prompt.queued">;

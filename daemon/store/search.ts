@@ -1,4 +1,4 @@
-import type { SessionEvent } from "../../protocol/events.ts";
+import type { SessionEvent } from "../../protocol/events/events.ts";
 import { head, oneLine, tail } from "../../protocol/text.ts";
 import type { Database } from "./database.ts";
 

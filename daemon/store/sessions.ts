@@ -1,7 +1,7 @@
-import type { Parent } from "../../protocol/event-parts.ts";
-import type { SessionInfo } from "../../protocol/methods.ts";
-import type { AgentProfile } from "../../protocol/profile.ts";
-import type { SessionSettings } from "../../protocol/settings.ts";
+import type { Parent } from "../../protocol/content/event-parts.ts";
+import type { SessionInfo } from "../../protocol/methods/methods.ts";
+import type { AgentProfile } from "../../protocol/settings/profile.ts";
+import type { SessionSettings } from "../../protocol/settings/settings.ts";
 import type { Database } from "./database.ts";
 import { idByPrefix } from "./ids.ts";
 import { type CostRow, costOf } from "./ledger.ts";

@@ -1,4 +1,4 @@
-import type { EventBody } from "../../protocol/events.ts";
+import type { EventBody } from "../../protocol/events/events.ts";
 import { oneLine } from "../../protocol/text.ts";
 import type { Transcript } from "../agent/transcript.ts";
 

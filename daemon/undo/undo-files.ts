@@ -1,7 +1,7 @@
 import { chmodSync } from "node:fs";
 import { isSwitchedOn } from "../../protocol/environment.ts";
 import { HearthError, messageOf } from "../../protocol/errors.ts";
-import type { FilesUndone } from "../../protocol/methods.ts";
+import type { FilesUndone } from "../../protocol/methods/methods.ts";
 import { sameBytes } from "../../tools/changes/change.ts";
 import { sweep } from "../../tools/changes/disk.ts";
 import type { Journal } from "../../tools/changes/writer.ts";

@@ -1,6 +1,6 @@
 import { HearthError } from "../../protocol/errors.ts";
-import type { SessionEvent } from "../../protocol/events.ts";
-import type { Result, ValidParams } from "../../protocol/methods.ts";
+import type { SessionEvent } from "../../protocol/events/events.ts";
+import type { Result, ValidParams } from "../../protocol/methods/methods.ts";
 import { Folder } from "../../tools/folder.ts";
 import { rewoundTurns } from "../agent/rewind.ts";
 import type { Caller } from "../sessions/caller.ts";

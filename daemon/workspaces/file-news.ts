@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import type { EventBody } from "../../protocol/events.ts";
+import type { EventBody } from "../../protocol/events/events.ts";
 import { LARGEST_WHOLE_FILE } from "../../tools/changes/overlay.ts";
 import { Folder } from "../../tools/folder.ts";
 import { versionOf } from "../../tools/seen-files.ts";

@@ -1,5 +1,5 @@
 import type { Env } from "../../protocol/environment.ts";
-import type { Settings } from "../../protocol/settings.ts";
+import type { Settings } from "../../protocol/settings/settings.ts";
 import type { Folder } from "../../tools/folder.ts";
 import type { GitAccess } from "../../tools/git/access.ts";
 import type { Services } from "../sessions/services.ts";

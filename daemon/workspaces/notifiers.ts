@@ -1,6 +1,6 @@
 import type { Writable } from "node:stream";
 import type { Logger } from "pino";
-import type { ToolCall, ToolResult } from "../../protocol/content.ts";
+import type { ToolCall, ToolResult } from "../../protocol/content/content.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { head } from "../../protocol/text.ts";
 import { CapturedOutput } from "../../tools/shell/captured-output.ts";

@@ -1,6 +1,6 @@
-import type { ToolCall, ToolInfo, ToolResult } from "../../protocol/content.ts";
+import type { ToolCall, ToolInfo, ToolResult } from "../../protocol/content/content.ts";
 import { HearthError, messageOf } from "../../protocol/errors.ts";
-import type { TypedOp } from "../../protocol/methods.ts";
+import type { TypedOp } from "../../protocol/methods/methods.ts";
 import { oneLine } from "../../protocol/text.ts";
 import type { Action } from "../../tools/action.ts";
 import { joinResults, runBatch } from "../../tools/batch-runner.ts";

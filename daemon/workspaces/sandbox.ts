@@ -1,8 +1,8 @@
 import { homedir } from "node:os";
 import { isAbsolute, resolve } from "node:path";
-import { addressOf } from "../../protocol/address.ts";
 import type { Env } from "../../protocol/environment.ts";
-import type { Settings } from "../../protocol/settings.ts";
+import type { Settings } from "../../protocol/settings/settings.ts";
+import { addressOf } from "../../protocol/wire/address.ts";
 import type { Sandbox } from "../../tools/sandbox/sandbox.ts";
 import { projectFolders } from "../config/project.ts";
 

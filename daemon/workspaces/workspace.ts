@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { type Env, isSwitchedOn } from "../../protocol/environment.ts";
-import type { Settings } from "../../protocol/settings.ts";
+import type { Settings } from "../../protocol/settings/settings.ts";
 import type { Action } from "../../tools/action.ts";
 import type { Journal } from "../../tools/changes/writer.ts";
 import type { Door } from "../../tools/door.ts";

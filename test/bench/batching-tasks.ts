@@ -1,5 +1,5 @@
 // A small project, and what a model might do to it. A step holds calls that need only the results of earlier steps.
-import type { ToolCall } from "../../protocol/content.ts";
+import type { ToolCall } from "../../protocol/content/content.ts";
 
 const RESOURCES = ["orders", "customers", "products", "invoices", "refunds", "coupons"];
 

@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import type { SessionEvent } from "../../protocol/events.ts";
+import type { SessionEvent } from "../../protocol/events/events.ts";
 import { ofType } from "../support/index.ts";
 import { type Act, actsOf, BASE, type Call, callsIn, EDITED_FILES, type Scenario } from "./scenario.ts";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { modelFacts, priceOf } from "../../daemon/providers/models.ts";
-import { dollars } from "../../protocol/money.ts";
-import { DEFAULT_SETTINGS } from "../../protocol/settings.ts";
+import { dollars } from "../../protocol/content/money.ts";
+import { DEFAULT_SETTINGS } from "../../protocol/settings/settings.ts";
 import { startDaemonWithClock } from "../support/clock.ts";
 import { call, ofType, startHearth, startSession } from "../support/index.ts";
 

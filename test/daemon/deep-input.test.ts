@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { splitFrontMatter } from "../../daemon/config/front-matter.ts";
 import { parseObject } from "../../daemon/interchange/log-lines.ts";
-import { compileOutputSchema } from "../../protocol/output-schema.ts";
+import { compileOutputSchema } from "../../protocol/json/output-schema.ts";
 import { call, startSession } from "../support/index.ts";
 
 const nested = (depth) => `${"[".repeat(depth)}${"]".repeat(depth)}`;

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { statePaths } from "../../protocol/address.ts";
-import { encodeFrame } from "../../protocol/framing.ts";
+import { statePaths } from "../../protocol/wire/address.ts";
+import { encodeFrame } from "../../protocol/wire/framing.ts";
 import { startSession } from "../support/index.ts";
 import { RawClient, request } from "../support/raw-client.ts";
 

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { findDaemonProcess } from "../../client/sdk/daemon-process.ts";
-import { addressOf } from "../../protocol/address.ts";
+import { addressOf } from "../../protocol/wire/address.ts";
 import { call, isAlive, startHearth, until, YOLO } from "../support/index.ts";
 
 async function freeze(h) {

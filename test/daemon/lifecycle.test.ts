@@ -4,7 +4,7 @@ import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statS
 import { createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { statePaths } from "../../protocol/address.ts";
+import { statePaths } from "../../protocol/wire/address.ts";
 import {
   CLI_COMMAND,
   call,

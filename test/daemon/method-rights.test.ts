@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { protocolSchema } from "../../protocol/json-schema.ts";
+import { protocolSchema } from "../../protocol/methods/json-schema.ts";
 import { call, nextApproval, YOLO } from "../support/index.ts";
 import { hook, startRepository } from "../tools/repositories.ts";
 

@@ -3,8 +3,8 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { command as run } from "../../client/cli/commands/run.ts";
 import { COMMANDS } from "../../client/cli/commands.ts";
-import { DEFAULT_SETTINGS, PROJECT_KEYS, Settings } from "../../protocol/settings.ts";
-import { BUILT_IN_COMMANDS } from "../../protocol/slash-commands.ts";
+import { DEFAULT_SETTINGS, PROJECT_KEYS, Settings } from "../../protocol/settings/settings.ts";
+import { BUILT_IN_COMMANDS } from "../../protocol/settings/slash-commands.ts";
 
 const ROOT = join(import.meta.dirname, "../..");
 const PAGES = readdirSync(join(ROOT, "docs"))

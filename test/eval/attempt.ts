@@ -1,4 +1,4 @@
-import type { Cost } from "../../protocol/cost.ts";
+import type { Cost } from "../../protocol/content/cost.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import type { Row, Setup } from "./scorecard.ts";
 import type { ScratchDaemon } from "./scratch-daemon.ts";

@@ -1,9 +1,9 @@
 // `npm run eval`: real tasks against a live model. See docs/evaluation.md.
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import type { Cost } from "../../protocol/cost.ts";
+import type { Cost } from "../../protocol/content/cost.ts";
+import { dollars } from "../../protocol/content/money.ts";
 import { messageOf } from "../../protocol/errors.ts";
-import { dollars } from "../../protocol/money.ts";
 import { oneLine } from "../../protocol/text.ts";
 import { attempt } from "./attempt.ts";
 import { chooseModel } from "./model-choice.ts";

@@ -1,8 +1,8 @@
 import { Config } from "../../daemon/config/config.ts";
 import { resolveEndpoint } from "../../daemon/providers/endpoint.ts";
-import { addressOf } from "../../protocol/address.ts";
 import type { Env } from "../../protocol/environment.ts";
-import type { SessionSettings } from "../../protocol/settings.ts";
+import type { SessionSettings } from "../../protocol/settings/settings.ts";
+import { addressOf } from "../../protocol/wire/address.ts";
 
 /** The model that `hearth run` would use, and what a scratch daemon needs to reach it. Throws if there is no key. */
 export async function chooseModel(chosen: SessionSettings, env: Env) {

@@ -2,8 +2,8 @@ import { existsSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import * as z from "zod";
-import { EFFORTS } from "../../protocol/choices.ts";
-import { explainIssues } from "../../protocol/validation.ts";
+import { explainIssues } from "../../protocol/json/validation.ts";
+import { EFFORTS } from "../../protocol/settings/choices.ts";
 
 export const USAGE = `Usage: npm run eval -- POLYGLOT_CHECKOUT|INSTANCES.json[l] --out FOLDER
   [--provider NAME] [--model NAME] [--effort LEVEL] [--only TEXT] [--mirrors FOLDER]

@@ -2,8 +2,8 @@
 import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { Usage } from "../../protocol/content.ts";
-import { dollars } from "../../protocol/money.ts";
+import { Usage } from "../../protocol/content/content.ts";
+import { dollars } from "../../protocol/content/money.ts";
 import { oneLine } from "../../protocol/text.ts";
 import { OUTCOMES, parseJson, readText } from "./task.ts";
 

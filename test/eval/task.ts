@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import type * as z from "zod";
 import { messageOf } from "../../protocol/errors.ts";
-import { explainIssues } from "../../protocol/validation.ts";
+import { explainIssues } from "../../protocol/json/validation.ts";
 import type { ScratchDaemon } from "./scratch-daemon.ts";
 
 /** `skipped` and `error` say nothing about the model, so a resumed run tries those tasks again. */

@@ -11,7 +11,7 @@ import { forWire } from "../../daemon/providers/for-wire.ts";
 import { buildRequest as chatRequest } from "../../daemon/providers/openai/chat/request.ts";
 import { buildRequest as responsesRequest } from "../../daemon/providers/openai/responses/request.ts";
 import { BUILT_IN_PROVIDERS } from "../../daemon/providers/profiles.ts";
-import { EventBody } from "../../protocol/events.ts";
+import { EventBody } from "../../protocol/events/events.ts";
 import { refusalOf } from "../support/anthropic-referee.ts";
 import { chatRefusal, responsesRefusal } from "../support/openai-referee.ts";
 

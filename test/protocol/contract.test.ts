@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { Envelope, EventBody } from "../../protocol/events.ts";
-import { protocolSchema } from "../../protocol/json-schema.ts";
-import { METHODS } from "../../protocol/methods.ts";
+import { Envelope, EventBody } from "../../protocol/events/events.ts";
+import { protocolSchema } from "../../protocol/methods/json-schema.ts";
+import { METHODS } from "../../protocol/methods/methods.ts";
 import { call, startSession } from "../support/index.ts";
 import { protocolReference } from "./reference.ts";
 

@@ -1,5 +1,5 @@
 // Renders docs/protocol.md from the protocol's JSON Schema.
-import { protocolSchema } from "../../protocol/json-schema.ts";
+import { protocolSchema } from "../../protocol/methods/json-schema.ts";
 
 const INTRODUCTION = `# Protocol
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { resolveEndpoint } from "../../daemon/providers/endpoint.ts";
 import { addressOf } from "../../daemon/providers/local/address.ts";
-import { DEFAULT_SETTINGS } from "../../protocol/settings.ts";
+import { DEFAULT_SETTINGS } from "../../protocol/settings/settings.ts";
 import { call, hasTmux, ofType, startHearth } from "../support/index.ts";
 import { asLlamaCpp, asLmStudio, asOllama } from "../support/local-servers.ts";
 

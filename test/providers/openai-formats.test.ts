@@ -1,7 +1,7 @@
 // What holds for both of OpenAI's formats.
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { openProvider } from "../../daemon/providers/endpoint.ts";
-import { DEFAULT_SETTINGS } from "../../protocol/settings.ts";
+import { DEFAULT_SETTINGS } from "../../protocol/settings/settings.ts";
 import { call, deferred, ScriptedModel } from "../support/index.ts";
 import { startProviders } from "../support/providers.ts";
 

@@ -1,6 +1,6 @@
 import { BUILT_IN_PROVIDERS } from "../../daemon/providers/profiles.ts";
-import type { ProviderProfile } from "../../protocol/provider-profile.ts";
-import type { SessionSettings } from "../../protocol/settings.ts";
+import type { ProviderProfile } from "../../protocol/settings/provider-profile.ts";
+import type { SessionSettings } from "../../protocol/settings/settings.ts";
 import { type HarnessOptions, startHearth } from "./harness.ts";
 import { ofType, YOLO } from "./sessions.ts";
 

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { connect, type Socket } from "node:net";
-import { encodeFrame, FrameDecoder, type Framing } from "../../protocol/framing.ts";
+import { encodeFrame, FrameDecoder, type Framing } from "../../protocol/wire/framing.ts";
 import { until } from "./processes.ts";
 import type { Json } from "./script.ts";
 

@@ -1,6 +1,6 @@
 // What a test says the model does, and what it sees of a request. Nothing here depends on a wire format.
 import type { IncomingHttpHeaders } from "node:http";
-import type { Usage } from "../../protocol/content.ts";
+import type { Usage } from "../../protocol/content/content.ts";
 
 // biome-ignore lint/suspicious/noExplicitAny: tests reach into request bodies freely
 export type Json = any;

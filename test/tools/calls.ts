@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import type { Approval } from "../../protocol/methods.ts";
+import type { Approval } from "../../protocol/methods/methods.ts";
 import { type Harness, until } from "../support/index.ts";
 import type { ScriptedCall, Step } from "../support/script.ts";
 

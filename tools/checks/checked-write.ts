@@ -1,4 +1,4 @@
-import type { ToolResult } from "../../protocol/content.ts";
+import type { ToolResult } from "../../protocol/content/content.ts";
 import { type FileChange, sameBytes } from "../changes/change.ts";
 import { describeChanges } from "../changes/diff.ts";
 import { readWhole } from "../changes/overlay.ts";

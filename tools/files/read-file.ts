@@ -1,6 +1,6 @@
 import { createReadStream, statSync } from "node:fs";
 import * as z from "zod";
-import { inspectImage } from "../../protocol/image.ts";
+import { inspectImage } from "../../protocol/content/image.ts";
 import { plural } from "../../protocol/text.ts";
 import { LARGEST_WHOLE_FILE } from "../changes/overlay.ts";
 import type { Place } from "../folder.ts";

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { JsonObject } from "../../protocol/content.ts";
+import type { JsonObject } from "../../protocol/content/content.ts";
 import { singleQuoted } from "../../protocol/text.ts";
 import { WORKSPACE_TOOLS } from "../builtin.ts";
 import { type Described, inputFromColons } from "../colon-form.ts";

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../protocol/content.ts";
+import type { JsonObject } from "../../protocol/content/content.ts";
 import { readFlags, type StandIn, withCountFlag } from "./stand-in.ts";
 
 export function git([subcommand, ...args]: string[]): StandIn[] | undefined {

@@ -1,5 +1,5 @@
 import { type ParseArgsConfig, parseArgs } from "node:util";
-import type { JsonObject } from "../../protocol/content.ts";
+import type { JsonObject } from "../../protocol/content/content.ts";
 
 /** A call of one of our tools that does another program's job, provided that `path` is what it `needs`. */
 export interface StandIn {

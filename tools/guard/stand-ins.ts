@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import type { JsonObject } from "../../protocol/content.ts";
+import type { JsonObject } from "../../protocol/content/content.ts";
 import { parse } from "../code/parser.ts";
 import type { Place } from "../folder.ts";
 import { isPresent } from "../sandbox/placeholders.ts";

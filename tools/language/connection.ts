@@ -13,9 +13,9 @@ import {
   ResponseError,
   type ServerCapabilities,
 } from "vscode-languageserver-protocol/node";
-import { encodeFrame } from "../../protocol/framing.ts";
-import { createRpcEnd } from "../../protocol/rpc.ts";
 import { oneLine } from "../../protocol/text.ts";
+import { encodeFrame } from "../../protocol/wire/framing.ts";
+import { createRpcEnd } from "../../protocol/wire/rpc.ts";
 import { parseJson, readMessages } from "../server-messages.ts";
 import { ToolError } from "../tool.ts";
 import type { Pipes } from "../warm.ts";

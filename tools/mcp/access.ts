@@ -1,5 +1,5 @@
 import type { CallToolResult, Tool } from "@modelcontextprotocol/client";
-import type { JsonObject } from "../../protocol/content.ts";
+import type { JsonObject } from "../../protocol/content/content.ts";
 
 /** A server that is started, or connected to, only when it is asked something. It fails with a `ToolError`. */
 export interface McpPeer {

@@ -1,6 +1,6 @@
 import type { CallToolResult, ContentBlock, Tool } from "@modelcontextprotocol/client";
-import type { Image } from "../../protocol/content.ts";
-import { inspectImage } from "../../protocol/image.ts";
+import type { Image } from "../../protocol/content/content.ts";
+import { inspectImage } from "../../protocol/content/image.ts";
 import { middleCut, oneLine, plural } from "../../protocol/text.ts";
 import { linesWithin } from "../budget.ts";
 import type { ToolOutput } from "../tool.ts";

@@ -1,7 +1,7 @@
 import picomatch from "picomatch/posix.js";
 import { messageOf } from "../../protocol/errors.ts";
+import { withinTimeLimit } from "../../protocol/json/time-limit.ts";
 import { oneLine } from "../../protocol/text.ts";
-import { withinTimeLimit } from "../../protocol/time-limit.ts";
 import { ToolError } from "../tool.ts";
 import { linearMatcher } from "./linear-match.ts";
 

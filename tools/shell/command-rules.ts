@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import type { Rule } from "../../protocol/content/event-parts.ts";
 import type { Env } from "../../protocol/environment.ts";
-import type { Rule } from "../../protocol/event-parts.ts";
-import { quoteWords } from "../../protocol/permissions.ts";
+import { quoteWords } from "../../protocol/settings/permissions.ts";
 import { oneLine } from "../../protocol/text.ts";
 import { parse } from "../code/parser.ts";
 import type { Folder } from "../folder.ts";

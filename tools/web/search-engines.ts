@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Settings } from "../../protocol/settings.ts";
+import type { Settings } from "../../protocol/settings/settings.ts";
 
 const BRAVE_URL = "https://api.search.brave.com/res/v1/web/search";
 

@@ -1,4 +1,4 @@
-import { addressOf, statePaths } from "../../../protocol/address.ts";
+import { addressOf, statePaths } from "../../../protocol/wire/address.ts";
 import { settingAt, settingsTable, shownSetting } from "../../display/settings.ts";
 import { defineCommand, EXIT, UsageError } from "../command.ts";
 import { withHearth } from "../connection.ts";

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { setTimeout as sleep } from "node:timers/promises";
-import { addressOf, DAEMON_EXIT_LOCKED, statePaths } from "../../../protocol/address.ts";
 import { isError } from "../../../protocol/errors.ts";
 import { ago, columns, plural } from "../../../protocol/text.ts";
+import { addressOf, DAEMON_EXIT_LOCKED, statePaths } from "../../../protocol/wire/address.ts";
 import { printable } from "../../display/printable.ts";
 import { findDaemonProcess } from "../../sdk/daemon-process.ts";
 import type { Result } from "../../sdk/index.ts";

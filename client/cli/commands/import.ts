@@ -1,4 +1,4 @@
-import type { Imported } from "../../../protocol/logs.ts";
+import type { Imported } from "../../../protocol/methods/logs.ts";
 import { plural } from "../../../protocol/text.ts";
 import { shortId } from "../../display/format.ts";
 import { defineCommand, EXIT } from "../command.ts";

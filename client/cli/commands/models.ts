@@ -1,4 +1,4 @@
-import { describeServer } from "../../../protocol/local-servers.ts";
+import { describeServer } from "../../../protocol/methods/local-servers.ts";
 import { printableLine } from "../../display/printable.ts";
 import { defineCommand, EXIT } from "../command.ts";
 import { withHearth } from "../connection.ts";

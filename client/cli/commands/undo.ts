@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { FilesUndone } from "../../../protocol/methods.ts";
+import type { FilesUndone } from "../../../protocol/methods/methods.ts";
 import { oneLine, plural } from "../../../protocol/text.ts";
 import { colourDiff } from "../../display/approval.ts";
 import { printableLine } from "../../display/printable.ts";

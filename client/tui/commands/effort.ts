@@ -1,4 +1,4 @@
-import { EFFORTS } from "../../../protocol/choices.ts";
+import { EFFORTS } from "../../../protocol/settings/choices.ts";
 import { change, fromNextTurn, type SlashCommand } from "./command.ts";
 
 export const effort: SlashCommand = {

@@ -1,4 +1,4 @@
-import { MODES } from "../../../protocol/choices.ts";
+import { MODES } from "../../../protocol/settings/choices.ts";
 import { ASKS } from "../../display/permissions.ts";
 import { change, type SlashCommand } from "./command.ts";
 

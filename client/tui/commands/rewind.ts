@@ -1,4 +1,4 @@
-import { splitAttachments } from "../../../protocol/attachments.ts";
+import { splitAttachments } from "../../../protocol/content/attachments.ts";
 import { ago, oneLine } from "../../../protocol/text.ts";
 import { printableLine } from "../../display/printable.ts";
 import type { SlashCommand } from "./command.ts";

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { systemCode } from "../../../protocol/errors.ts";
-import { markdownOf } from "../../../protocol/markdown.ts";
+import { markdownOf } from "../../../protocol/events/markdown.ts";
 import { typedPath } from "../../cli/typed-path.ts";
 import { homeShort, shortId } from "../../display/format.ts";
 import type { SlashCommand } from "./command.ts";

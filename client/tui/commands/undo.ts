@@ -1,4 +1,4 @@
-import { splitAttachments } from "../../../protocol/attachments.ts";
+import { splitAttachments } from "../../../protocol/content/attachments.ts";
 import type { Params } from "../../sdk/index.ts";
 import type { Chat } from "../chat.ts";
 import { asPrompt } from "../shell-escape.ts";

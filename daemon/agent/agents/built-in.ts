@@ -1,4 +1,4 @@
-import type { AgentDefinition } from "../../../protocol/profile.ts";
+import type { AgentDefinition } from "../../../protocol/settings/profile.ts";
 
 /** The main agent when none is chosen. It has the default system prompt and tools, and so needs no definition. */
 export const ORCHESTRATOR = "orchestrator";

@@ -1,4 +1,4 @@
-import type { SessionEvent } from "../../../protocol/events.ts";
+import type { SessionEvent } from "../../../protocol/events/events.ts";
 import { middleCut } from "../../../protocol/text.ts";
 import { BYTES_PER_TOKEN, messageTokens, textTokens } from "../../providers/tokens.ts";
 import { deriveHistory, isMessage, liveStart } from "../history.ts";

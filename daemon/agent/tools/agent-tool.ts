@@ -1,6 +1,6 @@
-import type { JsonObject, ToolCall, ToolResult } from "../../../protocol/content.ts";
-import type { EventBody, SessionEvent } from "../../../protocol/events.ts";
-import type { AgentDefinition } from "../../../protocol/profile.ts";
+import type { JsonObject, ToolCall, ToolResult } from "../../../protocol/content/content.ts";
+import type { EventBody, SessionEvent } from "../../../protocol/events/events.ts";
+import type { AgentDefinition } from "../../../protocol/settings/profile.ts";
 import type { SessionShell } from "../../../tools/shell/shell-tool.ts";
 import type { Tool, ToolHost } from "../../../tools/tool.ts";
 

@@ -1,4 +1,4 @@
-import type { JsonObject, ToolCall } from "../../../protocol/content.ts";
+import type { JsonObject, ToolCall } from "../../../protocol/content/content.ts";
 
 /** Other names for Hearth's tools, as agent definitions written for other programs use them. */
 const ALIASES = new Map([

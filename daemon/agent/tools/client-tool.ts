@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { JsonObject } from "../../../protocol/content.ts";
-import type { ClientToolDefinition } from "../../../protocol/profile.ts";
+import { JsonObject } from "../../../protocol/content/content.ts";
+import { withinTimeLimit } from "../../../protocol/json/time-limit.ts";
+import type { ClientToolDefinition } from "../../../protocol/settings/profile.ts";
 import { oneLine } from "../../../protocol/text.ts";
-import { withinTimeLimit } from "../../../protocol/time-limit.ts";
 import { defineTool, type ToolOutput } from "../../../tools/tool.ts";
 import type { AgentTool } from "./agent-tool.ts";
 

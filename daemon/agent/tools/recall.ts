@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { SessionEvent } from "../../../protocol/events.ts";
+import type { SessionEvent } from "../../../protocol/events/events.ts";
 import { head, oneLine, plural } from "../../../protocol/text.ts";
 import { NOTE_ROOM } from "../../../tools/budget.ts";
 import { defineTool, ToolError, type ToolOutput } from "../../../tools/tool.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { PlainMessage } from "../../../protocol/event-parts.ts";
+import { PlainMessage } from "../../../protocol/content/event-parts.ts";
 import { defineTool, ToolError } from "../../../tools/tool.ts";
 import type { AgentTool } from "./agent-tool.ts";
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { compileOutputSchema } from "../../../protocol/output-schema.ts";
+import { compileOutputSchema } from "../../../protocol/json/output-schema.ts";
 import { defineTool, ToolError } from "../../../tools/tool.ts";
 import type { AgentTool } from "./agent-tool.ts";
 

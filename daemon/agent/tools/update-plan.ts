@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { PlanStep } from "../../../protocol/event-parts.ts";
+import { PlanStep } from "../../../protocol/content/event-parts.ts";
 import { defineTool } from "../../../tools/tool.ts";
 import type { AgentTool } from "./agent-tool.ts";
 

@@ -6,7 +6,7 @@ import {
   serializeMessage,
   type Transport,
 } from "@modelcontextprotocol/client";
-import { JsonShape } from "../../../protocol/json-shape.ts";
+import { JsonShape } from "../../../protocol/json/json-shape.ts";
 import { tail } from "../../../protocol/text.ts";
 import { VERSION } from "../../../protocol/version.ts";
 import { MOST_MESSAGE_VALUES, parseJson, readMessages } from "../../../tools/server-messages.ts";

@@ -1,7 +1,7 @@
 import type { Client, RequestOptions } from "@modelcontextprotocol/client";
 import type { Env } from "../../../protocol/environment.ts";
 import { messageOf } from "../../../protocol/errors.ts";
-import type { McpServers as Entries } from "../../../protocol/mcp-server.ts";
+import type { McpServers as Entries } from "../../../protocol/settings/mcp-server.ts";
 import { head } from "../../../protocol/text.ts";
 import type { McpPeer } from "../../../tools/mcp/access.ts";
 import type { Project } from "../../../tools/project.ts";

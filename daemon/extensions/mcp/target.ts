@@ -1,5 +1,5 @@
 import { type Env, minimalEnv } from "../../../protocol/environment.ts";
-import type { McpServer } from "../../../protocol/mcp-server.ts";
+import type { McpServer } from "../../../protocol/settings/mcp-server.ts";
 import { ToolError } from "../../../tools/tool.ts";
 import type { Startup } from "../../workspaces/pool.ts";
 

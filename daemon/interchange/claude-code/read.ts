@@ -1,4 +1,4 @@
-import type { Block, JsonObject } from "../../../protocol/content.ts";
+import type { Block, JsonObject } from "../../../protocol/content/content.ts";
 import { type Conversation, type ConversationEvent, count, countedOnce, type Tally } from "../conversation.ts";
 import { isObject, objectOf, recordsAt } from "../log-lines.ts";
 import { countRecord, leftOutIf, type Outcome, textOf, timeOf } from "../record-shape.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { JsonObject } from "../../../protocol/content.ts";
+import { JsonObject } from "../../../protocol/content/content.ts";
 import { names, shape, tokens } from "../record-shape.ts";
 
 const text = z.string().nullish();

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import type { JsonObject } from "../../../protocol/content.ts";
+import type { JsonObject } from "../../../protocol/content/content.ts";
 import { fingerprint } from "../call-ids.ts";
 import { count, type Header, type Tally } from "../conversation.ts";
 import { listFolder } from "../list-folder.ts";

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Image, JsonObject } from "../../../protocol/content.ts";
+import type { Image, JsonObject } from "../../../protocol/content/content.ts";
 import type { Events, Header } from "../conversation.ts";
 import { asNotice, exportSteps, type ReplyStep, type Step } from "../export-steps.ts";
 

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../../protocol/content.ts";
+import type { JsonObject } from "../../../protocol/content/content.ts";
 import { count, type Tally } from "../conversation.ts";
 import { objectOf, parseObject } from "../log-lines.ts";
 import { textOf } from "../record-shape.ts";

@@ -1,4 +1,4 @@
-import type { Block, JsonObject, Usage } from "../../../protocol/content.ts";
+import type { Block, JsonObject, Usage } from "../../../protocol/content/content.ts";
 import { type Conversation, type ConversationEvent, countedOnce, type Tally } from "../conversation.ts";
 import { objectOf, parseObject, readRecords } from "../log-lines.ts";
 import { countRecord, leftOutIf, type Outcome, textOf, timeOf } from "../record-shape.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { JsonObject } from "../../../protocol/content.ts";
+import { JsonObject } from "../../../protocol/content/content.ts";
 import { objectOf } from "../log-lines.ts";
 import { names, shape, tokens } from "../record-shape.ts";
 

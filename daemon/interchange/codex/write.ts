@@ -1,4 +1,4 @@
-import type { Image, JsonObject, Usage } from "../../../protocol/content.ts";
+import type { Image, JsonObject, Usage } from "../../../protocol/content/content.ts";
 import type { Events, Header } from "../conversation.ts";
 import { asNotice, exportSteps, type ReplyStep, type Step } from "../export-steps.ts";
 import { objectOf } from "../log-lines.ts";

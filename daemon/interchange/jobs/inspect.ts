@@ -1,7 +1,7 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { HearthError, messageOf, systemCode } from "../../../protocol/errors.ts";
-import type { Result, ValidParams } from "../../../protocol/methods.ts";
+import type { Result, ValidParams } from "../../../protocol/methods/methods.ts";
 import { oneLine } from "../../../protocol/text.ts";
 import { formatOf, openLog } from "../open-log.ts";
 import { Report } from "../report.ts";

@@ -1,5 +1,5 @@
 import { HearthError } from "../../../protocol/errors.ts";
-import type { LogProgress } from "../../../protocol/logs.ts";
+import type { LogProgress } from "../../../protocol/methods/logs.ts";
 import type { Admitted } from "../admission.ts";
 
 /** What a job hands to the daemon on its way. It goes on once the daemon has dealt with it. */

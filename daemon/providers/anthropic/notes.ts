@@ -1,4 +1,4 @@
-import { noteParagraph } from "../../../protocol/reply-text.ts";
+import { noteParagraph } from "../../../protocol/content/reply-text.ts";
 import type { ReplyListener } from "../provider.ts";
 
 /**

@@ -5,7 +5,7 @@ import type {
   BetaRawMessageStreamEvent,
   BetaStopReason,
 } from "@anthropic-ai/sdk/resources/beta/messages/messages";
-import type { Block } from "../../../protocol/content.ts";
+import type { Block } from "../../../protocol/content/content.ts";
 import { handOverNotice } from "../fallbacks.ts";
 import { ModelError, type Reply, type ReplyListener } from "../provider.ts";
 import { parseToolInput } from "../tool-input.ts";

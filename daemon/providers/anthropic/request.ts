@@ -5,7 +5,7 @@ import type {
   BetaToolUnion,
   MessageCreateParamsStreaming,
 } from "@anthropic-ai/sdk/resources/beta/messages/messages";
-import type { Block, Image } from "../../../protocol/content.ts";
+import type { Block, Image } from "../../../protocol/content/content.ts";
 import type { Message, ModelRequest, Prefix, UserPart } from "../provider.ts";
 
 const SEARCHES_PER_REQUEST = 8;

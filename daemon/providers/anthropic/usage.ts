@@ -4,7 +4,7 @@ import type {
   BetaMessage,
   BetaUsage,
 } from "@anthropic-ai/sdk/resources/beta/messages/messages";
-import type { Usage } from "../../../protocol/content.ts";
+import type { Usage } from "../../../protocol/content/content.ts";
 import { claudeName } from "../claude-name.ts";
 import type { Counted, ModelRequest, Reply } from "../provider.ts";
 import { estimateTokens, messageTokens } from "../tokens.ts";

@@ -1,4 +1,4 @@
-import type { ProviderProfile } from "../../../protocol/provider-profile.ts";
+import type { ProviderProfile } from "../../../protocol/settings/provider-profile.ts";
 import { BUILT_IN_PROVIDERS } from "../profiles.ts";
 import { type Endpoint, ModelError, type Provider } from "../provider.ts";
 import { type Choice, type Cloud, missingPlace, placeOf } from "./cloud.ts";

@@ -1,4 +1,4 @@
-import type { ProviderProfile } from "../../../protocol/provider-profile.ts";
+import type { ProviderProfile } from "../../../protocol/settings/provider-profile.ts";
 
 export const CLOUD_PROVIDERS: Record<string, ProviderProfile> = {
   bedrock: {

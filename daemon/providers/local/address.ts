@@ -1,6 +1,6 @@
 import type { Env } from "../../../protocol/environment.ts";
 import { HearthError } from "../../../protocol/errors.ts";
-import type { LocalServerKind } from "../../../protocol/provider-profile.ts";
+import type { LocalServerKind } from "../../../protocol/settings/provider-profile.ts";
 
 /** In the order in which a running server is preferred. */
 export const USUAL_ADDRESSES: Record<LocalServerKind, { port: string; variable: string }> = {

@@ -1,7 +1,7 @@
 import { HearthError } from "../../../protocol/errors.ts";
-import { describeModels } from "../../../protocol/local-servers.ts";
-import type { LocalServerKind, ProviderProfile } from "../../../protocol/provider-profile.ts";
-import { NO_MODEL, type Settings } from "../../../protocol/settings.ts";
+import { describeModels } from "../../../protocol/methods/local-servers.ts";
+import type { LocalServerKind, ProviderProfile } from "../../../protocol/settings/provider-profile.ts";
+import { NO_MODEL, type Settings } from "../../../protocol/settings/settings.ts";
 import type { Endpoint, ModelChoice } from "../provider.ts";
 import { OLLAMA_CUTS, rootOf } from "./address.ts";
 import { LOCAL_SERVERS, modelsAt } from "./inventory.ts";

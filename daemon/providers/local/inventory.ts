@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { LocalServerKind } from "../../../protocol/provider-profile.ts";
+import type { LocalServerKind } from "../../../protocol/settings/provider-profile.ts";
 import { fetchFor } from "../http.ts";
 import { connectionFailure, kindOfStatus } from "../http-failure.ts";
 import { type Endpoint, headersOf, keyAdvice, ModelError } from "../provider.ts";

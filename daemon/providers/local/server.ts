@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import type { Quirks } from "../../../protocol/provider-profile.ts";
+import type { Quirks } from "../../../protocol/settings/provider-profile.ts";
 
 /** What a server says of one model. A field is absent where the server does not say. */
 export interface LocalModel {

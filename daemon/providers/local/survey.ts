@@ -1,5 +1,5 @@
 import { isError } from "../../../protocol/errors.ts";
-import { describeServer, type FoundServer } from "../../../protocol/local-servers.ts";
+import { describeServer, type FoundServer } from "../../../protocol/methods/local-servers.ts";
 import type { Config, SettingsScope } from "../../config/config.ts";
 import { variable } from "../../config/provider-settings.ts";
 import { resolveEndpoint } from "../endpoint.ts";

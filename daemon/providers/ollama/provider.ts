@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import * as z from "zod";
-import { JsonObject } from "../../../protocol/content.ts";
+import { JsonObject } from "../../../protocol/content/content.ts";
 import { fetchFor } from "../http.ts";
 import { connectionFailure } from "../http-failure.ts";
 import { rootOf } from "../local/address.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type Block, JsonObject } from "../../../protocol/content.ts";
+import { type Block, JsonObject } from "../../../protocol/content/content.ts";
 import { kindOfStatus, saysOverflow } from "../http-failure.ts";
 import { callBlock } from "../openai/calls.ts";
 import type { StreamedReply } from "../openai/usage.ts";

@@ -1,5 +1,5 @@
-import type { Block, Image } from "../../../protocol/content.ts";
-import type { ProviderProfile } from "../../../protocol/provider-profile.ts";
+import type { Block, Image } from "../../../protocol/content/content.ts";
+import type { ProviderProfile } from "../../../protocol/settings/provider-profile.ts";
 import { NO_IMAGES, optionsOf, resultText } from "../openai/options.ts";
 import type { ModelRequest, UserPart } from "../provider.ts";
 

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { JsonObject, ToolCallBlock } from "../../../protocol/content.ts";
+import type { JsonObject, ToolCallBlock } from "../../../protocol/content/content.ts";
 import { ModelError } from "../provider.ts";
 import { parseToolInput } from "../tool-input.ts";
 

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
-import type { Image } from "../../../protocol/content.ts";
-import type { ProviderProfile } from "../../../protocol/provider-profile.ts";
-import { Settings } from "../../../protocol/settings.ts";
+import type { Image } from "../../../protocol/content/content.ts";
+import type { ProviderProfile } from "../../../protocol/settings/provider-profile.ts";
+import { Settings } from "../../../protocol/settings/settings.ts";
 import type { ModelRequest } from "../provider.ts";
 
 export const NO_IMAGES = "[An image was here. This model does not take images.]";

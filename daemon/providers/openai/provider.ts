@@ -1,5 +1,5 @@
 import type { OpenAI } from "openai/client";
-import type { ProviderProfile } from "../../../protocol/provider-profile.ts";
+import type { ProviderProfile } from "../../../protocol/settings/provider-profile.ts";
 import { type Fetch, fetchFor } from "../http.ts";
 import { type Endpoint, ModelError, type ModelRequest, type Provider, type ReplyListener } from "../provider.ts";
 import { withRefusedField } from "../refused-fields.ts";

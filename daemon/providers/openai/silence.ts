@@ -1,4 +1,4 @@
-import type { Settings } from "../../../protocol/settings.ts";
+import type { Settings } from "../../../protocol/settings/settings.ts";
 import type { Fetch } from "../http.ts";
 
 export interface SilenceWatch {

@@ -1,4 +1,4 @@
-import type { Block, Usage } from "../../../protocol/content.ts";
+import type { Block, Usage } from "../../../protocol/content/content.ts";
 import type { Message, ModelRequest, Reply } from "../provider.ts";
 import { estimateTokens, messageTokens } from "../tokens.ts";
 

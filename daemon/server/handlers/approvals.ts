@@ -1,5 +1,5 @@
 import { HearthError } from "../../../protocol/errors.ts";
-import { textOf } from "../../../protocol/permissions.ts";
+import { textOf } from "../../../protocol/settings/permissions.ts";
 import { SavedRules } from "../../approvals/saved-rules.ts";
 import { waitingAbove } from "../../sessions/family.ts";
 import { requireResumable } from "../../sessions/lent-environment.ts";

@@ -1,7 +1,7 @@
-import { proofOf } from "../../../protocol/address.ts";
 import { LIMITS } from "../../../protocol/limits.ts";
 import { oneLine } from "../../../protocol/text.ts";
 import { BUILD, PROTOCOL, VERSION } from "../../../protocol/version.ts";
+import { proofOf } from "../../../protocol/wire/address.ts";
 import type { Handlers } from "../handler.ts";
 
 export const daemonHandlers = {

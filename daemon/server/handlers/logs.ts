@@ -1,5 +1,5 @@
 import { HearthError } from "../../../protocol/errors.ts";
-import type { LogProgress } from "../../../protocol/logs.ts";
+import type { LogProgress } from "../../../protocol/methods/logs.ts";
 import type { LogWorker } from "../../interchange/log-worker.ts";
 import type { Connection } from "../connection.ts";
 import type { Handlers } from "../handler.ts";

@@ -1,6 +1,6 @@
+import { checkImages } from "../../../protocol/content/image.ts";
 import { HearthError } from "../../../protocol/errors.ts";
-import { checkImages } from "../../../protocol/image.ts";
-import { compileOutputSchema } from "../../../protocol/output-schema.ts";
+import { compileOutputSchema } from "../../../protocol/json/output-schema.ts";
 import { requireResumable, requireSameServer } from "../../sessions/lent-environment.ts";
 import { withdrawPrompts } from "../../sessions/withdraw.ts";
 import type { Handlers } from "../handler.ts";

@@ -1,7 +1,7 @@
-import { JsonObject, Level, type ToolCall } from "../../../protocol/content.ts";
+import { JsonObject, Level, type ToolCall } from "../../../protocol/content/content.ts";
+import { explainIssues } from "../../../protocol/json/validation.ts";
 import { LIMITS } from "../../../protocol/limits.ts";
 import { oneLine } from "../../../protocol/text.ts";
-import { explainIssues } from "../../../protocol/validation.ts";
 import { inputFromColons } from "../../../tools/colon-form.ts";
 import type { Configured } from "../../../tools/project.ts";
 import { defineTool, ToolError } from "../../../tools/tool.ts";

@@ -1,6 +1,6 @@
 import { isAbsolute, resolve } from "node:path";
 import * as z from "zod";
-import type { JsonObject } from "../../../protocol/content.ts";
+import type { JsonObject } from "../../../protocol/content/content.ts";
 import { isSwitchedOn } from "../../../protocol/environment.ts";
 import { messageOf } from "../../../protocol/errors.ts";
 import { oneLine } from "../../../protocol/text.ts";

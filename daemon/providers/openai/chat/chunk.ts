@@ -1,6 +1,6 @@
 // One event of a chat stream, as loosely as servers write it.
 import * as z from "zod";
-import { JsonObject } from "../../../../protocol/content.ts";
+import { JsonObject } from "../../../../protocol/content/content.ts";
 
 const text = z.string().nullish();
 const count = z.number().nullish();

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../../../protocol/content.ts";
+import type { JsonObject } from "../../../../protocol/content/content.ts";
 import type { StreamedCall } from "../calls.ts";
 import type { CallFragment } from "./chunk.ts";
 

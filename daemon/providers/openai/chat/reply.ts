@@ -1,5 +1,5 @@
-import type { Block, JsonObject } from "../../../../protocol/content.ts";
-import type { Quirks } from "../../../../protocol/provider-profile.ts";
+import type { Block, JsonObject } from "../../../../protocol/content/content.ts";
+import type { Quirks } from "../../../../protocol/settings/provider-profile.ts";
 import { OLLAMA_CUTS } from "../../local/address.ts";
 import { ModelError, type ReplyListener } from "../../provider.ts";
 import { callBlock } from "../calls.ts";

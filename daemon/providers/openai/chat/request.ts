@@ -4,8 +4,8 @@ import type {
   ChatCompletionMessageParam,
   ChatCompletionTool,
 } from "openai/resources/chat/completions";
-import type { Block, Image } from "../../../../protocol/content.ts";
-import type { ProviderProfile, Quirks } from "../../../../protocol/provider-profile.ts";
+import type { Block, Image } from "../../../../protocol/content/content.ts";
+import type { ProviderProfile, Quirks } from "../../../../protocol/settings/provider-profile.ts";
 import type { ModelRequest, UserPart } from "../../provider.ts";
 import { dataUrl, digest, NO_IMAGES, optionsOf, resultText } from "../options.ts";
 

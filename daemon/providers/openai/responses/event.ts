@@ -1,6 +1,6 @@
 // One event of a Responses stream: the fields that Hearth reads, of whichever type has them.
 import * as z from "zod";
-import { JsonObject } from "../../../../protocol/content.ts";
+import { JsonObject } from "../../../../protocol/content/content.ts";
 
 const text = z.string().nullish();
 const count = z.number().nullish();

@@ -1,4 +1,4 @@
-import type { Block } from "../../../../protocol/content.ts";
+import type { Block } from "../../../../protocol/content/content.ts";
 import type { ReplyListener } from "../../provider.ts";
 import { callBlock } from "../calls.ts";
 import { errorInStream } from "../failure.ts";

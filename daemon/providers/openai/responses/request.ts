@@ -5,8 +5,8 @@ import type {
   ResponseInputItem,
   ResponseInputText,
 } from "openai/resources/responses/responses";
-import type { Block, Image } from "../../../../protocol/content.ts";
-import type { ProviderProfile, Quirks } from "../../../../protocol/provider-profile.ts";
+import type { Block, Image } from "../../../../protocol/content/content.ts";
+import type { ProviderProfile, Quirks } from "../../../../protocol/settings/provider-profile.ts";
 import type { ModelRequest, UserPart } from "../../provider.ts";
 import { dataUrl, NO_IMAGES, optionsOf, resultText } from "../options.ts";
 

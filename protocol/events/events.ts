@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { Block, Container, Image, JsonObject, ToolResult, Usage } from "./content.ts";
-import { Cost, ServedRequest } from "./cost.ts";
+import { Block, Container, Image, JsonObject, ToolResult, Usage } from "../content/content.ts";
+import { Cost, ServedRequest } from "../content/cost.ts";
 import {
   ApprovalRequest,
   CompactionCause,
@@ -15,9 +15,9 @@ import {
   TurnStatus,
   Unattended,
   UndoScope,
-} from "./event-parts.ts";
-import { AgentProfile } from "./profile.ts";
-import { SessionSettings } from "./settings.ts";
+} from "../content/event-parts.ts";
+import { AgentProfile } from "../settings/profile.ts";
+import { SessionSettings } from "../settings/settings.ts";
 
 const turnId = z.string();
 const callId = z.string();

@@ -1,7 +1,7 @@
 import * as z from "zod";
+import type { Rule } from "../content/event-parts.ts";
+import { oneLine } from "../text.ts";
 import { MODES } from "./choices.ts";
-import type { Rule } from "./event-parts.ts";
-import { oneLine } from "./text.ts";
 
 export const Mode = z.enum(MODES);
 export type Mode = z.infer<typeof Mode>;

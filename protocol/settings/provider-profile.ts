@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { JsonObject } from "./content.ts";
+import { JsonObject } from "../content/content.ts";
 
 export const HttpUrl = z.url({ protocol: /^https?$/, error: "give a URL that starts with http:// or https://" });
 

@@ -1,23 +1,23 @@
 import * as z from "zod";
-import { JsonObject } from "./content.ts";
+import { JsonObject } from "../content/content.ts";
+import { AGENT_METHODS } from "./agents.ts";
+import { APPROVAL_METHODS } from "./approvals.ts";
+import { CONFIG_METHODS } from "./config.ts";
+import { DAEMON_METHODS } from "./daemon.ts";
+import type { MethodEntry, Signature } from "./entry.ts";
+import { EXTENSION_METHODS } from "./extensions.ts";
+import { JOB_METHODS } from "./jobs.ts";
 import { LOG_METHODS } from "./logs.ts";
-import { AGENT_METHODS } from "./methods-agents.ts";
-import { APPROVAL_METHODS } from "./methods-approvals.ts";
-import { CONFIG_METHODS } from "./methods-config.ts";
-import { DAEMON_METHODS } from "./methods-daemon.ts";
-import type { MethodEntry, Signature } from "./methods-entry.ts";
-import { EXTENSION_METHODS } from "./methods-extensions.ts";
-import { JOB_METHODS } from "./methods-jobs.ts";
-import { SESSION_METHODS } from "./methods-sessions.ts";
-import { TOOL_METHODS } from "./methods-tools.ts";
-import { TRUST_METHODS } from "./methods-trust.ts";
-import { TURN_METHODS } from "./methods-turns.ts";
-import { USAGE_METHODS } from "./methods-usage.ts";
+import { SESSION_METHODS } from "./sessions.ts";
+import { TOOL_METHODS } from "./tools.ts";
+import { TRUST_METHODS } from "./trust.ts";
+import { TURN_METHODS } from "./turns.ts";
+import { USAGE_METHODS } from "./usage.ts";
 
-export type { Approval } from "./methods-approvals.ts";
-export type { FilesUndone } from "./methods-entry.ts";
-export type { ContextPart, SessionInfo } from "./methods-sessions.ts";
-export type { TypedOp } from "./methods-tools.ts";
+export type { Approval } from "./approvals.ts";
+export type { FilesUndone } from "./entry.ts";
+export type { ContextPart, SessionInfo } from "./sessions.ts";
+export type { TypedOp } from "./tools.ts";
 
 /** The one table behind validation, the library's types, the JSON Schema and `docs/protocol.md`. */
 export const METHODS = {

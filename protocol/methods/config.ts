@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { cwd, type MethodEntry, nothing, sessionId } from "./methods-entry.ts";
-import { LocalServerKind } from "./provider-profile.ts";
-import { SessionSettings, Settings } from "./settings.ts";
+import { LocalServerKind } from "../settings/provider-profile.ts";
+import { SessionSettings, Settings } from "../settings/settings.ts";
+import { cwd, type MethodEntry, nothing, sessionId } from "./entry.ts";
 
 export const CONFIG_METHODS = {
   "config/get": {

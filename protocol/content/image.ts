@@ -1,7 +1,7 @@
 import { crc32 } from "node:zlib";
 import { imageDimensionsFromData } from "image-dimensions";
+import { HearthError } from "../errors.ts";
 import type { Image } from "./content.ts";
-import { HearthError } from "./errors.ts";
 
 /** Anthropic's limits, the tightest among the large providers: 5 MiB once in base64, and 8,000 pixels a side. */
 export const LARGEST_IMAGE = 3.75 * 1024 * 1024;

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { ApprovalRequest, Decision } from "./event-parts.ts";
-import { cwd, type MethodEntry, sessionId } from "./methods-entry.ts";
-import { Effect, Permission, RuleScope, RuleText } from "./permissions.ts";
+import { ApprovalRequest, Decision } from "../content/event-parts.ts";
+import { Effect, Permission, RuleScope, RuleText } from "../settings/permissions.ts";
+import { cwd, type MethodEntry, sessionId } from "./entry.ts";
 
 export const Approval = z.object({ sessionId: z.string(), ...ApprovalRequest.shape }).meta({ id: "Approval" });
 export type Approval = z.infer<typeof Approval>;

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { MarkdownCommand } from "./markdown-command.ts";
-import { McpServers } from "./mcp-server.ts";
-import { cwd, type MethodEntry, nothing, sessionId } from "./methods-entry.ts";
+import { MarkdownCommand } from "../settings/markdown-command.ts";
+import { McpServers } from "../settings/mcp-server.ts";
+import { cwd, type MethodEntry, nothing, sessionId } from "./entry.ts";
 
 export const EXTENSION_METHODS = {
   "session/serveTools": {

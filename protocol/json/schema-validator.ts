@@ -1,7 +1,7 @@
 import { Ajv, type ValidateFunction } from "ajv";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import formats from "ajv-formats";
-import type { JsonObject } from "./content.ts";
+import type { JsonObject } from "../content/content.ts";
 
 /** Throws on an unknown keyword too, since a misspelt one would let everything pass. */
 export function validatorFor({ $schema: dialect, $async: _async, ...schema }: JsonObject): ValidateFunction {

@@ -1,5 +1,5 @@
-import type { JsonObject } from "./content.ts";
-import { HearthError, messageOf } from "./errors.ts";
+import type { JsonObject } from "../content/content.ts";
+import { HearthError, messageOf } from "../errors.ts";
 
 const SHOWN_FAULTS = 10;
 

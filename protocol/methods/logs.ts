@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { Usage } from "./content.ts";
-import type { MethodEntry } from "./methods-entry.ts";
+import { Usage } from "../content/content.ts";
+import type { MethodEntry } from "./entry.ts";
 
 const path = z.string().regex(/^(\/|\\\\|\w:[\\/])[^\0]*$/, "give an absolute path");
 const Counts = z.record(z.string(), z.int());

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { Role } from "./event-parts.ts";
-import { type MethodEntry, nothing } from "./methods-entry.ts";
+import { Role } from "../content/event-parts.ts";
+import { type MethodEntry, nothing } from "./entry.ts";
 
 export const DAEMON_METHODS = {
   initialize: {

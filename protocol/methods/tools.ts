@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { JsonObject, ToolCall, ToolInfo, ToolResult } from "./content.ts";
-import { LEAST_BUDGET, LIMITS } from "./limits.ts";
-import { cwd, dryRun, FilesUndone, type MethodEntry, nothing } from "./methods-entry.ts";
+import { JsonObject, ToolCall, ToolInfo, ToolResult } from "../content/content.ts";
+import { LEAST_BUDGET, LIMITS } from "../limits.ts";
+import { cwd, dryRun, FilesUndone, type MethodEntry, nothing } from "./entry.ts";
 
 const budget = z.int().min(LEAST_BUDGET).max(8_000_000).optional().describe("Characters, for all results together.");
 const versions = z.record(z.string(), z.string());

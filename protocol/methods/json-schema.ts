@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { ERRORS } from "./errors.ts";
-import { Clients, Delta, Envelope, EventBody } from "./events.ts";
-import { LIMITS } from "./limits.ts";
+import { ERRORS } from "../errors.ts";
+import { Clients, Delta, Envelope, EventBody } from "../events/events.ts";
+import { LIMITS } from "../limits.ts";
+import type { MethodEntry, Signature } from "./entry.ts";
 import { LogProgress } from "./logs.ts";
 import { CALLBACKS, METHODS } from "./methods.ts";
-import type { MethodEntry, Signature } from "./methods-entry.ts";
 
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
 

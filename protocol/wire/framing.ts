@@ -1,5 +1,5 @@
-import { HearthError } from "./errors.ts";
-import { LIMITS } from "./limits.ts";
+import { HearthError } from "../errors.ts";
+import { LIMITS } from "../limits.ts";
 
 export type Framing = "lines" | "headers";
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { cwd, type MethodEntry, nothing } from "./methods-entry.ts";
+import { cwd, type MethodEntry, nothing } from "./entry.ts";
 
 const trustState = z.enum(["trusted", "untrusted", "suspended"]);
 

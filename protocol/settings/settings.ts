@@ -1,6 +1,6 @@
 import * as z from "zod";
+import { Price } from "../content/cost.ts";
 import { EFFORTS } from "./choices.ts";
-import { Price } from "./cost.ts";
 import { Mode, RuleLists } from "./permissions.ts";
 import { HttpUrl, ProviderProfile } from "./provider-profile.ts";
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { JsonObject, Level } from "./content.ts";
+import { JsonObject, Level } from "../content/content.ts";
 
 export const ClientToolDefinition = z.strictObject({
   name: z.string().regex(/^[\w-]{1,64}$/, "use 1 to 64 letters, digits, _ or -"),

@@ -1,5 +1,5 @@
+import { codeBlock, oneLine, plural } from "../text.ts";
 import type { EventBody } from "./events.ts";
-import { codeBlock, oneLine, plural } from "./text.ts";
 
 export function markdownOf(title: string, events: Iterable<EventBody>): string {
   const markdown = new MarkdownWriter();

@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { Image, JsonObject } from "./content.ts";
-import { Delivery, Unattended } from "./event-parts.ts";
-import { type MethodEntry, nothing, sessionId } from "./methods-entry.ts";
-import { SessionInfo } from "./methods-sessions.ts";
-import { SessionSettings } from "./settings.ts";
+import { Image, JsonObject } from "../content/content.ts";
+import { Delivery, Unattended } from "../content/event-parts.ts";
+import { SessionSettings } from "../settings/settings.ts";
+import { type MethodEntry, nothing, sessionId } from "./entry.ts";
+import { SessionInfo } from "./sessions.ts";
 
 export const TURN_METHODS = {
   "session/prompt": {

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type MethodEntry, sessionId } from "./methods-entry.ts";
+import { type MethodEntry, sessionId } from "./entry.ts";
 
 export const JOB_METHODS = {
   "job/list": {

@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { Cost } from "./cost.ts";
-import { Outcome, UndoScope } from "./event-parts.ts";
-import { cwd, dryRun, FilesUndone, type MethodEntry, nothing, sessionId } from "./methods-entry.ts";
-import { AgentProfile } from "./profile.ts";
-import { SessionSettings } from "./settings.ts";
+import { Cost } from "../content/cost.ts";
+import { Outcome, UndoScope } from "../content/event-parts.ts";
+import { AgentProfile } from "../settings/profile.ts";
+import { SessionSettings } from "../settings/settings.ts";
+import { cwd, dryRun, FilesUndone, type MethodEntry, nothing, sessionId } from "./entry.ts";
 
 const agent = z.string().min(1).optional().describe("The id of the main agent, which is copied into the profile.");
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { ServedRequest, UsageGrouping, UsageTotal } from "./cost.ts";
-import { type MethodEntry, sessionId } from "./methods-entry.ts";
+import { ServedRequest, UsageGrouping, UsageTotal } from "../content/cost.ts";
+import { type MethodEntry, sessionId } from "./entry.ts";
 
 export const USAGE_METHODS = {
   "usage/report": {

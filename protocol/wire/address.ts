@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import type { Env } from "./environment.ts";
-import { HearthError } from "./errors.ts";
+import type { Env } from "../environment.ts";
+import { HearthError } from "../errors.ts";
 
 /** Where one daemon keeps its state and listens. */
 export interface Address {

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { cwd, type MethodEntry } from "./methods-entry.ts";
-import { AgentDefinition } from "./profile.ts";
+import { AgentDefinition } from "../settings/profile.ts";
+import { cwd, type MethodEntry } from "./entry.ts";
 
 export const AGENT_METHODS = {
   "agents/list": {
