@@ -54,6 +54,7 @@ export class Run {
       await this.#hearth.call("session/undo", { sessionId: this.#sessionId, turnId, what: "both" });
       this.told.isUndone = true;
     } catch (error) {
+      this.told.isUndoneInPart = error.message.includes("Not put back");
       if (error.kind !== "Conflict") unlessExpected(error);
     }
   }

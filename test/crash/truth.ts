@@ -12,6 +12,8 @@ export interface Told {
   prompts: string[];
   answers: Map<string, { decision: string; isAcknowledged: boolean }>;
   isUndone: boolean;
+  /** The undo failed, and named files that it could not put back as they were. */
+  isUndoneInPart?: boolean;
 }
 
 export interface State {
@@ -102,6 +104,7 @@ function checkCall(call: Call, told: Told, state: State): void {
     if (act.kind === "command" && hasEffect) expect(answerAbout(act), about).toContain("allow");
     // The mark of a redone edit may come from the call that redoes it.
     if (act.kind === "redone" && "batch" in call) continue;
+    if (told.isUndoneInPart && !isCommand) continue;
     if (ok) expect(hasEffect, about).toBe(isCommand || !isUndone);
     else if (isSettled && !outcome.includes("Outcome unknown") && act.kind !== "redone")
       expect(hasEffect, about).toBe(false);
