@@ -127,7 +127,7 @@ await Promise.all([
   program("parser-worker", "tools/code/parser-worker.ts"),
   program("regex-worker", "tools/files/regex-worker.ts"),
   program("log-worker", "daemon/interchange/jobs/main.ts"),
-  program("checkpoint-worker", "daemon/store/checkpoint-worker.ts"),
+  program("checkpoint-worker", "daemon/store/sqlite/checkpoint-worker.ts"),
   program("undo-worker", "daemon/undo/undo-worker.ts"),
   program("markdown-worker", "tools/web/markdown-worker.ts"),
   program("credentials", "daemon/providers/anthropic/credentials-worker.ts"),

@@ -2,8 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import type { Level, ToolCall, ToolResult } from "../protocol/content/content.ts";
 import { middleCut } from "../protocol/text.ts";
 import { fairShare } from "./budget.ts";
-import { type Door, levelOf } from "./door.ts";
 import { failure } from "./results.ts";
+import { levelOf, type ToolRuntime } from "./runtime.ts";
 import { DEFAULT_BUDGET, runStage } from "./stage.ts";
 import type { ToolHost, ToolOutput } from "./tool.ts";
 
@@ -22,14 +22,14 @@ export interface BatchOptions {
 
 /**
  * Runs calls in order. Reads that stand together run at once, the writes between two commands are all or nothing,
- * and once a write has failed only reads go on. `doorAt` gives the door for the stage that starts at a call.
+ * and once a write has failed only reads go on. `runtimeAt` gives the door for the stage that starts at a call.
  */
 export async function runBatch<Host extends ToolHost>(
   calls: ToolCall[],
-  doorAt: (index: number) => Door<Host>,
+  runtimeAt: (index: number) => ToolRuntime<Host>,
   { budget = BATCH_BUDGET, done = [], onProgress }: BatchOptions = {},
 ): Promise<ToolResult[]> {
-  const first = doorAt(0);
+  const first = runtimeAt(0);
   const levels = calls.map((call) => levelOf(call, first));
   const results = [...done];
   let reported = done.length;
@@ -45,17 +45,17 @@ export async function runBatch<Host extends ToolHost>(
       await onProgress?.(results.slice(reported));
       reported = start;
     }
-    const door = doorAt(start);
-    door.host.signal.throwIfAborted();
+    const runtime = runtimeAt(start);
+    runtime.host.signal.throwIfAborted();
     const stage = calls.slice(start, stageEnd(levels, start));
     const left = budget - results.reduce((sum, { text }) => sum + text.length, 0);
     const share = Math.max(LEAST_SHARE, Math.floor(left / (calls.length - start)));
     const most = Math.max(DEFAULT_BUDGET, budget === BATCH_BUDGET ? 0 : budget);
     const staged =
       levels[start] === "read"
-        ? await runReads(stage, door, share * stage.length, most)
-        : await runStage(stage, door, Math.min(share, most));
-    door.finished?.(stage, staged);
+        ? await runReads(stage, runtime, share * stage.length, most)
+        : await runStage(stage, runtime, Math.min(share, most));
+    runtime.finished?.(stage, staged);
     results.push(...staged);
   }
   return results;
@@ -81,16 +81,18 @@ function obstacleAfter(
 /** What small results leave unused goes to the large ones. Only if all do not fit are the largest cut, by their own tools where those may run again. */
 async function runReads<Host extends ToolHost>(
   calls: ToolCall[],
-  door: Door<Host>,
+  runtime: ToolRuntime<Host>,
   budget: number,
   most: number,
 ): Promise<ToolResult[]> {
-  const whole = await runStage(calls, door, Math.min(budget, most));
+  const whole = await runStage(calls, runtime, Math.min(budget, most));
   const sizes = whole.map(({ text }) => text.length);
   const share = calls.length === 1 ? Number.POSITIVE_INFINITY : fairShare(sizes, budget);
   const isOver = ({ text }: ToolResult): boolean => text.length > share;
-  const again = calls.filter((call, index) => (sizes[index] ?? 0) > share && door.tools.get(call.tool)?.isRepeatable);
-  const remade = again.length > 0 ? await runStage(again, door, share) : [];
+  const again = calls.filter(
+    (call, index) => (sizes[index] ?? 0) > share && runtime.tools.get(call.tool)?.isRepeatable,
+  );
+  const remade = again.length > 0 ? await runStage(again, runtime, share) : [];
   return whole.map((result, index) => {
     if (!isOver(result)) return result;
     return (

@@ -5,12 +5,12 @@ import { describeChanges } from "./changes/diff.ts";
 import { Overlay } from "./changes/overlay.ts";
 import { FileMoved } from "./changes/writer.ts";
 import { CheckedWrite } from "./checks/checked-write.ts";
-import { type Door, levelOf } from "./door.ts";
 import { refuseStandIns } from "./files/legacy-text.ts";
 import { refuseIfUnsaved } from "./files/unsaved.ts";
 import { refuseIfHeldBack } from "./held-back.ts";
 import { pauseIfLarge } from "./pace.ts";
 import { explainFailure, failure, resultOf } from "./results.ts";
+import { levelOf, type ToolRuntime } from "./runtime.ts";
 import { ScreenedFolder } from "./screened-folder.ts";
 import { versionOf } from "./seen-files.ts";
 import { type Plan, type Tool, ToolError, type ToolHost } from "./tool.ts";
@@ -32,41 +32,41 @@ interface Ready {
  */
 export async function runStage<Host extends ToolHost>(
   calls: ToolCall[],
-  door: Door<Host>,
+  runtime: ToolRuntime<Host>,
   budget = DEFAULT_BUDGET,
 ): Promise<ToolResult[]> {
   for (let preparation = 1; ; preparation++) {
-    const files = new Overlay(door.host.seen);
+    const files = new Overlay(runtime.host.seen);
     const prepared: (Ready | ToolResult)[] = [];
-    for (const call of calls) prepared.push(await prepare(call, door, files, budget));
+    for (const call of calls) prepared.push(await prepare(call, runtime, files, budget));
     const ready = prepared.filter((item) => "plan" in item);
 
     const abandon = (reason: string): Promise<ToolResult[]> =>
-      Promise.all(prepared.map((item) => ("plan" in item ? withoutChanges(item, reason, door, budget) : item)));
+      Promise.all(prepared.map((item) => ("plan" in item ? withoutChanges(item, reason, runtime, budget) : item)));
     const broken = calls.find(
-      (call, index) => !ready.includes(prepared[index] as Ready) && levelOf(call, door) !== "read",
+      (call, index) => !ready.includes(prepared[index] as Ready) && levelOf(call, runtime) !== "read",
     );
     if (broken) return abandon(`Not applied, because a call of ${broken.tool} in the same batch failed.`);
 
     const checked = new CheckedWrite(
       ready.map(({ plan }) => plan),
-      door.host,
+      runtime.host,
     );
     let diff: string | undefined;
     try {
-      diff = await admit(ready, files.changes(), checked, door);
+      diff = await admit(ready, files.changes(), checked, runtime);
     } catch (error) {
-      door.host.signal.throwIfAborted();
+      runtime.host.signal.throwIfAborted();
       if (error instanceof FileMoved && preparation < MOST_PREPARATIONS) continue;
       return abandon(explainFailure(error));
     }
-    const results = await executeAll(prepared, door.host, budget, calls.length === 1 ? diff : undefined);
+    const results = await executeAll(prepared, runtime.host, budget, calls.length === 1 ? diff : undefined);
     checked.updateSeen();
     for (const [index, result] of results.entries()) {
       const item = prepared[index];
       if (!item || !("plan" in item)) continue;
       const amended = checked.amend(item.plan, result);
-      results[index] = (await door.afterTool?.(item.call, amended)) ?? amended;
+      results[index] = (await runtime.afterTool?.(item.call, amended)) ?? amended;
     }
     return results;
   }
@@ -74,18 +74,18 @@ export async function runStage<Host extends ToolHost>(
 
 async function prepare<Host extends ToolHost>(
   call: ToolCall,
-  door: Door<Host>,
+  runtime: ToolRuntime<Host>,
   files: Overlay,
   budget: number,
 ): Promise<Ready | ToolResult> {
   try {
-    const tool = door.tools.get(call.tool);
-    if (!tool) refuseIfHeldBack(call.tool, door.host.project());
+    const tool = runtime.tools.get(call.tool);
+    if (!tool) refuseIfHeldBack(call.tool, runtime.host.project());
     if (!tool)
-      throw new ToolError(`There is no tool ${call.tool}. The tools are: ${[...door.tools.keys()].join(", ")}.`);
-    if (door.hadBegun && !tool.isRepeatable) throw new ToolError(OUTCOME_UNKNOWN);
-    await door.beforeTool?.(call);
-    const plan = await screenedPlan(tool, call, door, { files, budget });
+      throw new ToolError(`There is no tool ${call.tool}. The tools are: ${[...runtime.tools.keys()].join(", ")}.`);
+    if (runtime.hadBegun && !tool.isRepeatable) throw new ToolError(OUTCOME_UNKNOWN);
+    await runtime.beforeTool?.(call);
+    const plan = await screenedPlan(tool, call, runtime, { files, budget });
     const changes = plan.changes ?? [];
     await pauseIfLarge(changes);
     for (const change of changes) refuseStandIns(change, call.input);
@@ -98,7 +98,7 @@ async function prepare<Host extends ToolHost>(
     for (const change of changes) files.stage(change);
     return { call, level: plan.level ?? tool.level, plan, notices };
   } catch (error) {
-    if (door.host.signal.aborted && error === door.host.signal.reason) throw error;
+    if (runtime.host.signal.aborted && error === runtime.host.signal.reason) throw error;
     return failure(call.tool, explainFailure(error));
   }
 }
@@ -106,13 +106,13 @@ async function prepare<Host extends ToolHost>(
 async function screenedPlan<Host extends ToolHost>(
   tool: Tool<Host>,
   { input }: ToolCall,
-  door: Door<Host>,
+  runtime: ToolRuntime<Host>,
   stage: { files: Overlay; budget: number },
 ): Promise<Plan> {
-  const context = { ...door.host, ...stage, authorize: door.authorize, requireWritable: door.requireWritable };
-  const screen = door.screen?.();
+  const context = { ...runtime.host, ...stage, authorize: runtime.authorize, requireWritable: runtime.requireWritable };
+  const screen = runtime.screen?.();
   if (!screen) return tool.prepare(input, context);
-  const folder = new ScreenedFolder(door.host.folder, screen.restrictionOn);
+  const folder = new ScreenedFolder(runtime.host.folder, screen.restrictionOn);
   const readBefore = stage.files.reads.length;
   let plan: Plan;
   try {
@@ -120,7 +120,7 @@ async function screenedPlan<Host extends ToolHost>(
   } catch (error) {
     // A change to text that is only in the user's editor fails as "not found", which hides the cause.
     const last = stage.files.reads.slice(readBefore).at(-1);
-    if (last && tool.level === "write") await refuseIfUnsaved(last, door.host);
+    if (last && tool.level === "write") await refuseIfUnsaved(last, runtime.host);
     throw error;
   } finally {
     // A failure may quote the file, so it needs the same permission.
@@ -136,14 +136,14 @@ async function admit<Host extends ToolHost>(
   ready: Ready[],
   asked: FileChange[],
   checked: CheckedWrite,
-  door: Door<Host>,
+  runtime: ToolRuntime<Host>,
 ): Promise<string | undefined> {
   const writers = ready.filter(({ plan }) => plan.changes);
   const actions = ready
     .filter(({ plan, level }) => level !== "read" && !plan.changes)
-    .map(({ call, level, plan }) => callAction(call.tool, level, plan, call.input, door.host.folder.root));
+    .map(({ call, level, plan }) => callAction(call.tool, level, plan, call.input, runtime.host.folder.root));
   const tool = writers.length > 1 ? "batch" : writers[0]?.call.tool;
-  if (tool && asked.length > 0) door.requireWritable(tool, summarize(writers));
+  if (tool && asked.length > 0) runtime.requireWritable(tool, summarize(writers));
   const changes = await checked.review(asked);
   await pauseIfLarge(changes);
   const write =
@@ -159,10 +159,10 @@ async function admit<Host extends ToolHost>(
     }
   }
   await pauseIfLarge(changes);
-  for (const action of write ? [...actions, write] : actions) await door.authorize(action);
-  door.host.signal.throwIfAborted();
-  const onBegin = (): void => door.starting?.(summarize(ready));
-  if (write) await checked.commit(changes, (verify) => door.commit(changes, { onBegin, verify }));
+  for (const action of write ? [...actions, write] : actions) await runtime.authorize(action);
+  runtime.host.signal.throwIfAborted();
+  const onBegin = (): void => runtime.starting?.(summarize(ready));
+  if (write) await checked.commit(changes, (verify) => runtime.commit(changes, { onBegin, verify }));
   else onBegin();
   await pauseIfLarge(changes);
   return write?.diff;
@@ -176,11 +176,11 @@ function summarize(ready: Ready[]): string {
 async function withoutChanges<Host extends ToolHost>(
   { call, plan }: Ready,
   reason: string,
-  door: Door<Host>,
+  runtime: ToolRuntime<Host>,
   budget: number,
 ): Promise<ToolResult> {
   const [again] =
-    levelOf(call, door) === "read" && plan.level === undefined ? await runStage([call], door, budget) : [];
+    levelOf(call, runtime) === "read" && plan.level === undefined ? await runStage([call], runtime, budget) : [];
   return again ?? failure(plan.summary, reason);
 }
 

@@ -1,6 +1,6 @@
 import type { ContentBlock, SessionUpdate, ToolCallContent, ToolCallUpdate } from "@agentclientprotocol/sdk";
 import { streamedText } from "../../protocol/content/reply-text.ts";
-import { endsFlight } from "../../protocol/events/partial-reply.ts";
+import { endsPartialReply } from "../../protocol/events/partial-reply.ts";
 import type { Delta, EventOf, Image, SessionEvent } from "../sdk/index.ts";
 import { cardOf } from "./permissions.ts";
 import { announce, showDiff, verbatim } from "./tool-calls.ts";
@@ -33,7 +33,7 @@ export class Feed {
 
   event(event: SessionEvent): void {
     this.show(event);
-    if (endsFlight(event.type)) this.streamed = { text: 0, thinking: 0 };
+    if (endsPartialReply(event.type)) this.streamed = { text: 0, thinking: 0 };
   }
 
   /** Hearth's own words, set apart from the model's. */

@@ -21,7 +21,7 @@ export interface NarratorOptions {
 /** Tells a session's events as plain lines: replies on stdout, and everything else on stderr. */
 export class Narrator {
   private shown = { text: 0, thinking: 0 };
-  private openLine: NodeJS.WriteStream | undefined;
+  private connectProvider: NodeJS.WriteStream | undefined;
   private asked: EventOf<"approval.requested"> | undefined;
   private readonly searches = new ServerSearches();
   private stopCountdown: (() => void) | undefined;
@@ -133,13 +133,13 @@ export class Narrator {
 
   private write(stream: NodeJS.WriteStream, text: string): void {
     if (text === "" || text === style.dim("")) return;
-    if (this.openLine !== stream) this.endLine();
+    if (this.connectProvider !== stream) this.endLine();
     stream.write(text);
-    this.openLine = text.endsWith("\n") ? undefined : stream;
+    this.connectProvider = text.endsWith("\n") ? undefined : stream;
   }
 
   private endLine(): void {
-    this.openLine?.write("\n");
-    this.openLine = undefined;
+    this.connectProvider?.write("\n");
+    this.connectProvider = undefined;
   }
 }

@@ -1,5 +1,5 @@
 import type { Delta, SessionEvent } from "../../protocol/events/events.ts";
-import { endsFlight } from "../../protocol/events/partial-reply.ts";
+import { endsPartialReply } from "../../protocol/events/partial-reply.ts";
 
 export interface WatchOptions {
   /** The `seq` of the last event already seen. */
@@ -34,7 +34,7 @@ export class Watcher {
     this.isCurrent = event.seq === this.seq || event.seq === this.seq + 1;
     if (event.seq !== this.seq + 1) return;
     this.seq = event.seq;
-    if (endsFlight(event.type)) this.received = {};
+    if (endsPartialReply(event.type)) this.received = {};
     this.options.onEvent?.(event);
   }
 

@@ -1,14 +1,14 @@
 import type { ToolCallBlock, ToolResult } from "../../protocol/content/content.ts";
-import { type Door, levelOf } from "../../tools/door.ts";
+import { levelOf, type ToolRuntime } from "../../tools/runtime.ts";
 import { DEFAULT_BUDGET, runStage } from "../../tools/stage.ts";
+import type { Transcript } from "../log/transcript.ts";
 import type { AgentHost } from "./tools/agent-tool.ts";
 import { realCall } from "./tools/aliases.ts";
-import type { Transcript } from "./transcript.ts";
 
 const MOST_AT_ONCE = 16;
 
 /** The door for one call of the model's. */
-export interface CallDoor extends Door<AgentHost> {
+export interface CallRuntime extends ToolRuntime<AgentHost> {
   /** Commits the call's one result. */
   record(tool: string, result: ToolResult): Promise<void>;
 }
@@ -16,7 +16,7 @@ export interface CallDoor extends Door<AgentHost> {
 /** Runs the last reply's open calls: reads that stand together at once, all others one by one and in order. */
 export async function runOpenCalls(
   transcript: Transcript,
-  doorFor: (call: ToolCallBlock) => CallDoor,
+  runtimeFor: (call: ToolCallBlock) => CallRuntime,
   resultRoom: number,
 ): Promise<void> {
   const budget = Math.min(DEFAULT_BUDGET, resultRoom);
@@ -28,15 +28,15 @@ export async function runOpenCalls(
   };
 
   for (const block of transcript.openCalls()) {
-    const door = doorFor(block);
-    const call = realCall({ tool: block.name, input: block.input }, door.tools);
-    const isRead = levelOf(call, door) === "read";
+    const runtime = runtimeFor(block);
+    const call = realCall({ tool: block.name, input: block.input }, runtime.tools);
+    const isRead = levelOf(call, runtime) === "read";
     if (!isRead || running.length === MOST_AT_ONCE) await settle();
     running.push(
-      runStage([call], door, budget).then(async ([result]) => {
+      runStage([call], runtime, budget).then(async ([result]) => {
         if (!result) return;
-        await door.record(call.tool, result);
-        if (!result.calls) door.finished?.([call], [result]);
+        await runtime.record(call.tool, result);
+        if (!result.calls) runtime.finished?.([call], [result]);
       }),
     );
     if (!isRead) await settle();

@@ -1,7 +1,7 @@
 import type { SessionEvent } from "../../protocol/events/events.ts";
 import type { ContextPart } from "../../protocol/methods/methods.ts";
-import type { Message, Prefix } from "../providers/provider.ts";
-import { blockTokens, estimateTokens, messageTokens, partTokens, prefixTokens } from "../providers/tokens.ts";
+import type { Message, Prefix } from "../providers/common/provider.ts";
+import { blockTokens, estimateTokens, messageTokens, partTokens, prefixTokens } from "../providers/common/tokens.ts";
 import { restartsHistory } from "./history.ts";
 
 /** How many tokens the next request takes: the provider's last count plus an estimate of what has come since. */

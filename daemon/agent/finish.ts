@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../protocol/content/content.ts";
 import type { EventBody } from "../../protocol/events/events.ts";
-import type { Transcript } from "./transcript.ts";
+import type { Transcript } from "../log/transcript.ts";
 
 const SCHEMA = "output schema";
 const REMINDER = "output reminder";

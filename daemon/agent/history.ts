@@ -1,6 +1,6 @@
 import type { Block, Image } from "../../protocol/content/content.ts";
 import type { EventOf, SessionEvent } from "../../protocol/events/events.ts";
-import type { Message, UserPart } from "../providers/provider.ts";
+import type { Message, UserPart } from "../providers/common/provider.ts";
 import { withoutNative, withPairedServerCalls } from "./server-calls.ts";
 
 export type Repair = EventOf<"history.repaired">["dropped"];

@@ -1,7 +1,7 @@
 import type { Image } from "../../protocol/content/content.ts";
 import { longestSide } from "../../protocol/content/image.ts";
 import { plural } from "../../protocol/text.ts";
-import type { Message } from "../providers/provider.ts";
+import type { Message } from "../providers/common/provider.ts";
 import { deriveHistory } from "./history.ts";
 import type { ModelParts } from "./model.ts";
 

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../protocol/content/content.ts";
 import type { StoppedBy, TurnStatus } from "../../protocol/content/event-parts.ts";
 import { plural } from "../../protocol/text.ts";
-import { ModelError } from "../providers/provider.ts";
+import { ModelError } from "../providers/common/provider.ts";
 import { compact, doesNotFit } from "./compaction/compact.ts";
 import { askWithinWindow } from "./compaction/window.ts";
 import { askForOutput, isFinished, lacksOutput, remindOfOutput } from "./finish.ts";

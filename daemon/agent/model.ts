@@ -1,4 +1,5 @@
 import type { Settings } from "../../protocol/settings/settings.ts";
+import type { Transcript } from "../log/transcript.ts";
 import {
   type Message,
   ModelError,
@@ -7,11 +8,10 @@ import {
   type Provider,
   type Reply,
   type ReplyListener,
-} from "../providers/provider.ts";
+} from "../providers/common/provider.ts";
 import type { FrozenPrefix } from "../store/prefixes.ts";
 import { deriveHistory, type Repair } from "./history.ts";
 import { withRetries } from "./retry.ts";
-import type { Transcript } from "./transcript.ts";
 
 export interface ModelParts extends ReplyListener {
   turnId: string;

@@ -1,10 +1,10 @@
 import type { EventBody } from "../../protocol/events/events.ts";
 import type { AgentProfile } from "../../protocol/settings/profile.ts";
-import type { ToolSpec } from "../providers/provider.ts";
+import type { Transcript } from "../log/transcript.ts";
+import type { ToolSpec } from "../providers/common/provider.ts";
 import type { FrozenPrefix } from "../store/prefixes.ts";
 import type { Briefing } from "./briefing.ts";
 import { SHORT_SYSTEM_PROMPT, SYSTEM_PROMPT } from "./system-prompt.ts";
-import type { Transcript } from "./transcript.ts";
 
 /** The choices that shape a prefix. Optional ones are left out when unset, so adding one changes no stored recipe. */
 export interface Recipe {

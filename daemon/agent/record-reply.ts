@@ -1,7 +1,7 @@
 import type { EventBody } from "../../protocol/events/events.ts";
 import { failure } from "../../tools/results.ts";
-import type { Reply } from "../providers/provider.ts";
-import { newId } from "../store/ids.ts";
+import type { Reply } from "../providers/common/provider.ts";
+import { newId } from "../store/sqlite/ids.ts";
 import type { ModelParts } from "./model.ts";
 
 const CUT_CALL =

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { ModelError } from "../providers/provider.ts";
+import { ModelError } from "../providers/common/provider.ts";
 
 const MOST_MALFORMED_RETRIES = 2;
 // Enough for a local server that is restarting. One that was never started is not worth a minute.

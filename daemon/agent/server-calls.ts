@@ -1,6 +1,6 @@
 import type { Block } from "../../protocol/content/content.ts";
 import { answeredCallId, citedUrls, serverCallId } from "../../protocol/content/server-search.ts";
-import type { Message } from "../providers/provider.ts";
+import type { Message } from "../providers/common/provider.ts";
 
 /**
  * A call that the provider runs itself, such as a search, may get its result in a later reply, but only while nothing

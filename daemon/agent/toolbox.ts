@@ -2,7 +2,7 @@ import { HearthError, messageOf } from "../../protocol/errors.ts";
 import type { AgentDefinition, AgentProfile } from "../../protocol/settings/profile.ts";
 import { WORKSPACE_TOOLS } from "../../tools/builtin.ts";
 import { shell } from "../../tools/shell/shell-tool.ts";
-import type { ToolSpec } from "../providers/provider.ts";
+import type { ToolSpec } from "../providers/common/provider.ts";
 import type { AgentTool } from "./tools/agent-tool.ts";
 import { realName, schemaAs } from "./tools/aliases.ts";
 import { askUser } from "./tools/ask-user.ts";

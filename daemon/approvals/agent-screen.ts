@@ -1,7 +1,7 @@
 import type { Env } from "../../protocol/environment.ts";
 import type { Action } from "../../tools/action.ts";
-import type { Screen } from "../../tools/door.ts";
 import type { Folder } from "../../tools/folder.ts";
+import type { Screen } from "../../tools/runtime.ts";
 import { ToolError } from "../../tools/tool.ts";
 import type { Services } from "../sessions/services.ts";
 import { Rulebook } from "./rulebook.ts";

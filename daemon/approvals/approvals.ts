@@ -3,9 +3,9 @@ import type { ApprovalRequest, Decision } from "../../protocol/content/event-par
 import { HearthError } from "../../protocol/errors.ts";
 import type { EventBody } from "../../protocol/events/events.ts";
 import { head } from "../../protocol/text.ts";
-import type { EventLog } from "../sessions/event-log.ts";
+import type { EventLog } from "../log/event-log.ts";
 import type { ApprovalRow } from "../store/approvals.ts";
-import { newId } from "../store/ids.ts";
+import { newId } from "../store/sqlite/ids.ts";
 import type { Store } from "../store/store.ts";
 
 const DIFF_PART = 1_000_000;

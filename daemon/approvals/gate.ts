@@ -2,8 +2,8 @@ import { hash } from "node:crypto";
 import type { Rule } from "../../protocol/content/event-parts.ts";
 import type { EventBody } from "../../protocol/events/events.ts";
 import type { Action } from "../../tools/action.ts";
-import type { Screen } from "../../tools/door.ts";
 import type { Folder } from "../../tools/folder.ts";
+import type { Screen } from "../../tools/runtime.ts";
 import { describeRules } from "../../tools/shell/command-rules.ts";
 import { ToolError } from "../../tools/tool.ts";
 import type { ApprovalRow } from "../store/approvals.ts";
@@ -32,7 +32,7 @@ export class Gate {
   async authorize(action: Action, callId: string): Promise<void> {
     const { policy, folder } = this.parts;
     if (action.host === undefined) this.requireWritable(action.summary);
-    const { mode, trustsSandbox } = policy.stance();
+    const { mode, trustsSandbox } = policy.permissions();
     const rules = policy.rules(folder);
     const isFree = mode === "yolo" || (mode === "accept-edits" && action.writes) || (trustsSandbox && action.sandboxed);
     if (!(await this.askIfBound(action, rules, callId))) {
@@ -45,7 +45,7 @@ export class Gate {
   }
 
   requireWritable(summary: string): void {
-    if (this.parts.policy.stance().mode === "plan") throw new ToolError(`Refused: ${summary}. ${PLAN_MODE}`);
+    if (this.parts.policy.permissions().mode === "plan") throw new ToolError(`Refused: ${summary}. ${PLAN_MODE}`);
   }
 
   /** Closes what a call asked before a restart and no longer needs to know, as when its file has changed meanwhile. */

@@ -4,8 +4,8 @@ import type { EventBody } from "../../protocol/events/events.ts";
 import { type Mode, tighter } from "../../protocol/settings/permissions.ts";
 import type { SessionSettings } from "../../protocol/settings/settings.ts";
 import type { Folder } from "../../tools/folder.ts";
-import type { Transcript } from "../agent/transcript.ts";
-import type { TurnRef } from "../sessions/family.ts";
+import type { TurnRef } from "../log/family.ts";
+import type { Transcript } from "../log/transcript.ts";
 import type { Services } from "../sessions/services.ts";
 import { Rulebook } from "./rulebook.ts";
 import { SavedRules } from "./saved-rules.ts";
@@ -14,7 +14,7 @@ export const PLAN_MODE =
   "Plan mode is on, so nothing may be written or run. Read and search as you need, then present your plan and stop. " +
   "The user changes the mode when they want it carried out.";
 
-interface Stance {
+interface Permissions {
   mode: Mode;
   /** A confined command needs no question. */
   trustsSandbox: boolean;
@@ -22,7 +22,7 @@ interface Stance {
 
 /** The mode and the rules of a lead turn, read afresh for each call so that a change holds at once. */
 export class Policy {
-  private lastStance: Stance | undefined;
+  private lastRead: Permissions | undefined;
 
   constructor(
     private readonly services: Services,
@@ -31,16 +31,16 @@ export class Policy {
   ) {}
 
   /** A project file that is broken in the middle of a turn must not stop the turn from mending it. */
-  stance(): Stance {
+  permissions(): Permissions {
     try {
-      this.lastStance = this.readStance();
+      this.lastRead = this.read();
     } catch (error) {
-      if (!this.lastStance || !isError(error, "BadConfig")) throw error;
+      if (!this.lastRead || !isError(error, "BadConfig")) throw error;
     }
-    return this.lastStance;
+    return this.lastRead;
   }
 
-  private readStance(): Stance {
+  private read(): Permissions {
     const { store, config } = this.services;
     const { sessionId, turnId } = this.lead;
     const { cwd, settings: chosen } = store.sessions.get(sessionId);
@@ -68,7 +68,7 @@ export class Policy {
 
   /** Tells the model when planning starts or ends. The other modes change only what the user is asked. */
   news(transcript: Transcript): EventBody[] {
-    const digest = this.stance().mode === "plan" ? "plan" : "act";
+    const digest = this.permissions().mode === "plan" ? "plan" : "act";
     if (digest === (transcript.lastDigest("mode") ?? "act")) return [];
     const text = digest === "plan" ? PLAN_MODE : "Plan mode is over. You may edit files and run commands.";
     return [{ type: "context.added", topic: "mode", digest, text }];

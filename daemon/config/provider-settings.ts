@@ -2,7 +2,7 @@ import type { Env } from "../../protocol/environment.ts";
 import { HearthError } from "../../protocol/errors.ts";
 import type { ProviderProfile } from "../../protocol/settings/provider-profile.ts";
 import type { Settings } from "../../protocol/settings/settings.ts";
-import { BUILT_IN_PROVIDERS } from "../providers/profiles.ts";
+import { BUILT_IN_PROVIDERS } from "./built-in-providers.ts";
 
 export interface Sourced {
   value: string;

@@ -12,14 +12,14 @@ import { parse } from "../../tools/code/parser.ts";
 import { serverStates } from "../../tools/language/overview.ts";
 import type { Project } from "../../tools/project.ts";
 import { confine } from "../../tools/sandbox/confine.ts";
-import { requireRoom, SMALL_WINDOW } from "../agent/small-window.ts";
 import { TurnStopped } from "../agent/stop.ts";
 import type { Config } from "../config/config.ts";
 import { loadProject } from "../config/load-project.ts";
 import { chooseModel } from "../providers/choose-model.ts";
+import { ModelError } from "../providers/common/provider.ts";
 import { listModels, resolveEndpoint } from "../providers/endpoint.ts";
-import { surveyServers } from "../providers/local/survey.ts";
-import { ModelError } from "../providers/provider.ts";
+import { surveyServers } from "../providers/find-servers.ts";
+import { requireRoom, SMALL_WINDOW } from "../turn/small-window.ts";
 import { sandboxFor } from "../workspaces/sandbox.ts";
 import { surveyExtensions } from "./extensions.ts";
 import { surveyGuard } from "./guard.ts";
@@ -127,7 +127,7 @@ async function checkProvider({ config, env, cwd }: Setup): ReturnType<Check["run
 
 async function checkDatabase({ config }: Setup): Promise<string> {
   const { database } = statePaths(config.home);
-  const { checkDatabaseFile } = await import("../store/database.ts");
+  const { checkDatabaseFile } = await import("../store/sqlite/database.ts");
   if (!existsSync(database)) return "there is none yet";
   checkDatabaseFile(database);
   return `${database} is sound`;

@@ -1,16 +1,16 @@
 import { hash } from "node:crypto";
 import type { ToolCall } from "../../protocol/content/content.ts";
 import { messageOf } from "../../protocol/errors.ts";
-import type { Door } from "../../tools/door.ts";
 import type { Configured, Project } from "../../tools/project.ts";
+import type { ToolRuntime } from "../../tools/runtime.ts";
 import { runConfigured } from "../../tools/shell/configured-command.ts";
 import { ToolError, type ToolHost } from "../../tools/tool.ts";
 import type { Ending } from "../agent/loop.ts";
 import { TurnStopped } from "../agent/stop.ts";
 import { isMeantBy } from "../agent/tools/aliases.ts";
-import { leadOf } from "../sessions/family.ts";
+import { leadOf } from "../log/family.ts";
 import type { Services } from "../sessions/services.ts";
-import type { Turn } from "../sessions/turn.ts";
+import type { Turn } from "../turn/turn.ts";
 
 const LONGEST_OUTPUT = 4000;
 /** The exit code with which a hook objects, as opposed to failing. */
@@ -41,7 +41,7 @@ export class Hooks {
   }
 
   /** `place` tells one stage of the turn from all others. */
-  around(place: string): Pick<Door, "beforeTool" | "afterTool"> {
+  around(place: string): Pick<ToolRuntime, "beforeTool" | "afterTool"> {
     return {
       beforeTool: async (call) => {
         for (const hook of this.select("beforeTool", call)) {

@@ -8,9 +8,9 @@ import type { Settings } from "../../protocol/settings/settings.ts";
 import { readWhole } from "../../tools/changes/overlay.ts";
 import { decodeText } from "../../tools/files/encoding.ts";
 import { contains, realPathOf } from "../../tools/folder.ts";
+import { denyList } from "../config/deny-list.ts";
 import { splitFrontMatter } from "../config/front-matter.ts";
 import { projectFolders } from "../config/project.ts";
-import { denyList } from "../workspaces/deny-list.ts";
 
 const LARGEST_FILE = 256 * 1024;
 const MOST_FILES = 100;

@@ -5,9 +5,9 @@ import type { EventBody } from "../../protocol/events/events.ts";
 import { PROJECT_KEYS, type SessionSettings } from "../../protocol/settings/settings.ts";
 import { oneLine } from "../../protocol/text.ts";
 import { realPathOf } from "../../tools/folder.ts";
-import { newId } from "../store/ids.ts";
 import type { Fingerprint } from "../store/logs.ts";
 import type { FrozenPrefix } from "../store/prefixes.ts";
+import { newId } from "../store/sqlite/ids.ts";
 import type { Log } from "./log.ts";
 
 /** An event that is ready to be stored. */

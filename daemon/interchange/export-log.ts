@@ -3,7 +3,7 @@ import type { Env } from "../../protocol/environment.ts";
 import { HearthError, systemCode } from "../../protocol/errors.ts";
 import type { Result, ValidParams } from "../../protocol/methods/methods.ts";
 import type { Services } from "../sessions/services.ts";
-import { stampOf } from "../workspaces/stamp.ts";
+import { stampOf } from "../undo/stamp.ts";
 import { fileExists } from "./jobs/job.ts";
 import type { LogWorker } from "./log-worker.ts";
 

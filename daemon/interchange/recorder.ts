@@ -3,7 +3,7 @@ import type { CompactionCause, TurnStatus } from "../../protocol/content/event-p
 import { inspectImage } from "../../protocol/content/image.ts";
 import type { EventBody } from "../../protocol/events/events.ts";
 import { oneLine } from "../../protocol/text.ts";
-import { newId } from "../store/ids.ts";
+import { newId } from "../store/sqlite/ids.ts";
 import { CallIds, validToolName } from "./call-ids.ts";
 import type { ConversationEvent } from "./conversation.ts";
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { dollars } from "../../protocol/content/money.ts";
 import { messageOf } from "../../protocol/errors.ts";
-import type { Counted } from "../providers/provider.ts";
+import type { Counted } from "../providers/common/provider.ts";
 import type { Meter } from "./meter.ts";
 
 const LEAD_MS = 30_000;

@@ -5,8 +5,8 @@ import {
   type Provider,
   type Reply,
   type ReplyListener,
-} from "../providers/provider.ts";
-import { BYTES_PER_TOKEN, estimateTokens } from "../providers/tokens.ts";
+} from "../providers/common/provider.ts";
+import { BYTES_PER_TOKEN, estimateTokens } from "../providers/common/tokens.ts";
 import { keepWarm } from "./keep-warm.ts";
 import { Meter, type MeterParts } from "./meter.ts";
 

@@ -1,5 +1,5 @@
-import { ModelError, type ModelRequest, type Provider } from "./provider.ts";
-import { pathsOf } from "./refused-fields.ts";
+import { ModelError, type ModelRequest, type Provider } from "./common/provider.ts";
+import { pathsOf } from "./common/refused-fields.ts";
 
 /** The fields that one server has refused, by model. */
 export interface RefusedFields {

@@ -1,11 +1,11 @@
 import { HearthError, isError } from "../../protocol/errors.ts";
 import { NO_MODEL, type SessionSettings } from "../../protocol/settings/settings.ts";
 import { unlessAborted } from "../../tools/unless-aborted.ts";
+import { OLLAMA_MODEL } from "../config/built-in-providers.ts";
 import type { Config, SettingsScope } from "../config/config.ts";
+import { type ModelChoice, ModelError } from "./common/provider.ts";
 import { listModels, resolveEndpoint } from "./endpoint.ts";
 import { usuallyAt } from "./local/address.ts";
-import { OLLAMA_MODEL } from "./profiles.ts";
-import { type ModelChoice, ModelError } from "./provider.ts";
 
 const MOST_NAMED = 12;
 /** For a caller that only shows the choice. A turn waits as long as its settings say. */
@@ -29,7 +29,7 @@ export async function chooseModel(
     return await settle({ settings, warnings, endpoint }, isModelChosen, signal ?? AbortSignal.timeout(PATIENCE_MS));
   } catch (error) {
     if (!isError(error, "NoCredentials") || sources.provider) throw error;
-    const { pickServer, surveyServers, whyNonePicked } = await import("./local/survey.ts");
+    const { pickServer, surveyServers, whyNonePicked } = await import("./find-servers.ts");
     const wanted = sources.model ? settings.model : undefined;
     const survey = await surveyServers(config, scope);
     const { server, model } = pickServer(survey.servers, wanted) ?? {};
@@ -54,7 +54,7 @@ async function settle(choice: ModelChoice, isModelChosen: boolean, signal: Abort
   const likely = usuallyAt(baseURL);
   // Gateways listen at the other two ports too, and whoever has a key for one should not wait for a question.
   const kind = profile.server ?? (likely === "ollama" || !choice.settings.apiKey ? likely : undefined);
-  const local = kind && (await import("./local/choose.ts")).chooseLocally(choice, kind, { signal, isModelChosen });
+  const local = kind && (await import("./choose-local.ts")).chooseLocally(choice, kind, { signal, isModelChosen });
   // A port only suggests a program, so there a failure is left to the request itself.
   const settled = await (profile.server ? local : local?.catch(unlessFromServer));
   return settled ?? (choice.settings.model === NO_MODEL ? onlyModelOf(choice) : choice);

@@ -4,10 +4,10 @@ import { HearthError } from "../../protocol/errors.ts";
 import { DEFAULT_SETTINGS, type Settings } from "../../protocol/settings/settings.ts";
 import { profileOf } from "../config/provider-settings.ts";
 import { profileCredentials } from "./anthropic/credentials.ts";
+import { type Endpoint, keyAdvice, ModelError, type ModelRequest, type Provider } from "./common/provider.ts";
+import { proxyFor } from "./common/proxy.ts";
 import { forWire } from "./for-wire.ts";
 import { addressOf, isLoopback, usuallyAt } from "./local/address.ts";
-import { type Endpoint, keyAdvice, ModelError, type ModelRequest, type Provider } from "./provider.ts";
-import { proxyFor } from "./proxy.ts";
 
 const SHORTEST_REAL_KEY = 8;
 const LIST_SECONDS = 20;

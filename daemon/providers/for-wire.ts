@@ -1,6 +1,6 @@
 import type { ProviderProfile } from "../../protocol/settings/provider-profile.ts";
+import type { Message, ModelRequest, Prefix } from "./common/provider.ts";
 import { type Dialect, portableSchema } from "./portable-schema.ts";
-import type { Message, ModelRequest, Prefix } from "./provider.ts";
 
 const BRIDGE: Message = { role: "assistant", blocks: [{ type: "text", text: "I have the results." }] };
 

@@ -2,7 +2,7 @@ import type { PriceCalculation } from "@pydantic/genai-prices";
 import type { Usage } from "../../protocol/content/content.ts";
 import type { Cost, Price } from "../../protocol/content/cost.ts";
 import type { Settings } from "../../protocol/settings/settings.ts";
-import { claudeName } from "./claude-name.ts";
+import { claudeName } from "./common/claude-name.ts";
 
 /** What is known of a model. A field is absent when it is unknown. */
 export interface ModelFacts {

@@ -6,10 +6,10 @@ import type { Env } from "../../protocol/environment.ts";
 import { HearthError, messageOf } from "../../protocol/errors.ts";
 import { type BufferCallback, CALLBACKS, type ToolCallback } from "../../protocol/methods/methods.ts";
 import { ToolError, type ToolOutput } from "../../tools/tool.ts";
-import type { Caller } from "../sessions/caller.ts";
-import type { Editor } from "../sessions/editors.ts";
-import type { Subscriber } from "../sessions/subscription.ts";
-import type { ToolServer } from "../sessions/tool-servers.ts";
+import type { Editor } from "../clients/editors.ts";
+import type { ToolServer } from "../clients/tool-servers.ts";
+import type { Caller } from "../log/caller.ts";
+import type { Subscriber } from "../streaming/subscription.ts";
 import { Channel } from "./channel.ts";
 
 /** One client: who it says it is, and the ways to reach it. */

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import type { Result, ValidParams } from "../../protocol/methods/methods.ts";
 import { VERSION } from "../../protocol/version.ts";
 import type { Address } from "../../protocol/wire/address.ts";
-import type { Shells } from "../sessions/shells.ts";
+import type { Shells } from "../processes/shells.ts";
 import type { Turns } from "../sessions/turns.ts";
 import type { DaemonControl } from "./handler.ts";
 import type { Server } from "./server.ts";

@@ -1,8 +1,8 @@
 import type { EventBody } from "../../protocol/events/events.ts";
 import { failure } from "../../tools/results.ts";
-import { stateOfCall } from "../agent/call-state.ts";
 import type { Ending } from "../agent/loop.ts";
-import type { Transcript } from "../agent/transcript.ts";
+import { stateOfCall } from "../log/call-state.ts";
+import type { Transcript } from "../log/transcript.ts";
 import type { Store } from "../store/store.ts";
 
 const TOLD: Partial<Record<Ending["status"], string>> = {

@@ -1,10 +1,10 @@
 import { HearthError } from "../../protocol/errors.ts";
 import type { SessionEvent } from "../../protocol/events/events.ts";
 import type { SessionSettings } from "../../protocol/settings/settings.ts";
-import { newId } from "../store/ids.ts";
+import type { Caller } from "../log/caller.ts";
 import type { Session } from "../store/sessions.ts";
+import { newId } from "../store/sqlite/ids.ts";
 import type { Store } from "../store/store.ts";
-import type { Caller } from "./caller.ts";
 
 const RIGHTS: string[] = [
   "permissions",

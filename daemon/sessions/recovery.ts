@@ -3,10 +3,10 @@ import { messageOf } from "../../protocol/errors.ts";
 import { describeStuck, revert } from "../../tools/changes/writer.ts";
 import { endProcesses } from "../../tools/shell/processes.ts";
 import type { Ending } from "../agent/loop.ts";
+import type { EventLog } from "../log/event-log.ts";
 import type { ProcessOwner } from "../store/processes.ts";
 import type { Store } from "../store/store.ts";
 import { closingEvents } from "./end-turn.ts";
-import type { EventLog } from "./event-log.ts";
 import type { Services } from "./services.ts";
 
 export const INTERRUPTED: Ending = { status: "interrupted", reason: "The daemon stopped during this turn." };

@@ -4,17 +4,17 @@ import type { Writer } from "../../tools/changes/writer.ts";
 import type { ValidatorProcess } from "../../tools/checks/validator-process.ts";
 import type { LanguageServer } from "../../tools/language/language-server.ts";
 import type { Approvals } from "../approvals/approvals.ts";
+import type { Editors } from "../clients/editors.ts";
+import type { ToolServers } from "../clients/tool-servers.ts";
 import type { Config } from "../config/config.ts";
 import type { McpServers } from "../extensions/mcp/servers.ts";
+import type { EventLog } from "../log/event-log.ts";
+import type { Shells } from "../processes/shells.ts";
+import type { SupervisedPool } from "../processes/supervised-pool.ts";
 import type { Store } from "../store/store.ts";
+import type { Subscriptions } from "../streaming/subscriptions.ts";
 import type { Captures } from "../undo/capture.ts";
 import type { Notifiers } from "../workspaces/notifiers.ts";
-import type { SupervisedPool } from "../workspaces/supervised-pool.ts";
-import type { Editors } from "./editors.ts";
-import type { EventLog } from "./event-log.ts";
-import type { Shells } from "./shells.ts";
-import type { Subscriptions } from "./subscriptions.ts";
-import type { ToolServers } from "./tool-servers.ts";
 
 /** The daemon's long-lived parts that every turn works with. */
 export interface Services {

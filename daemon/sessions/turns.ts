@@ -3,15 +3,15 @@ import { HearthError, isStorageError, messageOf } from "../../protocol/errors.ts
 import { LIMITS } from "../../protocol/limits.ts";
 import type { ValidParams } from "../../protocol/methods/methods.ts";
 import type { Ending } from "../agent/loop.ts";
-import { newId } from "../store/ids.ts";
+import type { Caller } from "../log/caller.ts";
+import { waitingAbove } from "../log/family.ts";
 import type { Session } from "../store/sessions.ts";
-import type { Caller } from "./caller.ts";
-import { waitingAbove } from "./family.ts";
+import { newId } from "../store/sqlite/ids.ts";
+import { userMessage } from "../turn/steering.ts";
 import { serverRecordOf, whyElsewhere } from "./lent-environment.ts";
 import { LiveTurn, type TurnEnd } from "./live-turn.ts";
 import { endStoredTurn, INTERRUPTED } from "./recovery.ts";
 import type { Services } from "./services.ts";
-import { userMessage } from "./steering.ts";
 
 const INTERRUPTION: TurnEnd = { ending: INTERRUPTED, by: "hearth" };
 const RETRY_MS = 250;
@@ -221,7 +221,7 @@ export class Turns extends EventEmitter<{ change: [] }> {
     };
     const onOver = (unsaved?: TurnEnd): void => {
       this.live.delete(sessionId);
-      this.services.subscriptions.endFlight(sessionId);
+      this.services.subscriptions.dropPartialReply(sessionId);
       this.callers.delete(turnId);
       for (const { promptId } of transcript.all("user.message")) this.callers.delete(promptId);
       if (unsaved) this.advanceLater(sessionId, unsaved);

@@ -1,6 +1,6 @@
 import type { ToolCall, ToolResult } from "../../protocol/content/content.ts";
 import { oneLine } from "../../protocol/text.ts";
-import type { Database } from "./database.ts";
+import type { Database } from "./sqlite/database.ts";
 
 const KEPT_CALLS = 20_000;
 const LONGEST_TEXT = 200;

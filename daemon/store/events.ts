@@ -1,8 +1,8 @@
 import type { EventBody, EventType, SessionEvent } from "../../protocol/events/events.ts";
-import type { Database } from "./database.ts";
-import { wellFormedJson } from "./json.ts";
 import { type EventKind, project } from "./projections.ts";
 import { matchExpression, updateIndex } from "./search.ts";
+import type { Database } from "./sqlite/database.ts";
+import { wellFormedJson } from "./sqlite/json.ts";
 
 export interface StoredEvent {
   seq: number;

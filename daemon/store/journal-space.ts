@@ -1,4 +1,4 @@
-import type { Database } from "./database.ts";
+import type { Database } from "./sqlite/database.ts";
 
 const UNUSED = `NOT EXISTS (SELECT 1 FROM changes WHERE before = version)
   AND NOT EXISTS (SELECT 1 FROM changes WHERE after = version)`;

@@ -1,9 +1,9 @@
 import type { Journal, JournalEntry, Stuck } from "../../tools/changes/writer.ts";
 import { pause } from "../../tools/pace.ts";
 import { versionOf } from "../../tools/seen-files.ts";
-import { type Database, LARGE_BYTES } from "./database.ts";
-import { newId } from "./ids.ts";
 import { JournalSpace } from "./journal-space.ts";
+import { type Database, LARGE_BYTES } from "./sqlite/database.ts";
+import { newId } from "./sqlite/ids.ts";
 
 export interface ChangeOrigin {
   folder: string;

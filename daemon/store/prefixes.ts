@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
-import type { Prefix } from "../providers/provider.ts";
-import type { Database } from "./database.ts";
-import { wellFormedJson } from "./json.ts";
+import type { Prefix } from "../providers/common/provider.ts";
+import type { Database } from "./sqlite/database.ts";
+import { wellFormedJson } from "./sqlite/json.ts";
 
 export interface FrozenPrefix extends Prefix {
   /** The deliberate choices that it was built from. Only a change of these replaces it. */

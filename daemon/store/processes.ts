@@ -1,5 +1,5 @@
 import type { ProcessIdentity, ProcessLedger } from "../../tools/shell/processes.ts";
-import type { Database } from "./database.ts";
+import type { Database } from "./sqlite/database.ts";
 
 export interface ProcessOwner {
   sessionId?: string;

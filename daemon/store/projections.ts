@@ -1,11 +1,11 @@
 import { splitAttachments } from "../../protocol/content/attachments.ts";
 import type { SessionEvent } from "../../protocol/events/events.ts";
 import { oneLine } from "../../protocol/text.ts";
-import type { Database } from "./database.ts";
 import { projectLedger } from "./ledger.ts";
 import { projectOutcome } from "./outcomes.ts";
 import { PermissionStore } from "./permissions.ts";
 import { INDEXED_TOGETHER, updateIndex } from "./search.ts";
+import type { Database } from "./sqlite/database.ts";
 
 const TITLE_LENGTH = 80;
 const NEXT_RECENCY = `(SELECT max(coalesce(max(recency), 0) + 1, CAST(unixepoch('subsec') * 1e6 AS INTEGER)) FROM sessions)`;

@@ -1,5 +1,5 @@
 import type { EventOf } from "../../protocol/events/events.ts";
-import type { Database } from "./database.ts";
+import type { Database } from "./sqlite/database.ts";
 
 export type Prompt = EventOf<"prompt.queued">;
 

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import type { Database } from "./database.ts";
+import type { Database } from "./sqlite/database.ts";
 
 /** Servers and accounts change, so a field is tried again after this long. */
 const KEPT_MS = 30 * 24 * 60 * 60_000;

@@ -1,6 +1,6 @@
 import type { SessionEvent } from "../../protocol/events/events.ts";
 import { head, oneLine, tail } from "../../protocol/text.ts";
-import type { Database } from "./database.ts";
+import type { Database } from "./sqlite/database.ts";
 
 /** The index is brought up to date before each search, and otherwise after this many events. */
 export const INDEXED_TOGETHER = 128;

@@ -1,5 +1,5 @@
 import type { SeenFiles } from "../../tools/seen-files.ts";
-import type { Database } from "./database.ts";
+import type { Database } from "./sqlite/database.ts";
 
 const SEEN = "session_id, path, version, seen_at";
 

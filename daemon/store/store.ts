@@ -1,6 +1,5 @@
 import { ApprovalStore } from "./approvals.ts";
 import { CallStore } from "./calls.ts";
-import { Database } from "./database.ts";
 import { EventStore } from "./events.ts";
 import { JournalStore } from "./journal.ts";
 import { LedgerStore } from "./ledger.ts";
@@ -13,6 +12,7 @@ import { PromptStore } from "./prompts.ts";
 import { RefusedFieldStore } from "./refused-fields.ts";
 import { SeenFileStore } from "./seen-files.ts";
 import { SessionStore } from "./sessions.ts";
+import { Database } from "./sqlite/database.ts";
 import { SymbolStore } from "./symbols.ts";
 import { TrustStore } from "./trust.ts";
 

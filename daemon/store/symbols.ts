@@ -1,5 +1,5 @@
 import type { Outline, OutlineStore } from "../../tools/code/outline.ts";
-import type { Database } from "./database.ts";
+import type { Database } from "./sqlite/database.ts";
 
 const MOST_BYTES = 64 * 1024 * 1024;
 /** Little at a time, since every session's stream waits while rows are deleted. */

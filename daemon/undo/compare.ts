@@ -4,7 +4,6 @@ import { sameBytes } from "../../tools/changes/change.ts";
 import { LARGEST_WHOLE_FILE } from "../../tools/changes/overlay.ts";
 import { hasStrayBytes, withStrayBytesShown } from "../../tools/files/lossless-text.ts";
 import type { CapturedEntry } from "../store/journal.ts";
-import { stampOf } from "../workspaces/stamp.ts";
 import type { Repository } from "./repository.ts";
 import {
   type FileState,
@@ -14,6 +13,7 @@ import {
   staleFiles,
   statIfPossible,
 } from "./snapshot.ts";
+import { stampOf } from "./stamp.ts";
 
 const MOST_FILES = 5000;
 const MOST_BYTES = 48 * 2 ** 20;

@@ -1,6 +1,6 @@
 import type { EventBody } from "../../protocol/events/events.ts";
 import { oneLine } from "../../protocol/text.ts";
-import type { Transcript } from "../agent/transcript.ts";
+import type { Transcript } from "../log/transcript.ts";
 
 const TOPIC = "undo";
 const MOST_NAMED = 30;

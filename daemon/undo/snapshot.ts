@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { LARGEST_WHOLE_FILE } from "../../tools/changes/overlay.ts";
 import { encodeLossless, hasStrayBytes } from "../../tools/files/lossless-text.ts";
-import { isSettled, stampOf } from "../workspaces/stamp.ts";
 import { isBlob, type Repository } from "./repository.ts";
+import { isSettled, stampOf } from "./stamp.ts";
 
 const MOST_FILES = 50_000;
 const MOST_READ = 256 * 2 ** 20;
@@ -89,10 +89,10 @@ export async function staleFiles(snapshot: Snapshot | undefined, root: string): 
 }
 
 /** Synchronous file calls are several times cheaper, so they are used in stretches that let other sessions in between. */
-export async function forEachInStretches<Item>(items: Iterable<Item>, visit: (item: Item) => void): Promise<void> {
+export async function forEachInStretches<Item>(items: Iterable<Item>, use: (item: Item) => void): Promise<void> {
   let start = performance.now();
   for (const item of items) {
-    visit(item);
+    use(item);
     if (performance.now() - start < LONGEST_STRETCH_MS) continue;
     await setImmediate();
     start = performance.now();

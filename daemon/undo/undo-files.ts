@@ -6,7 +6,7 @@ import { sameBytes } from "../../tools/changes/change.ts";
 import { sweep } from "../../tools/changes/disk.ts";
 import type { Journal } from "../../tools/changes/writer.ts";
 import { Folder } from "../../tools/folder.ts";
-import type { Caller } from "../sessions/caller.ts";
+import type { Caller } from "../log/caller.ts";
 import type { Services } from "../sessions/services.ts";
 import type { StandingSet } from "../store/journal.ts";
 import { planUndo, type Reversal, skippedIn } from "./plan.ts";

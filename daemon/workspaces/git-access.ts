@@ -2,8 +2,8 @@ import type { Env } from "../../protocol/environment.ts";
 import type { Settings } from "../../protocol/settings/settings.ts";
 import type { Folder } from "../../tools/folder.ts";
 import type { GitAccess } from "../../tools/git/access.ts";
+import { denyList } from "../config/deny-list.ts";
 import type { Services } from "../sessions/services.ts";
-import { denyList } from "./deny-list.ts";
 
 export function gitAccess(
   { store, subscriptions, config }: Services,

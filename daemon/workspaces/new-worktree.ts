@@ -5,24 +5,24 @@ import type { Result } from "../../protocol/methods/methods.ts";
 import { siteOf } from "../../tools/git/read-git.ts";
 import { discardWorktree } from "../../tools/git/worktree-add.ts";
 import type { Services } from "../sessions/services.ts";
-import { OpDoor } from "./ops.ts";
-import { openWorkspace, type Visit } from "./workspace.ts";
+import { OpRunner } from "./ops.ts";
+import { openWorkspace, type WorkspaceUse } from "./workspace.ts";
 
 type Created = Result<"session/create">;
 
 /** Makes a worktree with its local files, and a session in it. If any step fails, the worktree and its branch go. */
 export async function inNewWorktree(
   services: Services,
-  from: Pick<Visit, "cwd" | "caller" | "signal">,
+  from: Pick<WorkspaceUse, "cwd" | "caller" | "signal">,
   createSession: (cwd: string) => Promise<Created>,
 ): Promise<Created> {
-  const visitTo = (cwd: string): Visit => ({
+  const visitTo = (cwd: string): WorkspaceUse => ({
     ...from,
     cwd,
     settings: services.config.resolve({ env: from.caller.env, cwd }).settings,
   });
   const run = async (cwd: string, call: ToolCall, failure: string): Promise<string[]> => {
-    const [result] = await new OpDoor(services, visitTo(cwd)).run([call], undefined);
+    const [result] = await new OpRunner(services, visitTo(cwd)).run([call], undefined);
     if (!result?.ok) throw new HearthError("Conflict", `${failure} ${result?.text}`);
     return result.text.split("\n");
   };

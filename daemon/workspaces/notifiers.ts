@@ -8,7 +8,7 @@ import { pace } from "../../tools/shell/pace.ts";
 import type { ProcessLedger } from "../../tools/shell/processes.ts";
 import { findShell } from "../../tools/shell/shell.ts";
 import type { ToolHost } from "../../tools/tool.ts";
-import { keyOf, Pool, type PooledProcess, type Startup } from "./pool.ts";
+import { keyOf, Pool, type PooledProcess, type Startup } from "../processes/pool.ts";
 
 const MOST_PROCESSES = 16;
 const MOST_QUEUED_CHARACTERS = 1_000_000;

@@ -7,11 +7,11 @@ import { joinResults, runBatch } from "../../tools/batch-runner.ts";
 import { WORKSPACE_TOOLS } from "../../tools/builtin.ts";
 import { init } from "../../tools/checks/init.ts";
 import { fieldsOf, inputFromColons, jsonUsage } from "../../tools/colon-form.ts";
-import type { Door } from "../../tools/door.ts";
 import { GIT_OPS } from "../../tools/git/git.ts";
 import { refuseIfHeldBack } from "../../tools/held-back.ts";
 import { CODE_OPS } from "../../tools/language/tools.ts";
 import type { Project } from "../../tools/project.ts";
+import type { ToolRuntime } from "../../tools/runtime.ts";
 import { type Tool, ToolError } from "../../tools/tool.ts";
 import { agentScreen } from "../approvals/agent-screen.ts";
 import type { Services } from "../sessions/services.ts";
@@ -24,7 +24,7 @@ import { help } from "./ops/help.ts";
 import { listOps } from "./ops/list-ops.ts";
 import { findOp, type Op, type OpHost, splitOp } from "./ops/op.ts";
 import { registry } from "./ops/registry.ts";
-import { openWorkspace, type Visit } from "./workspace.ts";
+import { openWorkspace, type WorkspaceUse } from "./workspace.ts";
 
 const ABOUT_HEARTH: readonly Op[] = [listOps, help, registry, listCalls, init, gc, guard];
 const BUILT_IN: readonly Op[] = [...WORKSPACE_TOOLS, ...CODE_OPS, ...GIT_OPS, ...ABOUT_HEARTH];
@@ -39,27 +39,27 @@ export function customOpsOf({ ops, root }: Project): Tool[] {
 }
 
 /** The door for tools with no model: `hearth batch`, `tools/run` and MCP. The user's own acts need no approval. */
-export class OpDoor {
-  private readonly door: Door<OpHost>;
+export class OpRunner {
+  private readonly runtime: ToolRuntime<OpHost>;
   private readonly expansion: Expansion;
 
-  constructor(services: Services, visit: Visit) {
-    const workspace = openWorkspace(services, visit);
+  constructor(services: Services, use: WorkspaceUse) {
+    const workspace = openWorkspace(services, use);
     const project = workspace.host.project();
     const ops = new Map([...BUILT_IN, ...customOpsOf(project)].map((op) => [op.name, op]));
     const aliases = project.aliases.filter((alias) => isFree(alias) && !ops.has(alias.name));
     for (const alias of aliases) ops.set(alias.name, aliasOp(alias, aliases, ops));
     this.expansion = new Expansion(aliases, ops);
-    const { role, env } = visit.caller;
+    const { role, env } = use.caller;
     const screen = role === "agent" ? agentScreen(services, workspace.host.folder, env) : undefined;
     const refuseIfPlanning = (): void => {
-      if (screen && visit.settings.mode === "plan") throw new ToolError("The mode is plan, so an agent may only read.");
+      if (screen && use.settings.mode === "plan") throw new ToolError("The mode is plan, so an agent may only read.");
     };
-    this.door = {
+    this.runtime = {
       ...workspace,
       screen: screen && (() => screen),
       tools: ops,
-      host: { ...workspace.host, ...(screen && { mcp: refuseMcp }), services, visit, ops },
+      host: { ...workspace.host, ...(screen && { mcp: refuseMcp }), services, use, ops },
       requireWritable(tool, summary) {
         workspace.requireWritable(tool, summary);
         refuseIfPlanning();
@@ -77,7 +77,7 @@ export class OpDoor {
   list(): ToolInfo[] {
     // The tool `git` stands for its reading ops.
     const folded: Op[] = GIT_OPS.filter(({ level }) => level === "read");
-    const listed = [...this.door.tools.values()].filter((op) => !folded.includes(op));
+    const listed = [...this.runtime.tools.values()].filter((op) => !folded.includes(op));
     return listed.map((op) => ({
       name: op.name,
       description: op.description,
@@ -89,7 +89,7 @@ export class OpDoor {
   }
 
   judge(attempt: Attempt): Promise<Verdict> {
-    return judgeAttempt(attempt, this.door.host);
+    return judgeAttempt(attempt, this.runtime.host);
   }
 
   /** Gives one result for each call, so those of an alias's steps are joined. */
@@ -97,7 +97,7 @@ export class OpDoor {
     const expanded = calls.map((call) => ({ call, steps: orRunNothing(call.tool, () => this.expansion.of(call)) }));
     const results = await runBatch(
       expanded.flatMap(({ steps }) => steps),
-      () => this.door,
+      () => this.runtime,
       { budget },
     );
     return expanded.flatMap(({ call, steps }) => {
@@ -112,8 +112,8 @@ export class OpDoor {
   parse({ op: text, input }: TypedOp, repo?: string): { op: string; call: ToolCall }[] {
     const { name, args } = splitOp(text);
     return orRunNothing(text, () => {
-      const tool = findOp(this.door.tools, name);
-      if (!tool) refuseIfHeldBack(name, this.door.host.project());
+      const tool = findOp(this.runtime.tools, name);
+      if (!tool) refuseIfHeldBack(name, this.runtime.host.project());
       if (!tool) throw new ToolError(`There is no op "${oneLine(name, 40)}". \`hearth batch ops\` lists them.`);
       const given = input ?? inputFromColons(tool, args);
       const takesRepo = repo !== undefined && !tool.isCustom && "repo" in fieldsOf(tool).properties;

@@ -3,24 +3,24 @@ import { type Env, isSwitchedOn } from "../../protocol/environment.ts";
 import type { Settings } from "../../protocol/settings/settings.ts";
 import type { Action } from "../../tools/action.ts";
 import type { Journal } from "../../tools/changes/writer.ts";
-import type { Door } from "../../tools/door.ts";
 import { refuseIfUnsaved } from "../../tools/files/unsaved.ts";
 import { contains, Folder, type Place } from "../../tools/folder.ts";
+import type { ToolRuntime } from "../../tools/runtime.ts";
 import { withSafePath } from "../../tools/sandbox/sandbox.ts";
 import type { SeenFiles } from "../../tools/seen-files.ts";
 import { ToolError, type ToolHost } from "../../tools/tool.ts";
+import { denyList } from "../config/deny-list.ts";
 import { loadProject } from "../config/load-project.ts";
 import { commandEnv } from "../config/secrets.ts";
-import { fetchFor } from "../providers/http.ts";
-import type { Caller } from "../sessions/caller.ts";
-import type { TurnRef } from "../sessions/family.ts";
+import type { Caller } from "../log/caller.ts";
+import type { TurnRef } from "../log/family.ts";
+import { fetchFor } from "../providers/common/http.ts";
 import type { Services } from "../sessions/services.ts";
-import { denyList } from "./deny-list.ts";
 import { gitAccess } from "./git-access.ts";
 import { sandboxFor } from "./sandbox.ts";
 
 /** Who works where. A visit from a turn has its session's ids. */
-export interface Visit {
+export interface WorkspaceUse {
   cwd: string;
   caller: Caller;
   settings: Settings;
@@ -36,13 +36,13 @@ export interface Visit {
 }
 
 /** What every door into a folder has in common. Its `authorize` holds for all callers, before their own rules. */
-export type Workspace = Omit<Door, "tools">;
+export type Workspace = Omit<ToolRuntime, "tools">;
 
-export function openWorkspace(services: Services, visit: Visit): Workspace {
+export function openWorkspace(services: Services, use: WorkspaceUse): Workspace {
   const { store, writer } = services;
-  const { caller, settings, signal, sessionId, turnId } = visit;
-  const folder = folderOf(visit, services.config.home);
-  const journal = store.journal.for({ folder: folder.root, ...visit.lead, megabytes: settings.journalMegabytes });
+  const { caller, settings, signal, sessionId, turnId } = use;
+  const folder = folderOf(use, services.config.home);
+  const journal = store.journal.for({ folder: folder.root, ...use.lead, megabytes: settings.journalMegabytes });
   const sandbox = settings.sandbox ? sandboxFor(folder.root, settings, caller.env, services.address) : undefined;
   const writable = (): Promise<void> => store.whenWritable(sessionId ? { signal } : {});
   const gitEnv = (): Env => (sandbox ? withSafePath(caller.env, sandbox) : caller.env);
@@ -51,7 +51,7 @@ export function openWorkspace(services: Services, visit: Visit): Workspace {
     signal,
     env: commandEnv(caller.env, settings),
     fetch: fetchFor(caller.env),
-    seen: sessionId ? store.seenFiles.of(sessionId) : (visit.seen ?? new Map()),
+    seen: sessionId ? store.seenFiles.of(sessionId) : (use.seen ?? new Map()),
     symbols: store.symbols,
     processes: store.processes.ledger({ sessionId, turnId }),
     sandbox,
@@ -65,23 +65,22 @@ export function openWorkspace(services: Services, visit: Visit): Workspace {
         userFile: services.config.path,
         env: host.env,
         signal,
-        sessionId: visit.lead?.sessionId,
+        sessionId: use.lead?.sessionId,
       }),
     git: gitAccess(services, caller.env, settings, folder),
     aroundCommand: (command, run) =>
       services.captures.around({ folder, env: gitEnv(), signal, journal }, command, () => run().finally(writable)),
-    unsavedText: async (place) =>
-      visit.lead && services.editors.unsavedText(visit.lead.sessionId, visit.cwd, place, signal),
-    onOutput: (text) => visit.onOutput?.(text),
+    unsavedText: async (place) => use.lead && services.editors.unsavedText(use.lead.sessionId, use.cwd, place, signal),
+    onOutput: (text) => use.onOutput?.(text),
   };
   return {
     host,
     requireWritable(tool, summary) {
-      refuseIfReadOnly({ tool, summary }, visit);
+      refuseIfReadOnly({ tool, summary }, use);
       refuseIfGone(folder);
     },
     async authorize(action) {
-      refuseIfReadOnly(action, visit);
+      refuseIfReadOnly(action, use);
       for (const place of action.writes ?? []) await refuseIfUnsaved(place, host);
       await writable();
     },
@@ -106,7 +105,7 @@ export function openWorkspace(services: Services, visit: Visit): Workspace {
 }
 
 /** A turn may read anywhere and asks before it writes outside. Any other visit stays in its folder. */
-function folderOf({ cwd, caller, settings, sessionId }: Visit, hearthHome: string): Folder {
+function folderOf({ cwd, caller, settings, sessionId }: WorkspaceUse, hearthHome: string): Folder {
   const userHome = caller.env.HOME ?? caller.env.USERPROFILE;
   const isDenied = denyList(settings.denyPaths, userHome, hearthHome);
   const unbounded = new Folder(cwd, userHome);
@@ -127,7 +126,10 @@ function refuseIfGone({ root }: Folder): void {
   if (!existsSync(root)) throw new ToolError(`The working folder ${root} no longer exists.`);
 }
 
-function refuseIfReadOnly({ tool, summary }: Pick<Action, "tool" | "summary">, { caller, readOnly }: Visit): void {
+function refuseIfReadOnly(
+  { tool, summary }: Pick<Action, "tool" | "summary">,
+  { caller, readOnly }: WorkspaceUse,
+): void {
   if (readOnly) throw new ToolError(`This call may only read, and ${tool} is not read-only. Refused: ${summary}`);
   if (isSwitchedOn(caller.env.HEARTH_READ_ONLY)) {
     throw new ToolError(`HEARTH_READ_ONLY is set, and ${tool} is not read-only. Refused: ${summary}`);

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { tmpdir } from "node:os";
 import { expect, onTestFinished, test } from "vitest";
-import { Pool } from "../../daemon/workspaces/pool.ts";
+import { Pool } from "../../daemon/processes/pool.ts";
 import { until } from "../support/index.ts";
 import { isAlive } from "../support/processes.ts";
 

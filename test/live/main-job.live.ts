@@ -1,6 +1,6 @@
 // Spends real money, so its name keeps it out of `npm test`.
 import { test } from "vitest";
-import { BUILT_IN_PROVIDERS } from "../../daemon/providers/profiles.ts";
+import { BUILT_IN_PROVIDERS } from "../../daemon/config/built-in-providers.ts";
 import { startHearth } from "../support/index.ts";
 import { FILES, PROMPT } from "../support/sample-project.ts";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { BUILT_IN_PROVIDERS } from "../../daemon/config/built-in-providers.ts";
 import { Config } from "../../daemon/config/config.ts";
 import { resolveEndpoint } from "../../daemon/providers/endpoint.ts";
-import { BUILT_IN_PROVIDERS } from "../../daemon/providers/profiles.ts";
 import { API_KEY, call, startHearth } from "../support/index.ts";
 
 const NO_ANTHROPIC = { ANTHROPIC_API_KEY: undefined, ANTHROPIC_BASE_URL: undefined };

@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
-import { fetchFor } from "../../daemon/providers/http.ts";
+import { fetchFor } from "../../daemon/providers/common/http.ts";
 
 async function startEcho() {
   const server = createServer(async (request, response) => {

@@ -3,7 +3,7 @@ import { createServer, request } from "node:http";
 import { connect } from "node:net";
 import { createServer as createTlsServer } from "node:tls";
 import { expect, onTestFinished, test } from "vitest";
-import { proxyFor } from "../../daemon/providers/proxy.ts";
+import { proxyFor } from "../../daemon/providers/common/proxy.ts";
 import { hasProgram, startHearth } from "../support/index.ts";
 
 async function listen(server) {

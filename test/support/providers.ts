@@ -1,4 +1,4 @@
-import { BUILT_IN_PROVIDERS } from "../../daemon/providers/profiles.ts";
+import { BUILT_IN_PROVIDERS } from "../../daemon/config/built-in-providers.ts";
 import type { ProviderProfile } from "../../protocol/settings/provider-profile.ts";
 import type { SessionSettings } from "../../protocol/settings/settings.ts";
 import { type HarnessOptions, startHearth } from "./harness.ts";

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import picomatch from "picomatch/posix.js";
 import { expect, test } from "vitest";
 import { pathTest } from "../../daemon/approvals/path-rules.ts";
-import { denyList } from "../../daemon/workspaces/deny-list.ts";
+import { denyList } from "../../daemon/config/deny-list.ts";
 import { globMatcher } from "../../tools/search/glob-matcher.ts";
 import { startHearth } from "../support/index.ts";
 import { runTool } from "./calls.ts";

@@ -1,6 +1,6 @@
 import type { CompactionCause } from "../../../protocol/content/event-parts.ts";
 import type { EventBody } from "../../../protocol/events/events.ts";
-import { BYTES_PER_TOKEN, estimateTokens, prefixTokens, textTokens } from "../../providers/tokens.ts";
+import { BYTES_PER_TOKEN, estimateTokens, prefixTokens, textTokens } from "../../providers/common/tokens.ts";
 import { contextParts, contextUsed } from "../context.ts";
 import { deriveHistory, isMessage, liveStart } from "../history.ts";
 import type { ModelParts } from "../model.ts";

@@ -1,6 +1,6 @@
 import type { SessionEvent } from "../../../protocol/events/events.ts";
 import { middleCut } from "../../../protocol/text.ts";
-import { BYTES_PER_TOKEN, messageTokens, textTokens } from "../../providers/tokens.ts";
+import { BYTES_PER_TOKEN, messageTokens, textTokens } from "../../providers/common/tokens.ts";
 import { deriveHistory, isMessage, liveStart } from "../history.ts";
 
 const SHORTEST_QUOTE = 400;

@@ -1,6 +1,6 @@
 import { middleCut } from "../../../protocol/text.ts";
-import type { Message } from "../../providers/provider.ts";
-import { BYTES_PER_TOKEN, textTokens } from "../../providers/tokens.ts";
+import type { Message } from "../../providers/common/provider.ts";
+import { BYTES_PER_TOKEN, textTokens } from "../../providers/common/tokens.ts";
 
 const SHORTEST_ENTRY = 200;
 // What people and the model said, an earlier summary included, is worth more than what tools printed.

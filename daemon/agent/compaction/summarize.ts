@@ -1,4 +1,4 @@
-import { type Message, ModelError, type ModelRequest, type Prefix } from "../../providers/provider.ts";
+import { type Message, ModelError, type ModelRequest, type Prefix } from "../../providers/common/provider.ts";
 import { deriveHistory, notice } from "../history.ts";
 import { type ModelParts, sendQuietly } from "../model.ts";
 import { withPairedServerCalls } from "../server-calls.ts";

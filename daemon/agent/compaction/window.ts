@@ -1,4 +1,4 @@
-import { ModelError, type Reply } from "../../providers/provider.ts";
+import { ModelError, type Reply } from "../../providers/common/provider.ts";
 import { restartsHistory } from "../history.ts";
 import { keepImagesWithinLimit } from "../image-limit.ts";
 import { askModel, type ModelParts } from "../model.ts";

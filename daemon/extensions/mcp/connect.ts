@@ -11,8 +11,8 @@ import { tail } from "../../../protocol/text.ts";
 import { VERSION } from "../../../protocol/version.ts";
 import { MOST_MESSAGE_VALUES, parseJson, readMessages } from "../../../tools/server-messages.ts";
 import { Pace } from "../../../tools/shell/pace.ts";
-import { type Fetch, fetchFor } from "../../providers/http.ts";
-import type { PooledProcess } from "../../workspaces/pool.ts";
+import type { PooledProcess } from "../../processes/pool.ts";
+import { type Fetch, fetchFor } from "../../providers/common/http.ts";
 import type { Remote } from "./target.ts";
 
 const LARGEST_MIB = 16;

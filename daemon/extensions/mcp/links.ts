@@ -1,5 +1,5 @@
 import type { ProcessLedger } from "../../../tools/shell/processes.ts";
-import { Pool } from "../../workspaces/pool.ts";
+import { Pool } from "../../processes/pool.ts";
 import type { Link } from "./connect.ts";
 import type { Remote, Target } from "./target.ts";
 

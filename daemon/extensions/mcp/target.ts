@@ -1,7 +1,7 @@
 import { type Env, minimalEnv } from "../../../protocol/environment.ts";
 import type { McpServer } from "../../../protocol/settings/mcp-server.ts";
 import { ToolError } from "../../../tools/tool.ts";
-import type { Startup } from "../../workspaces/pool.ts";
+import type { Startup } from "../../processes/pool.ts";
 
 const VARIABLE = /\$\{(\w+)(?::-([^}]*))?\}/g;
 const NETWORK_VARIABLE = /^(https?_proxy|no_proxy|NODE_EXTRA_CA_CERTS)$/i;

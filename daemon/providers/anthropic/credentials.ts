@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Env } from "../../../protocol/environment.ts";
 import { HearthError, messageOf } from "../../../protocol/errors.ts";
 import { onlyAnswer } from "../../../tools/only-answer.ts";
-import type { AccessToken, Endpoint } from "../provider.ts";
+import type { AccessToken, Endpoint } from "../common/provider.ts";
 
 export interface FoundCredentials {
   access: AccessToken;

@@ -1,6 +1,6 @@
 import { APIConnectionTimeoutError, APIError } from "@anthropic-ai/sdk/core/error";
-import { connectionFailure, kindOfStatus, retryAfterMs, saysOverflow } from "../http-failure.ts";
-import { type FailureKind, ModelError } from "../provider.ts";
+import { connectionFailure, kindOfStatus, retryAfterMs, saysOverflow } from "../common/http-failure.ts";
+import { type FailureKind, ModelError } from "../common/provider.ts";
 
 /** An error inside a stream has a type but no status. */
 const KIND_OF_TYPE: Record<string, FailureKind> = {

@@ -2,8 +2,8 @@ import { APIError } from "@anthropic-ai/sdk/core/error";
 import type { MessageCreateParamsStreaming } from "@anthropic-ai/sdk/resources/beta/messages/messages";
 import type { BetaModelInfo } from "@anthropic-ai/sdk/resources/beta/models";
 import { Settings } from "../../../protocol/settings/settings.ts";
-import { claudeName } from "../claude-name.ts";
-import { kindOfStatus } from "../http-failure.ts";
+import { claudeName } from "../common/claude-name.ts";
+import { kindOfStatus } from "../common/http-failure.ts";
 import type { MessagesClient } from "./client.ts";
 
 /** What a model takes. Anything else in a request gets a 400. */

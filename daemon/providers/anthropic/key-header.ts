@@ -1,4 +1,4 @@
-import type { Fetch } from "../http.ts";
+import type { Fetch } from "../common/http.ts";
 
 /** The SDK's own choice first. Older gateways read only the second. */
 const KEY_HEADERS = ["authorization", "x-api-key"];

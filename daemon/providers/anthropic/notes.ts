@@ -1,5 +1,5 @@
 import { noteParagraph } from "../../../protocol/content/reply-text.ts";
-import type { ReplyListener } from "../provider.ts";
+import type { ReplyListener } from "../common/provider.ts";
 
 /**
  * Streams a reply that was asked for progress notes in place of reasoning. A note is the thinking right before a call.

@@ -1,6 +1,6 @@
 import { Anthropic } from "@anthropic-ai/sdk/client";
 import type { MessageCreateParamsStreaming } from "@anthropic-ai/sdk/resources/beta/messages/messages";
-import { fetchFor } from "../http.ts";
+import { fetchFor } from "../common/http.ts";
 import {
   type Endpoint,
   ModelError,
@@ -8,9 +8,9 @@ import {
   type Provider,
   type Reply,
   type ReplyListener,
-} from "../provider.ts";
-import { withRefusedField } from "../refused-fields.ts";
-import { withoutFields } from "../without-fields.ts";
+} from "../common/provider.ts";
+import { withRefusedField } from "../common/refused-fields.ts";
+import { withoutFields } from "../common/without-fields.ts";
 import type { MessagesClient } from "./client.ts";
 import { toModelError } from "./failure.ts";
 import { featuresOf, fitToModel } from "./features.ts";

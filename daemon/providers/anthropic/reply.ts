@@ -6,9 +6,9 @@ import type {
   BetaStopReason,
 } from "@anthropic-ai/sdk/resources/beta/messages/messages";
 import type { Block } from "../../../protocol/content/content.ts";
-import { handOverNotice } from "../fallbacks.ts";
-import { ModelError, type Reply, type ReplyListener } from "../provider.ts";
-import { parseToolInput } from "../tool-input.ts";
+import { handOverNotice } from "../common/fallbacks.ts";
+import { ModelError, type Reply, type ReplyListener } from "../common/provider.ts";
+import { parseToolInput } from "../common/tool-input.ts";
 import { NoteStream } from "./notes.ts";
 import { countedOf, readIterations } from "./usage.ts";
 

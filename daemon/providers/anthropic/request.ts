@@ -6,7 +6,7 @@ import type {
   MessageCreateParamsStreaming,
 } from "@anthropic-ai/sdk/resources/beta/messages/messages";
 import type { Block, Image } from "../../../protocol/content/content.ts";
-import type { Message, ModelRequest, Prefix, UserPart } from "../provider.ts";
+import type { Message, ModelRequest, Prefix, UserPart } from "../common/provider.ts";
 
 const SEARCHES_PER_REQUEST = 8;
 const CACHE_MARKS = {

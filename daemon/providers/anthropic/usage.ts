@@ -5,9 +5,9 @@ import type {
   BetaUsage,
 } from "@anthropic-ai/sdk/resources/beta/messages/messages";
 import type { Usage } from "../../../protocol/content/content.ts";
-import { claudeName } from "../claude-name.ts";
-import type { Counted, ModelRequest, Reply } from "../provider.ts";
-import { estimateTokens, messageTokens } from "../tokens.ts";
+import { claudeName } from "../common/claude-name.ts";
+import type { Counted, ModelRequest, Reply } from "../common/provider.ts";
+import { estimateTokens, messageTokens } from "../common/tokens.ts";
 
 type Iteration = BetaIterationsUsage[number];
 type Counts = Pick<BetaUsage, `${"input" | "output" | "cache_read_input" | "cache_creation_input"}_tokens`>;

@@ -1,6 +1,6 @@
 import type { ProviderProfile } from "../../../protocol/settings/provider-profile.ts";
-import { BUILT_IN_PROVIDERS } from "../profiles.ts";
-import { type Endpoint, ModelError, type Provider } from "../provider.ts";
+import { BUILT_IN_PROVIDERS } from "../../config/built-in-providers.ts";
+import { type Endpoint, ModelError, type Provider } from "../common/provider.ts";
 import { type Choice, type Cloud, missingPlace, placeOf } from "./cloud.ts";
 import { microsoftAccess } from "./microsoft.ts";
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Env } from "../../../protocol/environment.ts";
-import type { Counted, Provider } from "../provider.ts";
+import type { Counted, Provider } from "../common/provider.ts";
 import type { AwsFound, AwsKeys, AwsQuestion } from "./chains/aws.ts";
 import { type Choice, type Cloud, checkedPlace, missingPlace, placeOf, type Source } from "./cloud.ts";
 import { chainSource } from "./look-up.ts";

@@ -1,8 +1,8 @@
 import type { MessagesClient } from "../anthropic/client.ts";
 import { messagesProvider } from "../anthropic/provider.ts";
-import { claudeName } from "../claude-name.ts";
-import { type Fetch, fetchFor } from "../http.ts";
-import type { ModelRequest, Provider } from "../provider.ts";
+import { claudeName } from "../common/claude-name.ts";
+import { type Fetch, fetchFor } from "../common/http.ts";
+import type { ModelRequest, Provider } from "../common/provider.ts";
 import type { Choice } from "./cloud.ts";
 
 /** Claude 4.6 and earlier, which Bedrock and Vertex serve under an API version of their own. */

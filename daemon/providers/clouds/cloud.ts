@@ -2,7 +2,7 @@ import type { Env } from "../../../protocol/environment.ts";
 import { HearthError } from "../../../protocol/errors.ts";
 import type { ProviderProfile } from "../../../protocol/settings/provider-profile.ts";
 import type { Settings } from "../../../protocol/settings/settings.ts";
-import type { Provider } from "../provider.ts";
+import type { Provider } from "../common/provider.ts";
 
 type Place = "region" | "project" | "resource";
 

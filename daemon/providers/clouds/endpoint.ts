@@ -1,7 +1,7 @@
 import type { Env } from "../../../protocol/environment.ts";
 import type { ProviderProfile } from "../../../protocol/settings/provider-profile.ts";
 import type { Settings } from "../../../protocol/settings/settings.ts";
-import type { Endpoint } from "../provider.ts";
+import type { Endpoint } from "../common/provider.ts";
 import { azure } from "./azure.ts";
 import { bedrock } from "./bedrock.ts";
 import { foundry } from "./foundry.ts";

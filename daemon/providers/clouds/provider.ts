@@ -1,5 +1,5 @@
 import { unlessAborted } from "../../../tools/unless-aborted.ts";
-import { ModelError, type Provider } from "../provider.ts";
+import { ModelError, type Provider } from "../common/provider.ts";
 import type { Cloud } from "./cloud.ts";
 import { hideSecrets } from "./hide-secrets.ts";
 

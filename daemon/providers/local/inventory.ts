@@ -1,8 +1,8 @@
 import * as z from "zod";
 import type { LocalServerKind } from "../../../protocol/settings/provider-profile.ts";
-import { fetchFor } from "../http.ts";
-import { connectionFailure, kindOfStatus } from "../http-failure.ts";
-import { type Endpoint, headersOf, keyAdvice, ModelError } from "../provider.ts";
+import { fetchFor } from "../common/http.ts";
+import { connectionFailure, kindOfStatus } from "../common/http-failure.ts";
+import { type Endpoint, headersOf, keyAdvice, ModelError } from "../common/provider.ts";
 import { rootOf } from "./address.ts";
 import { llamacpp } from "./llamacpp.ts";
 import { lmstudio } from "./lmstudio.ts";

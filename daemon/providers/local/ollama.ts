@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { OLLAMA_MODEL } from "../profiles.ts";
+import { OLLAMA_MODEL } from "../../config/built-in-providers.ts";
 import { type Ask, isNamed, type LocalModel, type LocalServer } from "./server.ts";
 
 const USUAL_WINDOW = 32_768;

@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { type Block, JsonObject } from "../../../protocol/content/content.ts";
-import { kindOfStatus, saysOverflow } from "../http-failure.ts";
+import { kindOfStatus, saysOverflow } from "../common/http-failure.ts";
+import { ModelError, type ReplyListener } from "../common/provider.ts";
 import { callBlock } from "../openai/calls.ts";
 import type { StreamedReply } from "../openai/usage.ts";
-import { ModelError, type ReplyListener } from "../provider.ts";
 
 const Call = z.object({
   id: z.string().default(""),

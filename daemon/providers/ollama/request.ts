@@ -1,7 +1,7 @@
 import type { Block, Image } from "../../../protocol/content/content.ts";
 import type { ProviderProfile } from "../../../protocol/settings/provider-profile.ts";
+import type { ModelRequest, UserPart } from "../common/provider.ts";
 import { NO_IMAGES, optionsOf, resultText } from "../openai/options.ts";
-import type { ModelRequest, UserPart } from "../provider.ts";
 
 export function buildRequest(request: ModelRequest, profile: ProviderProfile): object {
   const { prefix, messages, settings } = request;

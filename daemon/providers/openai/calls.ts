@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { JsonObject, ToolCallBlock } from "../../../protocol/content/content.ts";
-import { ModelError } from "../provider.ts";
-import { parseToolInput } from "../tool-input.ts";
+import { ModelError } from "../common/provider.ts";
+import { parseToolInput } from "../common/tool-input.ts";
 
 export interface StreamedCall {
   id: string;

@@ -1,7 +1,7 @@
 import { OpenAI } from "openai/client";
 import { APIError } from "openai/core/error";
-import type { Fetch } from "../http.ts";
-import type { Endpoint } from "../provider.ts";
+import type { Fetch } from "../common/http.ts";
+import type { Endpoint } from "../common/provider.ts";
 import { errorIn } from "./failure.ts";
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;

@@ -1,7 +1,7 @@
 import { APIError } from "openai/core/error";
 import * as z from "zod";
-import { connectionFailure, kindOfStatus, retryAfterMs, saysOverflow } from "../http-failure.ts";
-import { type FailureKind, ModelError } from "../provider.ts";
+import { connectionFailure, kindOfStatus, retryAfterMs, saysOverflow } from "../common/http-failure.ts";
+import { type FailureKind, ModelError } from "../common/provider.ts";
 
 const LONGEST_MESSAGE = 1000;
 

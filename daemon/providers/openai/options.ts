@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { Image } from "../../../protocol/content/content.ts";
 import type { ProviderProfile } from "../../../protocol/settings/provider-profile.ts";
 import { Settings } from "../../../protocol/settings/settings.ts";
-import type { ModelRequest } from "../provider.ts";
+import type { ModelRequest } from "../common/provider.ts";
 
 export const NO_IMAGES = "[An image was here. This model does not take images.]";
 

@@ -1,9 +1,9 @@
 import type { OpenAI } from "openai/client";
 import type { ProviderProfile } from "../../../protocol/settings/provider-profile.ts";
-import { type Fetch, fetchFor } from "../http.ts";
-import { type Endpoint, ModelError, type ModelRequest, type Provider, type ReplyListener } from "../provider.ts";
-import { withRefusedField } from "../refused-fields.ts";
-import { withoutFields } from "../without-fields.ts";
+import { type Fetch, fetchFor } from "../common/http.ts";
+import { type Endpoint, ModelError, type ModelRequest, type Provider, type ReplyListener } from "../common/provider.ts";
+import { withRefusedField } from "../common/refused-fields.ts";
+import { withoutFields } from "../common/without-fields.ts";
 import { Client } from "./client.ts";
 import { errorInStream, toModelError } from "./failure.ts";
 import { profileFor } from "./options.ts";

@@ -1,5 +1,5 @@
 import type { Settings } from "../../../protocol/settings/settings.ts";
-import type { Fetch } from "../http.ts";
+import type { Fetch } from "../common/http.ts";
 
 export interface SilenceWatch {
   fetch: Fetch;

@@ -1,6 +1,6 @@
 import type { Block, Usage } from "../../../protocol/content/content.ts";
-import type { Message, ModelRequest, Reply } from "../provider.ts";
-import { estimateTokens, messageTokens } from "../tokens.ts";
+import type { Message, ModelRequest, Reply } from "../common/provider.ts";
+import { estimateTokens, messageTokens } from "../common/tokens.ts";
 
 /** As both formats count: `prompt` includes what was read from the cache or written to it. */
 export interface Counted {

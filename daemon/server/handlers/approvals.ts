@@ -1,7 +1,7 @@
 import { HearthError } from "../../../protocol/errors.ts";
 import { textOf } from "../../../protocol/settings/permissions.ts";
 import { SavedRules } from "../../approvals/saved-rules.ts";
-import { waitingAbove } from "../../sessions/family.ts";
+import { waitingAbove } from "../../log/family.ts";
 import { requireResumable } from "../../sessions/lent-environment.ts";
 import type { Handlers } from "../handler.ts";
 import { visibleAmong } from "../rights.ts";

@@ -1,8 +1,8 @@
 import { HearthError, isError } from "../../../protocol/errors.ts";
 import { isAnothersKey, profileOf, providerNames } from "../../config/provider-settings.ts";
 import { chooseModel, requireModel } from "../../providers/choose-model.ts";
+import { ModelError } from "../../providers/common/provider.ts";
 import { checkKey, listModels } from "../../providers/endpoint.ts";
-import { ModelError } from "../../providers/provider.ts";
 import type { Handlers } from "../handler.ts";
 
 export const providerHandlers = {
@@ -16,7 +16,7 @@ export const providerHandlers = {
   },
 
   async "providers/find"(_params, { env }, { config }) {
-    const { findServers } = await import("../../providers/local/survey.ts");
+    const { findServers } = await import("../../providers/find-servers.ts");
     const servers = (await findServers(config, { env })).map((server) => ({
       ...server,
       models: server.models.map(({ name, hasTools, isRemote }) => ({ name, hasTools, isRemote })),

@@ -1,25 +1,25 @@
 import { findFiles } from "../../../tools/search/find-files.ts";
-import { OpDoor } from "../../workspaces/ops.ts";
-import { openWorkspace, type Visit } from "../../workspaces/workspace.ts";
+import { OpRunner } from "../../workspaces/ops.ts";
+import { openWorkspace, type WorkspaceUse } from "../../workspaces/workspace.ts";
 import type { Connection } from "../connection.ts";
 import type { Daemon, Handlers } from "../handler.ts";
 import { workingFolder } from "../working-folder.ts";
 
 export const toolHandlers = {
   "tools/list": ({ cwd }, connection, daemon) => ({
-    tools: new OpDoor(daemon, visitOf(cwd, connection, daemon)).list(),
+    tools: new OpRunner(daemon, visitOf(cwd, connection, daemon)).list(),
   }),
 
   "guard/judge": ({ cwd, from, tool, input }, connection, daemon) =>
-    new OpDoor(daemon, visitOf(cwd, connection, daemon)).judge({ tool, input, from }),
+    new OpRunner(daemon, visitOf(cwd, connection, daemon)).judge({ tool, input, from }),
 
   async "tools/run"({ cwd, calls, budget, live, readOnly, seen: before }, connection, daemon) {
     const onOutput = (text: string): void => {
       if (live && !connection.isCongested) connection.notify("tools/output", JSON.stringify({ text }));
     };
     const seen = new Map(Object.entries(before ?? {}));
-    const visit = { ...visitOf(cwd, connection, daemon), onOutput, readOnly, seen };
-    const results = await new OpDoor(daemon, visit).run(calls, budget);
+    const use = { ...visitOf(cwd, connection, daemon), onOutput, readOnly, seen };
+    const results = await new OpRunner(daemon, use).run(calls, budget);
     return {
       results,
       seen: before && Object.fromEntries([...seen].filter(([real, version]) => before[real] !== version)),
@@ -36,15 +36,15 @@ export const toolHandlers = {
   }),
 
   async "tools/batch"({ cwd, ops, budget, repo }, connection, daemon) {
-    const door = new OpDoor(daemon, visitOf(cwd, connection, daemon));
-    const parsed = ops.flatMap((op) => door.parse(op, repo));
+    const runtime = new OpRunner(daemon, visitOf(cwd, connection, daemon));
+    const parsed = ops.flatMap((op) => runtime.parse(op, repo));
     const calls = parsed.map(({ call }) => call);
-    const results = await door.run(calls, budget);
+    const results = await runtime.run(calls, budget);
     return { results: results.map((result, index) => ({ op: parsed[index]?.op ?? "", ...result })) };
   },
 } satisfies Partial<Handlers>;
 
-function visitOf(folder: string, connection: Connection, daemon: Daemon): Visit {
+function visitOf(folder: string, connection: Connection, daemon: Daemon): WorkspaceUse {
   const { caller, toolSignal: signal } = connection;
   const cwd = workingFolder(folder);
   const { settings } = daemon.config.resolve({ env: caller.env, cwd });

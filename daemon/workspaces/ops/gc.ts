@@ -8,13 +8,13 @@ export const gc: Op = defineTool({
   description: "Free what Hearth stores and no longer needs. What can be undone within the journal's size stays.",
   level: "write",
   input: z.strictObject({}),
-  prepare: (_input, { services: { store }, visit }) => ({
+  prepare: (_input, { services: { store }, use }) => ({
     summary: "gc",
     execute() {
       const { space } = store.journal;
       const before = space.bytes;
       const contents = space.freeUnused();
-      space.shrinkTo(visit.settings.journalMegabytes * 2 ** 20);
+      space.shrinkTo(use.settings.journalMegabytes * 2 ** 20);
       const symbols = store.symbols.prune();
       const lines = [
         `Journal: freed ${before - space.bytes} bytes (${plural(contents, "unused content")}); ${space.bytes} remain.`,

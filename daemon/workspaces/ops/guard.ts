@@ -41,7 +41,7 @@ export const guard: Op = defineTool({
 
 /** Whatever goes wrong on the way is a reason to leave the call alone. */
 export async function judgeAttempt(attempt: Attempt, host: OpHost): Promise<Verdict> {
-  const { guard: reach } = host.visit.settings;
+  const { guard: reach } = host.use.settings;
   if (reach === "off" || (reach === "shell" && attempt.tool !== "Bash"))
     return { blocks: false, reason: `The setting guard is ${reach}.` };
   try {
@@ -56,12 +56,12 @@ export async function judgeAttempt(attempt: Attempt, host: OpHost): Promise<Verd
 }
 
 /** Throws unless an agent could make every one of the calls. */
-async function callsFor(attempt: Attempt, from: string, { folder, ops, services, visit }: OpHost): Promise<Advised[]> {
+async function callsFor(attempt: Attempt, from: string, { folder, ops, services, use }: OpHost): Promise<Advised[]> {
   const { standInsFor, isWhatItNeeds } = await import("../../../tools/guard/stand-ins.ts");
   const standIns = await standInsFor(attempt.tool, attempt.input);
-  const { env } = visit.caller;
+  const { env } = use.caller;
   const { restrictionOn } = agentScreen(services, folder, env);
-  const mayWrite = visit.settings.mode !== "plan" && !isSwitchedOn(env.HEARTH_READ_ONLY);
+  const mayWrite = use.settings.mode !== "plan" && !isSwitchedOn(env.HEARTH_READ_ONLY);
   return standIns.map((standIn) => {
     const tool = ops.get(standIn.tool);
     // After a symlink, `..` leads the shell to another place than it leads us.

@@ -1,11 +1,11 @@
 import type { Tool, ToolHost } from "../../../tools/tool.ts";
 import type { Services } from "../../sessions/services.ts";
-import type { Visit } from "../workspace.ts";
+import type { WorkspaceUse } from "../workspace.ts";
 
 /** What an op can reach that is about Hearth itself. The model is offered none of these. */
 export interface OpHost extends ToolHost {
   services: Services;
-  visit: Visit;
+  use: WorkspaceUse;
   /** Every op that this caller has here. */
   ops: ReadonlyMap<string, Op>;
 }

@@ -2,7 +2,7 @@ import { defaultProvider } from "@aws-sdk/credential-provider-node";
 import { loadConfig, NODE_REGION_CONFIG_FILE_OPTIONS, NODE_REGION_CONFIG_OPTIONS } from "@smithy/core/config";
 import { FetchHttpHandler } from "@smithy/fetch-http-handler";
 import type { Env } from "../../../../protocol/environment.ts";
-import { fetchFor } from "../../http.ts";
+import { fetchFor } from "../../common/http.ts";
 import { answerWith, type Expiring } from "./answer.ts";
 
 export interface AwsQuestion {

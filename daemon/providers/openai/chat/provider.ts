@@ -1,4 +1,4 @@
-import type { Endpoint, Provider } from "../../provider.ts";
+import type { Endpoint, Provider } from "../../common/provider.ts";
 import { type MakeClient, openAiProvider } from "../provider.ts";
 import { readReply } from "./reply.ts";
 import { buildRequest } from "./request.ts";

@@ -1,7 +1,7 @@
 import type { Block, JsonObject } from "../../../../protocol/content/content.ts";
 import type { Quirks } from "../../../../protocol/settings/provider-profile.ts";
+import { ModelError, type ReplyListener } from "../../common/provider.ts";
 import { OLLAMA_CUTS } from "../../local/address.ts";
-import { ModelError, type ReplyListener } from "../../provider.ts";
 import { callBlock } from "../calls.ts";
 import { errorInStream } from "../failure.ts";
 import type { Counted, StreamedReply } from "../usage.ts";

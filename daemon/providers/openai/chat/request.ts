@@ -6,7 +6,7 @@ import type {
 } from "openai/resources/chat/completions";
 import type { Block, Image } from "../../../../protocol/content/content.ts";
 import type { ProviderProfile, Quirks } from "../../../../protocol/settings/provider-profile.ts";
-import type { ModelRequest, UserPart } from "../../provider.ts";
+import type { ModelRequest, UserPart } from "../../common/provider.ts";
 import { dataUrl, digest, NO_IMAGES, optionsOf, resultText } from "../options.ts";
 
 export function buildRequest(request: ModelRequest, profile: ProviderProfile): ChatCompletionCreateParamsStreaming {

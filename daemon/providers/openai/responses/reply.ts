@@ -1,5 +1,5 @@
 import type { Block } from "../../../../protocol/content/content.ts";
-import type { ReplyListener } from "../../provider.ts";
+import type { ReplyListener } from "../../common/provider.ts";
 import { callBlock } from "../calls.ts";
 import { errorInStream } from "../failure.ts";
 import type { StreamedReply } from "../usage.ts";

@@ -7,7 +7,7 @@ import type {
 } from "openai/resources/responses/responses";
 import type { Block, Image } from "../../../../protocol/content/content.ts";
 import type { ProviderProfile, Quirks } from "../../../../protocol/settings/provider-profile.ts";
-import type { ModelRequest, UserPart } from "../../provider.ts";
+import type { ModelRequest, UserPart } from "../../common/provider.ts";
 import { dataUrl, NO_IMAGES, optionsOf, resultText } from "../options.ts";
 
 type Content = ResponseInputText | ResponseInputImage;

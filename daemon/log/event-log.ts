@@ -1,0 +1,48 @@
+import type { EventBody, SessionEvent } from "../../protocol/events/events.ts";
+import type { Store } from "../store/store.ts";
+import type { Subscriptions } from "../streaming/subscriptions.ts";
+import { waitingAbove } from "./family.ts";
+import { Transcript } from "./transcript.ts";
+
+/** The one way into a session's log: events are committed first, and only then published. */
+export class EventLog {
+  constructor(
+    private readonly store: Store,
+    private readonly subscriptions: Subscriptions,
+  ) {}
+
+  /** Commits the events together, and returns them as they were stored. */
+  append(sessionId: string, by: string, ...bodies: EventBody[]): SessionEvent[] {
+    return this.appendWith(() => {}, sessionId, by, ...bodies);
+  }
+
+  /** Commits what `work` stores and the events together. */
+  appendWith(work: () => void, sessionId: string, by: string, ...bodies: EventBody[]): SessionEvent[] {
+    const at = Date.now();
+    const { stored, copies } = this.store.transaction(() => {
+      work();
+      const store = (id: string, body: EventBody) => ({ id, event: this.store.events.append(id, by, body, at) });
+      return {
+        stored: bodies.map((body) => store(sessionId, body)),
+        copies: bodies.flatMap((body) => this.relaysOf(sessionId, body)).map(([id, body]) => store(id, body)),
+      };
+    });
+    for (const { id, event } of [...stored, ...copies]) this.subscriptions.publish(id, event);
+    return stored.map(({ event }) => JSON.parse(event.json));
+  }
+
+  /** A sub-agent's approvals are copied to the sessions that wait for it, so that their clients can answer. */
+  private relaysOf(childSessionId: string, body: EventBody): [sessionId: string, EventBody][] {
+    if (body.type !== "approval.requested" && body.type !== "approval.resolved") return [];
+    return waitingAbove(this.store, childSessionId).map(({ sessionId, turnId }) => [
+      sessionId,
+      { ...body, childSessionId, ...(body.type === "approval.requested" && { turnId }) },
+    ]);
+  }
+
+  transcript(sessionId: string, by: string): Transcript {
+    return new Transcript([...this.store.events.forwards(sessionId)], by, (who, bodies) =>
+      this.append(sessionId, who, ...bodies),
+    );
+  }
+}

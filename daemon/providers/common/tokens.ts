@@ -1,0 +1,47 @@
+import type { Block } from "../../../protocol/content/content.ts";
+import type { Message, Prefix, UserPart } from "./provider.ts";
+
+// Tokenisers differ and not all are public. Four bytes a token is near for English and low for code.
+export const BYTES_PER_TOKEN = 4;
+const IMAGE_TOKENS = 1600;
+
+export function textTokens(text: string): number {
+  return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
+}
+
+export function partTokens(part: UserPart): number {
+  if (part.type === "image") return IMAGE_TOKENS;
+  return textTokens(part.text) + (part.type === "result" ? part.images.length * IMAGE_TOKENS : 0);
+}
+
+export function blockTokens(block: Block): number {
+  if (block.type === "tool_call") return textTokens(block.name + JSON.stringify(block.input));
+  return textTokens(block.type === "native" ? JSON.stringify(block.native) : block.text);
+}
+
+export function messageTokens(messages: readonly Message[]): number {
+  let total = 0;
+  for (const message of messages) {
+    if (message.role === "user") for (const part of message.parts) total += partTokens(part);
+    else for (const block of message.blocks) total += blockTokens(block);
+  }
+  return total;
+}
+
+const prefixSizes = new WeakMap<Prefix, { system: number; tools: number }>();
+
+export function prefixTokens(prefix: Prefix): { system: number; tools: number } {
+  const { system, tools } = prefix;
+  const sizes = prefixSizes.get(prefix) ?? {
+    system: textTokens(system),
+    tools: tools.length > 0 ? textTokens(JSON.stringify(tools)) : 0,
+  };
+  prefixSizes.set(prefix, sizes);
+  return sizes;
+}
+
+/** Roughly how many tokens a request takes, for when the provider has not counted them. */
+export function estimateTokens({ prefix, messages }: { prefix: Prefix; messages: readonly Message[] }): number {
+  const { system, tools } = prefixTokens(prefix);
+  return system + tools + messageTokens(messages);
+}

@@ -1,0 +1,53 @@
+import { join } from "node:path";
+import type Sqlite from "better-sqlite3";
+import { onlyAnswer } from "../../../tools/only-answer.ts";
+
+const QUIET_MS = 200;
+/** In pages. It bounds the write-ahead log of a daemon that is never quiet. */
+const AUTOMATIC = "wal_autocheckpoint = 4000";
+
+/** Moves the write-ahead log into the database. That waits for the disk, so it is done in a pause or in a thread. */
+export class Checkpoints {
+  private readonly timer = setTimeout(() => void this.whenQuiet(), QUIET_MS).unref();
+  private isLarge = false;
+  private isRunning = false;
+
+  constructor(private readonly sqlite: Sqlite.Database) {
+    sqlite.pragma(AUTOMATIC);
+  }
+
+  afterCommit(): void {
+    if (!this.isLarge) this.timer.refresh();
+  }
+
+  /** For a write of megabytes, whose checkpoint would hold up every session. */
+  beforeLargeWrite(): void {
+    this.sqlite.pragma("wal_autocheckpoint = 0");
+    this.afterCommit();
+    this.isLarge = true;
+  }
+
+  now(): void {
+    try {
+      this.sqlite.pragma("wal_checkpoint(PASSIVE)");
+    } catch {
+      // Everything is still in the write-ahead log, and the next write reports what is wrong with the disk.
+    }
+  }
+
+  stop(): void {
+    clearTimeout(this.timer);
+  }
+
+  private async whenQuiet(): Promise<void> {
+    if (this.isRunning) return void this.timer.refresh();
+    if (!this.isLarge) return this.now();
+    [this.isLarge, this.isRunning] = [false, true];
+    const { Worker } = await import("node:worker_threads");
+    const worker = new Worker(join(import.meta.dirname, "checkpoint-worker.cjs"), { workerData: this.sqlite.name });
+    // If the thread fails, the next automatic checkpoint does its work.
+    await onlyAnswer(worker).catch(() => {});
+    this.isRunning = false;
+    if (!this.isLarge && this.sqlite.open) this.sqlite.pragma(AUTOMATIC);
+  }
+}

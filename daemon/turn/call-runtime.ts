@@ -1,0 +1,127 @@
+import type { ToolCallBlock } from "../../protocol/content/content.ts";
+import type { Settings } from "../../protocol/settings/settings.ts";
+import { runBatch } from "../../tools/batch-runner.ts";
+import type { ToolRuntime } from "../../tools/runtime.ts";
+import { agentsFor } from "../agent/agents/catalog.ts";
+import type { CallRuntime } from "../agent/calls.ts";
+import { liveStart } from "../agent/history.ts";
+import type { AgentHost, AgentTool } from "../agent/tools/agent-tool.ts";
+import { realCall } from "../agent/tools/aliases.ts";
+import { Gate } from "../approvals/gate.ts";
+import type { Policy } from "../approvals/policy.ts";
+import { Hooks } from "../extensions/hooks.ts";
+import { stateOfCall } from "../log/call-state.ts";
+import { leadOf } from "../log/family.ts";
+import { rewoundTurns } from "../log/rewind.ts";
+import type { Services } from "../sessions/services.ts";
+import { Delegation } from "../subagents/delegation.ts";
+import type { FileNews } from "../workspaces/file-news.ts";
+import { openWorkspace } from "../workspaces/workspace.ts";
+import type { Turn } from "./turn.ts";
+import { TurnClients } from "./turn-clients.ts";
+
+export interface TurnSetting {
+  cwd: string;
+  settings: Settings;
+  tools: ReadonlyMap<string, AgentTool>;
+  fileNews: FileNews;
+  policy: Policy;
+}
+
+/** Connects the tool calls of one turn to the hooks, the gate, the log and the journal. */
+export function connectTools(
+  services: Services,
+  turn: Turn,
+  { cwd, settings, tools, fileNews, policy }: TurnSetting,
+): { runtimeFor(call: ToolCallBlock): CallRuntime; hooks: Hooks } {
+  const { store, approvals, shells } = services;
+  const { sessionId, turnId, prompt, caller, transcript, signal } = turn;
+  const lead = leadOf(store, turn);
+
+  // What a call passes on its way to the folder.
+  const workspace = openWorkspace(services, { cwd, caller, settings, signal, sessionId, turnId, lead });
+  const hooks = new Hooks(services, turn, workspace.host);
+  const clients = new TurnClients(services, turn);
+  const asker = clients.asker(() => hooks.inputNeeded());
+  const gate = new Gate({ store, approvals, turnId, policy, asker, folder: workspace.host.folder });
+
+  // What every call of the turn can use.
+  const delegation = new Delegation(services, turn, settings, tools);
+  const shared = {
+    ...workspace.host,
+    turn: { id: turnId, isChild: lead.sessionId !== sessionId, outputSchema: prompt.outputSchema },
+    past: pastOf(services, turn),
+    shell: shells.of(sessionId, transcript.events),
+    agents: () => agentsFor(services, cwd, caller.env),
+    aroundCommand: (command, run) => fileNews.during(() => workspace.host.aroundCommand(command, run)),
+    record: (event) => transcript.append(event),
+  } satisfies Partial<AgentHost>;
+
+  const writable = (): Promise<void> => store.whenWritable({ signal });
+
+  /** `step` tells apart the steps of one batch, so that an answer to one cannot stand for another. */
+  const runtimeAt = (call: ToolCallBlock, step = ""): ToolRuntime<AgentHost> => {
+    const callId = call.id;
+    const { tool } = realCall({ tool: call.name, input: call.input }, tools);
+    const state = stateOfCall(transcript.events, callId);
+    return {
+      ...workspace,
+      ...hooks.around(callId + step),
+      tools,
+      hadBegun: (step ? state.step : state.begun) !== undefined,
+      screen: () => gate.screen(callId),
+      requireWritable(writer, summary) {
+        workspace.requireWritable(writer, summary);
+        gate.requireWritable(summary);
+      },
+      async authorize(action) {
+        await workspace.authorize(action);
+        await gate.authorize({ ...action, fingerprint: action.fingerprint + step }, callId);
+      },
+      starting(summary) {
+        // A call that is taken up again has begun already, and a second start would read as a step's.
+        if (step || !state.begun) clients.showStart(callId, tool, summary);
+      },
+      host: {
+        ...shared,
+        onOutput: (text) => clients.showOutput(tool, text),
+        ask: (question) => gate.ask(question, callId),
+        delegate: (tasks) => delegation.run(tasks, callId + step),
+        runCalls: (calls) =>
+          runBatch(
+            calls.map((each) => realCall(each, tools)),
+            (index) => runtimeAt(call, `:${index}`),
+            {
+              done: state.done,
+              async onProgress(results) {
+                await writable();
+                transcript.append(...gate.withdrawals(callId), { type: "tool.progressed", turnId, callId, results });
+              },
+            },
+          ),
+      },
+    };
+  };
+
+  const runtimeFor = (call: ToolCallBlock): CallRuntime => ({
+    ...runtimeAt(call),
+    async record(tool, result) {
+      await writable();
+      const finished = { type: "tool.finished", turnId, callId: call.id, tool, ...result } as const;
+      transcript.append(...gate.withdrawals(call.id), finished);
+    },
+  });
+  return { runtimeFor, hooks };
+}
+
+/** What has left the model's context, without the turns that were rewound. */
+function pastOf({ store }: Services, { sessionId, transcript }: Turn): AgentHost["past"] {
+  const rewound = rewoundTurns(transcript.events);
+  return {
+    search: (query, limit) =>
+      store.events
+        .search(sessionId, query, transcript.events[liveStart(transcript.events)]?.seq ?? 0, limit)
+        .filter((event) => !("turnId" in event && rewound.has(event.turnId))),
+    get: (seq) => store.events.get(sessionId, seq),
+  };
+}

@@ -1,0 +1,89 @@
+import type { LoopParts } from "../agent/loop.ts";
+import { retrying } from "../agent/model.ts";
+import { checkoutOf } from "../config/checkout.ts";
+import { leadOf } from "../log/family.ts";
+import { MeteredProvider } from "../metering/metered-provider.ts";
+import { adapting } from "../providers/adapting.ts";
+import { chooseModel } from "../providers/choose-model.ts";
+import { withFallbacks } from "../providers/common/fallbacks.ts";
+import { hasServerTools, type ModelChoice, type Provider } from "../providers/common/provider.ts";
+import { openProvider } from "../providers/endpoint.ts";
+import { modelFacts } from "../providers/models.ts";
+import { profileFor } from "../providers/openai/options.ts";
+import type { Services } from "../sessions/services.ts";
+import type { Session } from "../store/sessions.ts";
+import { requireRoom } from "./small-window.ts";
+import type { Turn } from "./turn.ts";
+
+export interface Model extends ModelChoice {
+  provider: Provider;
+  /** In tokens, if it is known. */
+  contextWindow: number | undefined;
+}
+
+/** Finds the turn's provider and model, and ties the session to them. */
+export async function modelFor({ store, config }: Services, turn: Turn, session: Session): Promise<Model> {
+  const { caller, prompt, transcript, signal } = turn;
+  const scope = { env: caller.env, cwd: session.cwd, chosen: session.settings };
+  const choice = await retrying(() => chooseModel(config, scope, prompt.settings, signal), {
+    ...turn,
+    settings: config.resolveFor(scope, prompt.settings).settings,
+  });
+  const { settings, endpoint, picked } = choice;
+  if (picked) transcript.append({ type: "notice", level: "info", text: picked });
+  const provider = adapting(await openProvider(endpoint), store.refusedFields.at(endpoint.provider, endpoint.baseURL));
+  const reportedWindow = () => provider.contextWindow?.(settings, signal);
+  const { contextWindow } = await modelFacts(endpoint.provider, settings.model, settings, reportedWindow);
+  requireRoom(settings.model, contextWindow, choice.toWiden);
+
+  const chosen = store.sessions.get(session.id).settings;
+  // Otherwise a key or a model that turns up later would send the conversation elsewhere.
+  if ((!chosen.provider || picked) && !prompt.settings?.provider) {
+    const kept = { provider: settings.provider, ...(picked && { model: settings.model }) };
+    transcript.append({ type: "session.updated", settings: { ...chosen, ...kept } });
+  }
+  if (prompt.images?.length && profileFor(endpoint.profile, settings.model).takesImages === false) {
+    const text = `${settings.model} takes no images, so it is only told that there was one. Choose another with --model.`;
+    transcript.append({ type: "notice", level: "warning", text });
+  }
+  return { ...choice, provider, contextWindow };
+}
+
+/** Names what a reply's `native` parts are valid for. */
+export function bindingOf({ provider, model }: ModelChoice["settings"], prefixHash: string): string {
+  return `${provider}/${model}/${prefixHash.slice(0, 12)}`;
+}
+
+type Line = Pick<LoopParts, "provider" | "binding" | "contextWindow" | "toWiden" | "onCounted" | "onDelta">;
+
+/** The loop's line to the model: charged to the lead turn, and streamed to whoever watches. */
+export function connectProvider(
+  { store, subscriptions }: Services,
+  turn: Turn,
+  { settings, endpoint, provider, contextWindow, toWiden }: Model,
+  { cwd, prefixHash }: { cwd: string; prefixHash: string },
+): Line & { close: MeteredProvider["stopWarming"] } {
+  const { sessionId, turnId, transcript, turns } = turn;
+  const metered = new MeteredProvider(provider, {
+    store,
+    sessionId: leadOf(store, turn).sessionId,
+    turnId,
+    transcript,
+    settings,
+    provider: endpoint.provider,
+    prefixHash,
+    project: checkoutOf(cwd).project,
+  });
+  return {
+    provider: hasServerTools(endpoint.profile) ? metered : withFallbacks(metered),
+    binding: bindingOf(settings, prefixHash),
+    contextWindow,
+    toWiden,
+    onCounted: () => turns.responses.emit(sessionId),
+    onDelta(kind, text, tool) {
+      turns.responses.emit(sessionId);
+      subscriptions.stream(sessionId, kind, text, tool);
+    },
+    close: () => metered.stopWarming(),
+  };
+}

@@ -1,0 +1,102 @@
+import { agentsBriefing, catalogFor } from "../agent/agents/catalog.ts";
+import { type Briefing, briefings } from "../agent/briefing.ts";
+import { needsSetOutput } from "../agent/finish.ts";
+import { buildPrefix, type Recipe } from "../agent/prefix.ts";
+import { allows, specsOf, toolboxFor } from "../agent/toolbox.ts";
+import type { AgentTool } from "../agent/tools/agent-tool.ts";
+import { setOutput } from "../agent/tools/set-output.ts";
+import { loadProject } from "../config/load-project.ts";
+import { extensionBriefings } from "../extensions/briefings.ts";
+import { unknownHookTools } from "../extensions/hook-tools.ts";
+import { leadOf } from "../log/family.ts";
+import { estimateTokens } from "../providers/common/tokens.ts";
+import type { Services } from "../sessions/services.ts";
+import type { FrozenPrefix } from "../store/prefixes.ts";
+import type { Session } from "../store/sessions.ts";
+import { bindingOf, type Model } from "./model.ts";
+import { offerCustomOps } from "./project-ops.ts";
+import { searchFor } from "./search.ts";
+import { fewOf, SMALL_WINDOW } from "./small-window.ts";
+import type { Turn } from "./turn.ts";
+
+/** What the model is given for a turn: its tools, and what it is told of its surroundings. */
+export interface Toolset {
+  tools: ReadonlyMap<string, AgentTool>;
+  facts: Briefing[];
+  recipe: Recipe;
+  /** For the user. */
+  warnings: string[];
+}
+
+export async function buildToolset(services: Services, turn: Turn, session: Session, model: Model): Promise<Toolset> {
+  const { store, config, toolServers, mcpServers } = services;
+  const { cwd, profile, prefixHash } = session;
+  const { settings, endpoint } = model;
+  const { sessionId, turnId, transcript, prompt } = turn;
+  const { env } = turn.caller;
+  const project = loadProject(cwd, config.path, store.trust);
+
+  const search = searchFor({ ...settings, webSearch: settings.webSearch && allows(profile, "web_search") }, endpoint);
+  const recipe: Recipe = { profile, ...search.recipe };
+  const all = toolboxFor(
+    profile,
+    (tool, input, signal) => toolServers.call({ sessionId, tool, input }, signal),
+    search.tools,
+  );
+  const where = { cwd, home: config.home, env, settings, project, sessionId: leadOf(store, turn).sessionId };
+  if (!profile.agent && isCramped(services, turn, session, model)) recipe.smallWindow = true;
+  const setUp = (): string[] => [
+    ...(profile.clientTools ?? []).map(({ name }) => name),
+    ...(mcpServers.names(project, where.sessionId).length > 0 ? ["mcp"] : []),
+  ];
+  const tools = recipe.smallWindow ? fewOf(all, setUp()) : all;
+  const customOps = offerCustomOps(project, tools);
+  if (!tools.has("set_output") && needsSetOutput({ turnId, transcript, outputSchema: prompt.outputSchema })) {
+    tools.set("set_output", setOutput);
+    recipe.setOutput = true;
+  }
+
+  const facts = [
+    ...briefings(cwd, config.home, env),
+    customOps,
+    ...(await extensionBriefings(services, where, tools)),
+    agentsBriefing(tools.has("spawn_agents") ? await catalogFor(services, cwd, env) : undefined),
+  ];
+  const warnings = [...search.warnings, ...facts.flatMap(({ warning }) => warning ?? [])];
+  if (!prefixHash) warnings.push(...unknownHookTools(project, [...all.keys(), ...tools.keys()]));
+  if (recipe.smallWindow && (!prefixHash || store.prefixes.get(prefixHash).recipe !== JSON.stringify(recipe))) {
+    warnings.push(
+      `The window of ${settings.model} is only ${model.contextWindow} tokens, so it gets a short prompt and just these ` +
+        `tools: ${[...tools.keys()].join(", ")}.${model.toWiden ? ` For all of them: ${model.toWiden}` : ""}`,
+    );
+  }
+  return { tools, facts, recipe, warnings };
+}
+
+/** Whether the window calls for the short prompt. A full prefix that this model has accepted stays, if it leaves room. */
+function isCramped({ store }: Services, { transcript }: Turn, { prefixHash }: Session, model: Model): boolean {
+  const { contextWindow = Infinity, settings } = model;
+  if (contextWindow > SMALL_WINDOW) return false;
+  const binding = transcript.last("assistant.message")?.binding;
+  if (!prefixHash || binding !== bindingOf(settings, prefixHash)) return true;
+  const prefix = store.prefixes.get(prefixHash);
+  const { smallWindow }: Recipe = JSON.parse(prefix.recipe);
+  return smallWindow ?? estimateTokens({ prefix, messages: [] }) * 2 > contextWindow;
+}
+
+/** The stored prefix, unless there is none yet or the recipe was deliberately changed. */
+export function prefixFor(
+  { store }: Services,
+  { transcript }: Turn,
+  session: Session,
+  { recipe, tools, facts }: Toolset,
+): { hash: string; prefix: FrozenPrefix } {
+  if (session.prefixHash) {
+    const prefix = store.prefixes.get(session.prefixHash);
+    if (prefix.recipe === JSON.stringify(recipe)) return { hash: session.prefixHash, prefix };
+  }
+  const hash = store.prefixes.save(buildPrefix(recipe, specsOf(tools, recipe.profile.agent), facts));
+  const reason = session.prefixHash ? "the tools or the system prompt were changed" : "the first request";
+  transcript.append({ type: "prefix.frozen", hash, reason });
+  return { hash, prefix: store.prefixes.get(hash) };
+}
