@@ -18,7 +18,7 @@ import { EventLog } from "./log/event-log.ts";
 import { createLogger } from "./logger.ts";
 import { Shells } from "./processes/shells.ts";
 import { SupervisedPool } from "./processes/supervised-pool.ts";
-import type { Daemon } from "./server/handler.ts";
+import type { Daemon } from "./server/requests/handler.ts";
 import { Lifecycle } from "./server/lifecycle.ts";
 import { Server } from "./server/server.ts";
 import { Listener } from "./server/socket.ts";

@@ -4,9 +4,9 @@ import { plural } from "../../protocol/text.ts";
 import { ModelError } from "../providers/common/provider.ts";
 import { compact, doesNotFit } from "./compaction/compact.ts";
 import { askWithinWindow } from "./compaction/window.ts";
-import { askForOutput, isFinished, lacksOutput, remindOfOutput } from "./finish.ts";
-import type { ModelParts } from "./model.ts";
-import { recordReply } from "./record-reply.ts";
+import { askForOutput, isFinished, lacksOutput, remindOfOutput } from "./output.ts";
+import type { ModelParts } from "./model/ask.ts";
+import { recordReply } from "./model/record-reply.ts";
 
 export interface Ending {
   status: TurnStatus;

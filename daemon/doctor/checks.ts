@@ -12,7 +12,7 @@ import { parse } from "../../tools/code/parser.ts";
 import { serverStates } from "../../tools/language/overview.ts";
 import type { Project } from "../../tools/project.ts";
 import { confine } from "../../tools/sandbox/confine.ts";
-import { TurnStopped } from "../agent/stop.ts";
+import { TurnStopped } from "../log/ending.ts";
 import type { Config } from "../config/config.ts";
 import { loadProject } from "../config/load-project.ts";
 import { chooseModel } from "../providers/choose-model.ts";

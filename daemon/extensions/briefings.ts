@@ -1,5 +1,5 @@
 import type { Project } from "../../tools/project.ts";
-import { type Briefing, briefing } from "../agent/briefing.ts";
+import { type Briefing, briefing } from "../agent/prompt/briefing.ts";
 import type { Services } from "../sessions/services.ts";
 import type { Where } from "./markdown-files.ts";
 import { skillsBriefing } from "./skills.ts";

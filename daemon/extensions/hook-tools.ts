@@ -1,5 +1,5 @@
 import type { Project } from "../../tools/project.ts";
-import { isToolName } from "../agent/toolbox.ts";
+import { isToolName } from "../agent/tools/toolbox.ts";
 
 /** A hook that names no real tool never runs, while its owner takes it for a guard. `more` are a session's own tools. */
 export function unknownHookTools({ hooks, ops }: Project, more: string[] = []): string[] {

@@ -6,11 +6,11 @@ import type { ToolRuntime } from "../../tools/runtime.ts";
 import { runConfigured } from "../../tools/shell/configured-command.ts";
 import { ToolError, type ToolHost } from "../../tools/tool.ts";
 import type { Ending } from "../agent/loop.ts";
-import { TurnStopped } from "../agent/stop.ts";
+import { TurnStopped } from "../log/ending.ts";
 import { isMeantBy } from "../agent/tools/aliases.ts";
 import { leadOf } from "../log/family.ts";
 import type { Services } from "../sessions/services.ts";
-import type { Turn } from "../turn/turn.ts";
+import type { Turn } from "../log/turn.ts";
 
 const LONGEST_OUTPUT = 4000;
 /** The exit code with which a hook objects, as opposed to failing. */

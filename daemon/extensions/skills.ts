@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { oneLine } from "../../protocol/text.ts";
 import { linesWithin } from "../../tools/budget.ts";
-import { type Briefing, briefing } from "../agent/briefing.ts";
+import { type Briefing, briefing } from "../agent/prompt/briefing.ts";
 import { type Found, findMarkdown, type Where } from "./markdown-files.ts";
 
 const LONGEST_DESCRIPTION = 1024;

@@ -6,7 +6,7 @@ import type { Fingerprint, KnownLog } from "../store/logs.ts";
 import { newId } from "../store/sqlite/ids.ts";
 import type { Store } from "../store/store.ts";
 import { stampOf } from "../undo/stamp.ts";
-import type { Admitted } from "./admission.ts";
+import type { Admitted } from "./common/admission.ts";
 import type { Reading } from "./jobs/read.ts";
 import type { LogWorker } from "./log-worker.ts";
 

@@ -1,7 +1,7 @@
 import type { Cost } from "../../protocol/content/cost.ts";
 import type { EventOf } from "../../protocol/events/events.ts";
 import type { Settings } from "../../protocol/settings/settings.ts";
-import { TurnStopped } from "../agent/stop.ts";
+import { TurnStopped } from "../log/ending.ts";
 import type { Transcript } from "../log/transcript.ts";
 import type { Counted } from "../providers/common/provider.ts";
 import { type Billable, priceOf } from "../providers/models.ts";

@@ -1,6 +1,6 @@
 import type { CacheMiss } from "../../protocol/content/cost.ts";
 import type { EventOf } from "../../protocol/events/events.ts";
-import { restartsHistory } from "../agent/history.ts";
+import { restartsHistory } from "../agent/history/history.ts";
 import type { Transcript } from "../log/transcript.ts";
 
 type Served = EventOf<"request.served">;

@@ -4,8 +4,8 @@ import { explainIssues } from "../../protocol/json/validation.ts";
 import type { MethodEntry } from "../../protocol/methods/entry.ts";
 import { METHODS, type Method, type ValidParams } from "../../protocol/methods/methods.ts";
 import { oneLine } from "../../protocol/text.ts";
-import type { Connection } from "./connection.ts";
-import type { Daemon, Handlers } from "./handler.ts";
+import type { Connection } from "./connection/connection.ts";
+import type { Daemon, Handlers } from "./requests/handler.ts";
 import { agentHandlers } from "./handlers/agents.ts";
 import { approvalHandlers } from "./handlers/approvals.ts";
 import { configHandlers } from "./handlers/config.ts";
@@ -21,7 +21,7 @@ import { trustHandlers } from "./handlers/trust.ts";
 import { turnHandlers } from "./handlers/turns.ts";
 import { undoHandlers } from "./handlers/undo.ts";
 import { usageHandlers } from "./handlers/usage.ts";
-import { confine, requireUser } from "./rights.ts";
+import { confine, requireUser } from "./requests/rights.ts";
 
 const HANDLERS: Handlers = {
   ...daemonHandlers,

@@ -4,7 +4,7 @@ import { VERSION } from "../../protocol/version.ts";
 import type { Address } from "../../protocol/wire/address.ts";
 import type { Shells } from "../processes/shells.ts";
 import type { Turns } from "../sessions/turns.ts";
-import type { DaemonControl } from "./handler.ts";
+import type { DaemonControl } from "./requests/handler.ts";
 import type { Server } from "./server.ts";
 
 const DRAIN_MS = 10_000;

@@ -3,10 +3,10 @@ import type { Socket } from "node:net";
 import type { Env } from "../../protocol/environment.ts";
 import { HearthError } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
-import { Channel } from "./channel.ts";
-import { Connection } from "./connection.ts";
+import { Channel } from "./connection/channel.ts";
+import { Connection } from "./connection/connection.ts";
 import { dispatch } from "./dispatch.ts";
-import type { Daemon } from "./handler.ts";
+import type { Daemon } from "./requests/handler.ts";
 
 const FAREWELL_MS = 1000;
 

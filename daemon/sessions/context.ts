@@ -1,7 +1,7 @@
 import type { Env } from "../../protocol/environment.ts";
 import type { Result } from "../../protocol/methods/methods.ts";
-import { contextParts, contextUsed } from "../agent/context.ts";
-import { deriveHistory } from "../agent/history.ts";
+import { contextParts, contextUsed } from "../agent/history/size.ts";
+import { deriveHistory } from "../agent/history/history.ts";
 import { chooseModel } from "../providers/choose-model.ts";
 import { openProvider } from "../providers/endpoint.ts";
 import { modelFacts } from "../providers/models.ts";

@@ -1,10 +1,10 @@
 import { HearthError, messageOf } from "../../protocol/errors.ts";
 import type { Project } from "../../tools/project.ts";
 import type { Ending } from "../agent/loop.ts";
-import { TurnStopped } from "../agent/stop.ts";
+import { TurnStopped } from "../log/ending.ts";
 import { type FailureKind, ModelError } from "../providers/common/provider.ts";
 import { runTurn } from "../turn/run-turn.ts";
-import type { Turn } from "../turn/turn.ts";
+import type { Turn } from "../log/turn.ts";
 import { closingEvents } from "./end-turn.ts";
 import { endProcessesOf } from "./recovery.ts";
 import type { Services } from "./services.ts";

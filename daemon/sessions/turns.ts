@@ -8,7 +8,7 @@ import { waitingAbove } from "../log/family.ts";
 import type { Session } from "../store/sessions.ts";
 import { newId } from "../store/sqlite/ids.ts";
 import { userMessage } from "../turn/steering.ts";
-import { serverRecordOf, whyElsewhere } from "./lent-environment.ts";
+import { serverRecordOf, whyElsewhere } from "./same-server.ts";
 import { LiveTurn, type TurnEnd } from "./live-turn.ts";
 import { endStoredTurn, INTERRUPTED } from "./recovery.ts";
 import type { Services } from "./services.ts";

@@ -1,7 +1,7 @@
 import { ApprovalStore } from "./approvals.ts";
 import { CallStore } from "./calls.ts";
 import { EventStore } from "./events.ts";
-import { JournalStore } from "./journal.ts";
+import { JournalStore } from "./journal/journal.ts";
 import { LedgerStore } from "./ledger.ts";
 import { LogStore } from "./logs.ts";
 import { OutcomeStore } from "./outcomes.ts";

@@ -1,5 +1,5 @@
 import type { AgentDefinition, AgentProfile } from "../../protocol/settings/profile.ts";
-import { possibleTools } from "../agent/toolbox.ts";
+import { possibleTools } from "../agent/tools/toolbox.ts";
 import { realName } from "../agent/tools/aliases.ts";
 
 /** These only pass a call on to a person, the gate or another agent, so having them is no right. */

@@ -7,14 +7,14 @@ import type { SessionSettings, Settings } from "../../protocol/settings/settings
 import { middleCut, oneLine } from "../../protocol/text.ts";
 import { ToolError } from "../../tools/tool.ts";
 import { digestOf } from "../agent/compaction/digest.ts";
-import { deriveHistory } from "../agent/history.ts";
-import { allows } from "../agent/toolbox.ts";
+import { deriveHistory } from "../agent/history/history.ts";
+import { allows } from "../agent/tools/toolbox.ts";
 import type { AgentTool, Report, Task } from "../agent/tools/agent-tool.ts";
 import { leadOf, waitingAbove } from "../log/family.ts";
 import { BYTES_PER_TOKEN } from "../providers/common/tokens.ts";
 import type { Services } from "../sessions/services.ts";
 import { newId } from "../store/sqlite/ids.ts";
-import type { Turn } from "../turn/turn.ts";
+import type { Turn } from "../log/turn.ts";
 import { childProfile } from "./child-profile.ts";
 
 /** A provider's cache can be read only once the response that writes it has begun. */

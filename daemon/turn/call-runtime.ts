@@ -4,7 +4,7 @@ import { runBatch } from "../../tools/batch-runner.ts";
 import type { ToolRuntime } from "../../tools/runtime.ts";
 import { agentsFor } from "../agent/agents/catalog.ts";
 import type { CallRuntime } from "../agent/calls.ts";
-import { liveStart } from "../agent/history.ts";
+import { liveStart } from "../agent/history/history.ts";
 import type { AgentHost, AgentTool } from "../agent/tools/agent-tool.ts";
 import { realCall } from "../agent/tools/aliases.ts";
 import { Gate } from "../approvals/gate.ts";
@@ -17,7 +17,7 @@ import type { Services } from "../sessions/services.ts";
 import { Delegation } from "../subagents/delegation.ts";
 import type { FileNews } from "../workspaces/file-news.ts";
 import { openWorkspace } from "../workspaces/workspace.ts";
-import type { Turn } from "./turn.ts";
+import type { Turn } from "../log/turn.ts";
 import { TurnClients } from "./turn-clients.ts";
 
 export interface TurnSetting {

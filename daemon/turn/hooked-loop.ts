@@ -1,6 +1,6 @@
 import { messageOf } from "../../protocol/errors.ts";
 import { type Ending, type LoopParts, runLoop } from "../agent/loop.ts";
-import { TurnStopped } from "../agent/stop.ts";
+import { TurnStopped } from "../log/ending.ts";
 import type { Hooks } from "../extensions/hooks.ts";
 
 /** The loop, and then the `turnEnd` hooks. They run inside the turn, so that whoever follows it hears of a failure. */

@@ -1,5 +1,5 @@
 import type { LoopParts } from "../agent/loop.ts";
-import { retrying } from "../agent/model.ts";
+import { retrying } from "../agent/model/ask.ts";
 import { checkoutOf } from "../config/checkout.ts";
 import { leadOf } from "../log/family.ts";
 import { MeteredProvider } from "../metering/metered-provider.ts";
@@ -13,7 +13,7 @@ import { profileFor } from "../providers/openai/options.ts";
 import type { Services } from "../sessions/services.ts";
 import type { Session } from "../store/sessions.ts";
 import { requireRoom } from "./small-window.ts";
-import type { Turn } from "./turn.ts";
+import type { Turn } from "../log/turn.ts";
 
 export interface Model extends ModelChoice {
   provider: Provider;

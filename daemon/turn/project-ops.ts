@@ -1,9 +1,9 @@
 import { jsonUsage } from "../../tools/colon-form.ts";
 import type { Project } from "../../tools/project.ts";
 import { bash } from "../../tools/shell/bash.ts";
-import { type Briefing, briefing } from "../agent/briefing.ts";
+import { type Briefing, briefing } from "../agent/prompt/briefing.ts";
 import type { AgentTool } from "../agent/tools/agent-tool.ts";
-import { customOpsOf } from "../workspaces/ops.ts";
+import { customOpsOf } from "../ops/runner.ts";
 
 /** Adds the custom ops to a session's tools. They come and go, so a briefing describes them and no definition does. */
 export function offerCustomOps(project: Project, tools: Map<string, AgentTool>): Briefing {

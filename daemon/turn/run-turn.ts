@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import type { EventBody } from "../../protocol/events/events.ts";
 import { runOpenCalls } from "../agent/calls.ts";
 import { type Ending, type LoopParts, runCompaction, runLoop } from "../agent/loop.ts";
-import { keepsRawSchemas } from "../agent/model.ts";
-import { newsOf } from "../agent/prefix.ts";
+import { keepsRawSchemas } from "../agent/model/ask.ts";
+import { newsOf } from "../agent/prompt/prefix.ts";
 import { Policy } from "../approvals/policy.ts";
 import { leadOf } from "../log/family.ts";
 import type { Services } from "../sessions/services.ts";
@@ -16,7 +16,7 @@ import { connectProvider, modelFor } from "./model.ts";
 import { resultRoom } from "./small-window.ts";
 import { steeringOf } from "./steering.ts";
 import { buildToolset, prefixFor } from "./toolset.ts";
-import type { Turn } from "./turn.ts";
+import type { Turn } from "../log/turn.ts";
 
 /** One turn, from its settings to the end of its loop. A new tool or briefing belongs in `buildToolset`. */
 export async function runTurn(services: Services, turn: Turn): Promise<Ending> {

@@ -1,7 +1,7 @@
 import type { Settings } from "../../protocol/settings/settings.ts";
 import { configuredEngine } from "../../tools/web/search-engines.ts";
 import { webSearch } from "../../tools/web/web-search.ts";
-import type { Recipe } from "../agent/prefix.ts";
+import type { Recipe } from "../agent/prompt/prefix.ts";
 import type { AgentTool } from "../agent/tools/agent-tool.ts";
 import { type Endpoint, hasServerTools } from "../providers/common/provider.ts";
 

@@ -1,5 +1,5 @@
-import { TurnStopped } from "../agent/stop.ts";
-import { isToolName } from "../agent/toolbox.ts";
+import { TurnStopped } from "../log/ending.ts";
+import { isToolName } from "../agent/tools/toolbox.ts";
 import type { AgentTool } from "../agent/tools/agent-tool.ts";
 import { BYTES_PER_TOKEN } from "../providers/common/tokens.ts";
 

@@ -2,7 +2,7 @@ import type { EventBody } from "../../protocol/events/events.ts";
 import type { LoopParts } from "../agent/loop.ts";
 import type { Prompt } from "../store/prompts.ts";
 import type { Store } from "../store/store.ts";
-import type { Turn } from "./turn.ts";
+import type { Turn } from "../log/turn.ts";
 
 export function userMessage({ promptId, text, images }: Prompt, turnId: string): EventBody {
   return { type: "user.message", turnId, promptId, text, images };

@@ -1,8 +1,8 @@
 import { agentsBriefing, catalogFor } from "../agent/agents/catalog.ts";
-import { type Briefing, briefings } from "../agent/briefing.ts";
-import { needsSetOutput } from "../agent/finish.ts";
-import { buildPrefix, type Recipe } from "../agent/prefix.ts";
-import { allows, specsOf, toolboxFor } from "../agent/toolbox.ts";
+import { type Briefing, briefings } from "../agent/prompt/briefing.ts";
+import { needsSetOutput } from "../agent/output.ts";
+import { buildPrefix, type Recipe } from "../agent/prompt/prefix.ts";
+import { allows, specsOf, toolboxFor } from "../agent/tools/toolbox.ts";
 import type { AgentTool } from "../agent/tools/agent-tool.ts";
 import { setOutput } from "../agent/tools/set-output.ts";
 import { loadProject } from "../config/load-project.ts";
@@ -17,7 +17,7 @@ import { bindingOf, type Model } from "./model.ts";
 import { offerCustomOps } from "./project-ops.ts";
 import { searchFor } from "./search.ts";
 import { fewOf, SMALL_WINDOW } from "./small-window.ts";
-import type { Turn } from "./turn.ts";
+import type { Turn } from "../log/turn.ts";
 
 /** What the model is given for a turn: its tools, and what it is told of its surroundings. */
 export interface Toolset {

@@ -1,7 +1,7 @@
 import type { Asker } from "../approvals/approvals.ts";
 import { waitingAbove } from "../log/family.ts";
 import type { Services } from "../sessions/services.ts";
-import type { Turn } from "./turn.ts";
+import type { Turn } from "../log/turn.ts";
 
 /** Who sees a turn's work and can answer it: the session's clients and, for a sub-agent, those of the sessions above. */
 export class TurnClients {

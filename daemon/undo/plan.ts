@@ -5,7 +5,7 @@ import { oneLine, plural } from "../../protocol/text.ts";
 import { type FileChange, sameBytes } from "../../tools/changes/change.ts";
 import { readWhole } from "../../tools/changes/overlay.ts";
 import { type Folder, type Place, realPathOf } from "../../tools/folder.ts";
-import type { JournalStore, RecordedChange, StandingSet } from "../store/journal.ts";
+import type { JournalStore, RecordedChange, StandingSet } from "../store/journal/journal.ts";
 import { Clash, takeBack } from "./merge.ts";
 
 const MOST_COMMANDS_NAMED = 5;

@@ -8,7 +8,7 @@ import type { Journal } from "../../tools/changes/writer.ts";
 import { Folder } from "../../tools/folder.ts";
 import type { Caller } from "../log/caller.ts";
 import type { Services } from "../sessions/services.ts";
-import type { StandingSet } from "../store/journal.ts";
+import type { StandingSet } from "../store/journal/journal.ts";
 import { planUndo, type Reversal, skippedIn } from "./plan.ts";
 import { diffOf } from "./thread.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { splitFrontMatter } from "../../daemon/config/front-matter.ts";
-import { parseObject } from "../../daemon/interchange/log-lines.ts";
+import { parseObject } from "../../daemon/interchange/common/log-lines.ts";
 import { compileOutputSchema } from "../../protocol/json/output-schema.ts";
 import { call, startSession } from "../support/index.ts";
 

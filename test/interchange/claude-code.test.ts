@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { claudeCode } from "../../daemon/interchange/claude-code/format.ts";
 import { codex } from "../../daemon/interchange/codex/format.ts";
-import { firstRecords } from "../../daemon/interchange/log-lines.ts";
+import { firstRecords } from "../../daemon/interchange/common/log-lines.ts";
 import { ofType } from "../support/index.ts";
 import { folder, headerOf, historyOf, jsonl, load, outline, PNG, saveLog } from "./logs.ts";
 

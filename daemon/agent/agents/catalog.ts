@@ -10,9 +10,9 @@ import { AGENTS_FOLDER, type AgentFiles, entryModules, readAgentFiles } from "..
 import { ProjectTrust } from "../../config/project-trust.ts";
 import { projectRoot } from "../../config/trust.ts";
 import type { TrustStore } from "../../store/trust.ts";
-import { type Briefing, briefing } from "../briefing.ts";
-import { isToolName } from "../toolbox.ts";
-import { BUILT_IN_AGENTS, ORCHESTRATOR } from "./built-in.ts";
+import { type Briefing, briefing } from "../prompt/briefing.ts";
+import { isToolName } from "../tools/toolbox.ts";
+import { BUILT_IN_AGENTS, ORCHESTRATOR } from "../prompt/built-in-agents.ts";
 import type { Found } from "./found.ts";
 import { agentsInMarkdown } from "./markdown.ts";
 import { agentsInModules } from "./modules.ts";

@@ -1,10 +1,10 @@
 import type { CompactionCause } from "../../../protocol/content/event-parts.ts";
 import type { EventBody } from "../../../protocol/events/events.ts";
 import { BYTES_PER_TOKEN, estimateTokens, prefixTokens, textTokens } from "../../providers/common/tokens.ts";
-import { contextParts, contextUsed } from "../context.ts";
-import { deriveHistory, isMessage, liveStart } from "../history.ts";
-import type { ModelParts } from "../model.ts";
-import { TurnStopped } from "../stop.ts";
+import { contextParts, contextUsed } from "../history/size.ts";
+import { deriveHistory, isMessage, liveStart } from "../history/history.ts";
+import type { ModelParts } from "../model/ask.ts";
+import { TurnStopped } from "../../log/ending.ts";
 import { chooseCut, userWords } from "./cut.ts";
 import { type SummaryTask, summarize } from "./summarize.ts";
 

@@ -1,7 +1,7 @@
 import type { SessionEvent } from "../../../protocol/events/events.ts";
 import { middleCut } from "../../../protocol/text.ts";
 import { BYTES_PER_TOKEN, messageTokens, textTokens } from "../../providers/common/tokens.ts";
-import { deriveHistory, isMessage, liveStart } from "../history.ts";
+import { deriveHistory, isMessage, liveStart } from "../history/history.ts";
 
 const SHORTEST_QUOTE = 400;
 

@@ -1,8 +1,8 @@
 import { type Message, ModelError, type ModelRequest, type Prefix } from "../../providers/common/provider.ts";
-import { deriveHistory, notice } from "../history.ts";
-import { type ModelParts, sendQuietly } from "../model.ts";
-import { withPairedServerCalls } from "../server-calls.ts";
-import { TurnStopped } from "../stop.ts";
+import { deriveHistory, notice } from "../history/history.ts";
+import { type ModelParts, sendQuietly } from "../model/ask.ts";
+import { withPairedServerCalls } from "../history/server-calls.ts";
+import { TurnStopped } from "../../log/ending.ts";
 import { digestOf } from "./digest.ts";
 
 const LONGEST_SUMMARY_WORDS = 2000;

@@ -1,8 +1,8 @@
 import { ModelError, type Reply } from "../../providers/common/provider.ts";
-import { restartsHistory } from "../history.ts";
-import { keepImagesWithinLimit } from "../image-limit.ts";
-import { askModel, type ModelParts } from "../model.ts";
-import { TurnStopped } from "../stop.ts";
+import { restartsHistory } from "../history/history.ts";
+import { keepImagesWithinLimit } from "../model/image-limit.ts";
+import { askModel, type ModelParts } from "../model/ask.ts";
+import { TurnStopped } from "../../log/ending.ts";
 import { compact, doesNotFit, usedBy } from "./compact.ts";
 
 /** Some servers refuse a request whose `maxTokens` passes the window, so a reply is offered most of what is left. */

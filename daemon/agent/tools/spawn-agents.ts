@@ -3,7 +3,7 @@ import { LIMITS } from "../../../protocol/limits.ts";
 import { head, oneLine, plural } from "../../../protocol/text.ts";
 import { fairShare } from "../../../tools/budget.ts";
 import { defineTool, ToolError, type ToolOutput } from "../../../tools/tool.ts";
-import { BUILT_IN_AGENTS } from "../agents/built-in.ts";
+import { BUILT_IN_AGENTS } from "../prompt/built-in-agents.ts";
 import type { AgentTool, Report } from "./agent-tool.ts";
 
 export const spawnAgents: AgentTool = defineTool({

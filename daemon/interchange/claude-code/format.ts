@@ -1,8 +1,8 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import type { Environment, ForeignFormat } from "../conversation.ts";
-import { listFolder } from "../list-folder.ts";
-import { isObject } from "../log-lines.ts";
+import type { Environment, ForeignFormat } from "../common/conversation.ts";
+import { listFolder } from "../common/list-folder.ts";
+import { isObject } from "../common/log-lines.ts";
 import { read } from "./read.ts";
 import { write } from "./write.ts";
 

@@ -1,8 +1,8 @@
 import type { Block, JsonObject } from "../../../protocol/content/content.ts";
-import { type Conversation, type ConversationEvent, count, countedOnce, type Tally } from "../conversation.ts";
-import { isObject, objectOf, recordsAt } from "../log-lines.ts";
-import { countRecord, leftOutIf, type Outcome, textOf, timeOf } from "../record-shape.ts";
-import { addImage, type Compaction, type Content, Recorder } from "../recorder.ts";
+import { type Conversation, type ConversationEvent, count, countedOnce, type Tally } from "../common/conversation.ts";
+import { isObject, objectOf, recordsAt } from "../common/log-lines.ts";
+import { countRecord, leftOutIf, type Outcome, textOf, timeOf } from "../common/record-shape.ts";
+import { addImage, type Compaction, type Content, Recorder } from "../common/recorder.ts";
 import * as records from "./records.ts";
 import { firstKept, type Survey, survey } from "./survey.ts";
 import { KINDS } from "./tree.ts";

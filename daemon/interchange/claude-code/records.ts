@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { JsonObject } from "../../../protocol/content/content.ts";
-import { names, shape, tokens } from "../record-shape.ts";
+import { names, shape, tokens } from "../common/record-shape.ts";
 
 const text = z.string().nullish();
 const content = z.union([z.string(), z.array(JsonObject)]);

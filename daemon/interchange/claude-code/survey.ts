@@ -2,11 +2,11 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { JsonObject } from "../../../protocol/content/content.ts";
-import { fingerprint } from "../call-ids.ts";
-import { count, type Header, type Tally } from "../conversation.ts";
-import { listFolder } from "../list-folder.ts";
-import { isObject, objectOf, parseObject, readRecords } from "../log-lines.ts";
-import { leftOutIf, textOf, timeOf } from "../record-shape.ts";
+import { fingerprint } from "../common/call-ids.ts";
+import { count, type Header, type Tally } from "../common/conversation.ts";
+import { listFolder } from "../common/list-folder.ts";
+import { isObject, objectOf, parseObject, readRecords } from "../common/log-lines.ts";
+import { leftOutIf, textOf, timeOf } from "../common/record-shape.ts";
 import { LEFT_OUT_RECORDS, LINKED, TITLES } from "./records.ts";
 import { KINDS, NO_PARENT, PREVIOUS, Tree } from "./tree.ts";
 

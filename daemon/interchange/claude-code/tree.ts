@@ -1,4 +1,4 @@
-import type { Place } from "../log-lines.ts";
+import type { Place } from "../common/log-lines.ts";
 
 export const KINDS = { other: 0, said: 1, reply: 2, result: 3 };
 

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Image, JsonObject } from "../../../protocol/content/content.ts";
-import type { Events, Header } from "../conversation.ts";
-import { asNotice, exportSteps, type ReplyStep, type Step } from "../export-steps.ts";
+import type { Events, Header } from "../common/conversation.ts";
+import { asNotice, exportSteps, type ReplyStep, type Step } from "../common/export-steps.ts";
 
 export async function* write(header: Header, events: Events): AsyncGenerator<string> {
   const { sourceId: sessionId, cwd, title } = header;

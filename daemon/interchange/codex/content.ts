@@ -1,8 +1,8 @@
 import type { JsonObject } from "../../../protocol/content/content.ts";
-import { count, type Tally } from "../conversation.ts";
-import { objectOf, parseObject } from "../log-lines.ts";
-import { textOf } from "../record-shape.ts";
-import { addImage, type Content } from "../recorder.ts";
+import { count, type Tally } from "../common/conversation.ts";
+import { objectOf, parseObject } from "../common/log-lines.ts";
+import { textOf } from "../common/record-shape.ts";
+import { addImage, type Content } from "../common/recorder.ts";
 import * as records from "./records.ts";
 
 /** Codex's own setting and instructions, which Hearth replaces with its own. */

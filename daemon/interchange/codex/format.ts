@@ -1,8 +1,8 @@
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
-import { type Environment, type ForeignFormat, newTally } from "../conversation.ts";
-import { listFolder } from "../list-folder.ts";
-import { isObject, objectOf, readRecords } from "../log-lines.ts";
+import { type Environment, type ForeignFormat, newTally } from "../common/conversation.ts";
+import { listFolder } from "../common/list-folder.ts";
+import { isObject, objectOf, readRecords } from "../common/log-lines.ts";
 import { read } from "./read.ts";
 import { isBareHeader } from "./records.ts";
 import { parentIn } from "./survey.ts";

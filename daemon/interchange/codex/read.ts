@@ -1,8 +1,8 @@
 import type { Block, JsonObject, Usage } from "../../../protocol/content/content.ts";
-import { type Conversation, type ConversationEvent, countedOnce, type Tally } from "../conversation.ts";
-import { objectOf, parseObject, readRecords } from "../log-lines.ts";
-import { countRecord, leftOutIf, type Outcome, textOf, timeOf } from "../record-shape.ts";
-import { Recorder } from "../recorder.ts";
+import { type Conversation, type ConversationEvent, countedOnce, type Tally } from "../common/conversation.ts";
+import { objectOf, parseObject, readRecords } from "../common/log-lines.ts";
+import { countRecord, leftOutIf, type Outcome, textOf, timeOf } from "../common/record-shape.ts";
+import { Recorder } from "../common/recorder.ts";
 import { contentOf, outputOf, userContent } from "./content.ts";
 import * as records from "./records.ts";
 import { type Survey, survey } from "./survey.ts";

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { JsonObject } from "../../../protocol/content/content.ts";
-import { objectOf } from "../log-lines.ts";
-import { names, shape, tokens } from "../record-shape.ts";
+import { objectOf } from "../common/log-lines.ts";
+import { names, shape, tokens } from "../common/record-shape.ts";
 
 const type = z.string();
 const text = z.string().nullish();

@@ -1,8 +1,8 @@
 import { basename, dirname } from "node:path";
-import { type Header, newTally } from "../conversation.ts";
-import { listFolder } from "../list-folder.ts";
-import { objectOf, readRecords } from "../log-lines.ts";
-import { countRecord, textOf, timeOf } from "../record-shape.ts";
+import { type Header, newTally } from "../common/conversation.ts";
+import { listFolder } from "../common/list-folder.ts";
+import { objectOf, readRecords } from "../common/log-lines.ts";
+import { countRecord, textOf, timeOf } from "../common/record-shape.ts";
 import { userContent } from "./content.ts";
 import { enveloped, spawnIn } from "./records.ts";
 

@@ -1,8 +1,8 @@
 import type { Image, JsonObject, Usage } from "../../../protocol/content/content.ts";
-import type { Events, Header } from "../conversation.ts";
-import { asNotice, exportSteps, type ReplyStep, type Step } from "../export-steps.ts";
-import { objectOf } from "../log-lines.ts";
-import { names } from "../record-shape.ts";
+import type { Events, Header } from "../common/conversation.ts";
+import { asNotice, exportSteps, type ReplyStep, type Step } from "../common/export-steps.ts";
+import { objectOf } from "../common/log-lines.ts";
+import { names } from "../common/record-shape.ts";
 
 /** Codex refuses a provider that is not configured and paging without ordinals. The rest ties a log to another. */
 const NOT_REPLAYED = names(`

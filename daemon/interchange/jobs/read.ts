@@ -2,9 +2,9 @@ import { dirname } from "node:path";
 import type { Env } from "../../../protocol/environment.ts";
 import { realPathOf } from "../../../tools/folder.ts";
 import type { Fingerprint, Origin } from "../../store/logs.ts";
-import { Admission, type Admitted } from "../admission.ts";
-import { FOREIGN_FORMATS } from "../formats.ts";
-import { openLog } from "../open-log.ts";
+import { Admission, type Admitted } from "../common/admission.ts";
+import { FOREIGN_FORMATS } from "./formats.ts";
+import { openLog } from "./open-log.ts";
 import type { Emit } from "./job.ts";
 
 /** One batch is one transaction. */

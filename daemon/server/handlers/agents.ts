@@ -1,6 +1,6 @@
 import { catalogFor } from "../../agent/agents/catalog.ts";
-import type { Handlers } from "../handler.ts";
-import { workingFolder } from "../working-folder.ts";
+import type { Handlers } from "../requests/handler.ts";
+import { workingFolder } from "../requests/working-folder.ts";
 
 export const agentHandlers = {
   async "agents/list"({ cwd }, connection, daemon) {

@@ -2,9 +2,9 @@ import { HearthError } from "../../../protocol/errors.ts";
 import { textOf } from "../../../protocol/settings/permissions.ts";
 import { SavedRules } from "../../approvals/saved-rules.ts";
 import { waitingAbove } from "../../log/family.ts";
-import { requireResumable } from "../../sessions/lent-environment.ts";
-import type { Handlers } from "../handler.ts";
-import { visibleAmong } from "../rights.ts";
+import { requireResumable } from "../../sessions/same-server.ts";
+import type { Handlers } from "../requests/handler.ts";
+import { visibleAmong } from "../requests/rights.ts";
 
 export const approvalHandlers = {
   "approval/list": ({ sessionId }, connection, { store }) => ({

@@ -1,5 +1,5 @@
 import { maskSettings } from "../../config/secrets.ts";
-import type { Handlers } from "../handler.ts";
+import type { Handlers } from "../requests/handler.ts";
 
 export const configHandlers = {
   "config/get"({ cwd, sessionId }, { env }, { config, store }) {

@@ -2,7 +2,7 @@ import { LIMITS } from "../../../protocol/limits.ts";
 import { oneLine } from "../../../protocol/text.ts";
 import { BUILD, PROTOCOL, VERSION } from "../../../protocol/version.ts";
 import { proofOf } from "../../../protocol/wire/address.ts";
-import type { Handlers } from "../handler.ts";
+import type { Handlers } from "../requests/handler.ts";
 
 export const daemonHandlers = {
   initialize({ client, env, approver = false, role }, connection) {

@@ -1,8 +1,8 @@
 import { expandCommand, listCommands } from "../../extensions/commands.ts";
 import type { Where } from "../../extensions/markdown-files.ts";
-import type { Connection } from "../connection.ts";
-import type { Daemon, Handlers } from "../handler.ts";
-import { workingFolder } from "../working-folder.ts";
+import type { Connection } from "../connection/connection.ts";
+import type { Daemon, Handlers } from "../requests/handler.ts";
+import { workingFolder } from "../requests/working-folder.ts";
 
 export const extensionHandlers = {
   "commands/list": ({ cwd }, connection, daemon) => listCommands(whereIs(cwd, connection, daemon)),

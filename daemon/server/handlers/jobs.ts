@@ -1,7 +1,7 @@
 import { HearthError } from "../../../protocol/errors.ts";
 import type { Job } from "../../../tools/shell/job.ts";
-import type { Daemon, Handlers } from "../handler.ts";
-import { visibleAmong } from "../rights.ts";
+import type { Daemon, Handlers } from "../requests/handler.ts";
+import { visibleAmong } from "../requests/rights.ts";
 
 export const jobHandlers = {
   "job/list"({ sessionId }, connection, { store, shells }) {

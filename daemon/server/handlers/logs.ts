@@ -1,8 +1,8 @@
 import { HearthError } from "../../../protocol/errors.ts";
 import type { LogProgress } from "../../../protocol/methods/logs.ts";
 import type { LogWorker } from "../../interchange/log-worker.ts";
-import type { Connection } from "../connection.ts";
-import type { Handlers } from "../handler.ts";
+import type { Connection } from "../connection/connection.ts";
+import type { Handlers } from "../requests/handler.ts";
 
 const PROGRESS_MS = 250;
 

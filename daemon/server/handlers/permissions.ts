@@ -1,7 +1,7 @@
 import { HearthError } from "../../../protocol/errors.ts";
 import { SavedRules } from "../../approvals/saved-rules.ts";
-import type { Daemon, Handlers } from "../handler.ts";
-import { workingFolder } from "../working-folder.ts";
+import type { Daemon, Handlers } from "../requests/handler.ts";
+import { workingFolder } from "../requests/working-folder.ts";
 
 export const permissionHandlers = {
   "permissions/list": (where, _connection, daemon) => ({ rules: rulesAt(where, daemon).list() }),

@@ -3,7 +3,7 @@ import { isAnothersKey, profileOf, providerNames } from "../../config/provider-s
 import { chooseModel, requireModel } from "../../providers/choose-model.ts";
 import { ModelError } from "../../providers/common/provider.ts";
 import { checkKey, listModels } from "../../providers/endpoint.ts";
-import type { Handlers } from "../handler.ts";
+import type { Handlers } from "../requests/handler.ts";
 
 export const providerHandlers = {
   "providers/list"(_params, { env }, { config }) {

@@ -1,7 +1,7 @@
 import { HearthError } from "../../../protocol/errors.ts";
 import { oneLine } from "../../../protocol/text.ts";
 import { realPathOf } from "../../../tools/folder.ts";
-import { checkProfile, possibleTools, specsOf, toolNamesOf } from "../../agent/toolbox.ts";
+import { checkProfile, possibleTools, specsOf, toolNamesOf } from "../../agent/tools/toolbox.ts";
 import { waitingAbove } from "../../log/family.ts";
 import { withAgent } from "../../sessions/choose-agent.ts";
 import { describeContext } from "../../sessions/context.ts";
@@ -9,9 +9,9 @@ import { forkSession } from "../../sessions/fork.ts";
 import { endProcessesOf } from "../../sessions/recovery.ts";
 import type { Session } from "../../store/sessions.ts";
 import { newId } from "../../store/sqlite/ids.ts";
-import type { Handlers } from "../handler.ts";
-import { visibleFolders } from "../rights.ts";
-import { workingFolder } from "../working-folder.ts";
+import type { Handlers } from "../requests/handler.ts";
+import { visibleFolders } from "../requests/rights.ts";
+import { workingFolder } from "../requests/working-folder.ts";
 
 export const sessionHandlers = {
   async "session/create"({ cwd, settings = {}, profile = {}, agent, worktree }, { caller, toolSignal }, daemon) {
@@ -25,7 +25,7 @@ export const sessionHandlers = {
       return { sessionId };
     };
     if (!worktree) return createIn(workingFolder(cwd));
-    const { inNewWorktree } = await import("../../workspaces/new-worktree.ts");
+    const { inNewWorktree } = await import("../../ops/new-worktree.ts");
     return inNewWorktree(daemon, { cwd: workingFolder(cwd), caller, signal: toolSignal }, createIn);
   },
 

@@ -1,9 +1,9 @@
 import { findFiles } from "../../../tools/search/find-files.ts";
-import { OpRunner } from "../../workspaces/ops.ts";
+import { OpRunner } from "../../ops/runner.ts";
 import { openWorkspace, type WorkspaceUse } from "../../workspaces/workspace.ts";
-import type { Connection } from "../connection.ts";
-import type { Daemon, Handlers } from "../handler.ts";
-import { workingFolder } from "../working-folder.ts";
+import type { Connection } from "../connection/connection.ts";
+import type { Daemon, Handlers } from "../requests/handler.ts";
+import { workingFolder } from "../requests/working-folder.ts";
 
 export const toolHandlers = {
   "tools/list": ({ cwd }, connection, daemon) => ({

@@ -3,8 +3,8 @@ import { resolve } from "node:path";
 import { HearthError } from "../../../protocol/errors.ts";
 import { grantFor, ProjectTrust, readIfValid } from "../../config/project-trust.ts";
 import type { Trust } from "../../config/trust.ts";
-import type { Handlers } from "../handler.ts";
-import { workingFolder } from "../working-folder.ts";
+import type { Handlers } from "../requests/handler.ts";
+import { workingFolder } from "../requests/working-folder.ts";
 
 export const trustHandlers = {
   "trust/get"({ cwd }, _connection, { store }) {

@@ -1,9 +1,9 @@
 import { checkImages } from "../../../protocol/content/image.ts";
 import { HearthError } from "../../../protocol/errors.ts";
 import { compileOutputSchema } from "../../../protocol/json/output-schema.ts";
-import { requireResumable, requireSameServer } from "../../sessions/lent-environment.ts";
+import { requireResumable, requireSameServer } from "../../sessions/same-server.ts";
 import { withdrawPrompts } from "../../sessions/withdraw.ts";
-import type { Handlers } from "../handler.ts";
+import type { Handlers } from "../requests/handler.ts";
 
 export const turnHandlers = {
   async "session/prompt"(params, connection, daemon) {

@@ -1,5 +1,5 @@
-import type { Handlers } from "../handler.ts";
-import { workingFolder } from "../working-folder.ts";
+import type { Handlers } from "../requests/handler.ts";
+import { workingFolder } from "../requests/working-folder.ts";
 import { requireIdle } from "./sessions.ts";
 
 export const undoHandlers = {

@@ -1,6 +1,6 @@
 import { startOfDay } from "../../metering/budgets.ts";
-import type { Handlers } from "../handler.ts";
-import { visibleFolders } from "../rights.ts";
+import type { Handlers } from "../requests/handler.ts";
+import { visibleFolders } from "../requests/rights.ts";
 
 const DEFAULT_DAYS = 30;
 const MOST_REQUESTS = 1000;

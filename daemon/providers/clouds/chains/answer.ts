@@ -1,6 +1,6 @@
 import type { Env } from "../../../../protocol/environment.ts";
 import { messageOf } from "../../../../protocol/errors.ts";
-import { hideSecrets } from "../hide-secrets.ts";
+import { hideSecrets } from "./hide-secrets.ts";
 
 const LONGEST_REASON = 600;
 

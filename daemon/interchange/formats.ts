@@ -1,4 +1,0 @@
-import { claudeCode } from "./claude-code/format.ts";
-import { codex } from "./codex/format.ts";
-
-export const FOREIGN_FORMATS = { "claude-code": claudeCode, codex };

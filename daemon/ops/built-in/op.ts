@@ -1,0 +1,24 @@
+import type { Tool, ToolHost } from "../../../tools/tool.ts";
+import type { Services } from "../../sessions/services.ts";
+import type { WorkspaceUse } from "../../workspaces/workspace.ts";
+
+/** What an op can reach that is about Hearth itself. The model is offered none of these. */
+export interface OpHost extends ToolHost {
+  services: Services;
+  use: WorkspaceUse;
+  /** Every op that this caller has here. */
+  ops: ReadonlyMap<string, Op>;
+}
+
+export type Op = Tool<OpHost>;
+
+/** An op by its short name or its tool's. */
+export function findOp(ops: ReadonlyMap<string, Op>, name: string): Op | undefined {
+  return ops.get(name) ?? [...ops.values()].find(({ op }) => op === name);
+}
+
+/** An op's name, and what follows its first colon. */
+export function splitOp(text: string): { name: string; args?: string } {
+  const [, name = "", args] = /^([^:]*)(?::(.*))?$/s.exec(text) ?? [];
+  return { name, args };
+}

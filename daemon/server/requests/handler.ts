@@ -1,0 +1,26 @@
+import type { Method, Result, ValidParams } from "../../../protocol/methods/methods.ts";
+import type { Services } from "../../sessions/services.ts";
+import type { Turns } from "../../sessions/turns.ts";
+import type { Connection } from "../connection/connection.ts";
+
+export interface DaemonControl {
+  readonly token: string;
+  status(): Result<"daemon/status">;
+  /** Returns whether the daemon is now stopping. */
+  stop(when: ValidParams<"daemon/stop">["when"]): boolean;
+  /** Counts work outside any turn as a running turn counts: the daemon is not idle, and a drain waits for it. */
+  busyWith<Outcome>(work: Promise<Outcome>): Promise<Outcome>;
+}
+
+export interface Daemon extends Services {
+  turns: Turns;
+  control: DaemonControl;
+}
+
+export type Handler<M extends Method> = (
+  params: ValidParams<M>,
+  connection: Connection,
+  daemon: Daemon,
+) => Result<M> | Promise<Result<M>>;
+
+export type Handlers = { [M in Method]: Handler<M> };
