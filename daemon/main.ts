@@ -1,35 +1,21 @@
 import { randomBytes } from "node:crypto";
 import { chmodSync, mkdirSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import type { Logger } from "pino";
 import { type Env, minimalEnv } from "../protocol/environment.ts";
 import { messageOf } from "../protocol/errors.ts";
 import { DEFAULT_SETTINGS } from "../protocol/settings/settings.ts";
 import { VERSION } from "../protocol/version.ts";
 import { type Address, addressOf, DAEMON_EXIT_LOCKED, statePaths } from "../protocol/wire/address.ts";
-import { Writer } from "../tools/changes/writer.ts";
-import { Approvals } from "./approvals/approvals.ts";
-import { Editors } from "./clients/editors.ts";
-import { ToolServers } from "./clients/tool-servers.ts";
-import { Config } from "./config/config.ts";
 import { watchFiles } from "./config/watch.ts";
-import { McpServers } from "./extensions/mcp/servers.ts";
-import { EventLog } from "./log/event-log.ts";
 import { createLogger } from "./logger.ts";
-import { Shells } from "./processes/shells.ts";
-import { SupervisedPool } from "./processes/supervised-pool.ts";
-import type { Daemon } from "./server/requests/handler.ts";
+import { createParts } from "./parts.ts";
+import { Background } from "./processes/background.ts";
 import { Lifecycle } from "./server/lifecycle.ts";
+import type { Daemon } from "./server/requests/handler.ts";
 import { Server } from "./server/server.ts";
 import { Listener } from "./server/socket.ts";
 import { endProcessesOf, recover } from "./sessions/recovery.ts";
-import type { Services } from "./sessions/services.ts";
-import { Turns } from "./sessions/turns.ts";
 import { tryLock } from "./store/sqlite/lock.ts";
-import { openStore } from "./store/store.ts";
-import { Subscriptions } from "./streaming/subscriptions.ts";
-import { Captures } from "./undo/capture.ts";
-import { Notifiers } from "./workspaces/notifiers.ts";
 
 const START_MS = 600;
 const STICKY = 0o1000;
@@ -70,48 +56,17 @@ async function main(): Promise<void> {
   process.stdout.write(`Hearth ${VERSION} is listening on ${address.socket}\n`);
 }
 
-function createServices(address: Address, logger: Logger): Services {
-  const { home } = address;
-  const store = openStore(statePaths(home).database, join(import.meta.dirname, "..", "migrations"));
-  const subscriptions = new Subscriptions(store.events);
-  const log = new EventLog(store, subscriptions);
-  return {
-    address,
-    store,
-    subscriptions,
-    log,
-    logger,
-    approvals: new Approvals(store, log),
-    config: new Config(home),
-    writer: new Writer(),
-    captures: new Captures(store.journal, home, logger),
-    shells: new Shells(store.processes),
-    editors: new Editors(),
-    toolServers: new ToolServers(),
-    mcpServers: new McpServers(store.processes.ledger({})),
-    languageServers: new SupervisedPool(store.processes.ledger({}), async (pipes) => {
-      const { LanguageServer } = await import("../tools/language/language-server.ts");
-      return new LanguageServer(pipes);
-    }),
-    validatorProcesses: new SupervisedPool(store.processes.ledger({}), async (pipes) => {
-      const { ValidatorProcess } = await import("../tools/checks/validator-process.ts");
-      return new ValidatorProcess(pipes);
-    }),
-    notifiers: new Notifiers(store.processes.ledger({}), logger),
-  };
-}
-
 async function serve(address: Address, env: Env, logger: Logger, holdsLock: () => boolean): Promise<void> {
   const paths = statePaths(address.home);
-  const services = createServices(address, logger);
-  const { store, config } = services;
-  await recover(store, services.log, logger);
+  const background = new Background();
+  const parts = createParts(address, logger, background);
+  const { store, config, log, turns } = parts;
+  await recover(store, log, logger);
 
   const token = randomBytes(32).toString("hex");
   writeFileSync(paths.token, token, { mode: 0o600 });
   writeFileSync(paths.lastSocket, address.socket, { mode: 0o600 });
 
-  const turns = new Turns(services);
   const server = new Server(env);
   const idleExitSeconds = (): number => {
     try {
@@ -125,9 +80,7 @@ async function serve(address: Address, env: Env, logger: Logger, holdsLock: () =
     clearInterval(socketCheck);
     if (holdsLock()) listener.close();
     try {
-      await services.shells.close();
-      const { notifiers, mcpServers, languageServers, validatorProcesses } = services;
-      await Promise.all([notifiers, mcpServers, languageServers, validatorProcesses].map((pool) => pool.close()));
+      await background.close();
       await endProcessesOf(store, {});
       await server.sayFarewell();
       store.close();
@@ -136,8 +89,8 @@ async function serve(address: Address, env: Env, logger: Logger, holdsLock: () =
       process.exit(0);
     }
   };
-  const control = new Lifecycle({ address, token, server, turns, shells: services.shells, idleExitSeconds, exit });
-  const daemon: Daemon = { ...services, turns, control };
+  const control = new Lifecycle({ address, token, server, turns, background, idleExitSeconds, exit });
+  const daemon: Daemon = { ...parts, control };
   turns.on("change", () => server.closeFinished(daemon));
   const listener = new Listener(address, (socket) => server.accept(socket, daemon));
   await listener.open();

@@ -8,7 +8,7 @@ const FLOORS = {
   ".": ["protocol", "tools", "daemon", "client"],
   daemon: [
     ...["store", "config", "streaming", "log", "processes", "clients", "providers", "agent", "metering"],
-    ...["approvals", "extensions", "undo", "interchange", "workspaces", "subagents", "turn", "sessions"],
+    ...["approvals", "extensions", "undo", "interchange", "workspaces", "ops", "subagents", "turn", "sessions"],
     ...["server", "doctor"],
   ],
 };
@@ -73,6 +73,7 @@ function* floorFaults() {
   for (const each of inner) {
     const [from, to] = siblingsOf(each).map((path) => path.split("/").at(-1));
     const floors = FLOORS[dirname(siblingsOf(each)[0])];
+    // The files beside the floors, such as `main.ts`, wire them together.
     if (!floors || from.includes(".")) continue;
     if (!floors.includes(from)) yield `${each.from} is on no floor. Add ${from} to scripts/check-structure.mjs.`;
     else if (!floors.slice(0, floors.indexOf(from)).includes(to))

@@ -7,7 +7,7 @@ import { realCall } from "./tools/aliases.ts";
 
 const MOST_AT_ONCE = 16;
 
-/** The door for one call of the model's. */
+/** The runtime for one call of the model's. */
 export interface CallRuntime extends ToolRuntime<AgentHost> {
   /** Commits the call's one result. */
   record(tool: string, result: ToolResult): Promise<void>;

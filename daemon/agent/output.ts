@@ -5,7 +5,7 @@ import type { Transcript } from "../log/transcript.ts";
 const SCHEMA = "output schema";
 const REMINDER = "output reminder";
 
-interface Progress {
+interface OutputContext {
   turnId: string;
   transcript: Transcript;
   /** The turn must set an output that fits this. */
@@ -13,8 +13,8 @@ interface Progress {
 }
 
 /** Whether the last reply ended the turn by a call. If any of its calls failed, the model gets to see that first. */
-export function isFinished(progress: Progress): boolean {
-  const { turnId, transcript, outputSchema } = progress;
+export function isFinished(turn: OutputContext): boolean {
+  const { turnId, transcript, outputSchema } = turn;
   const reply = transcript.last("assistant.message");
   if (reply?.turnId !== turnId) return false;
   const since = transcript.events.slice(transcript.events.lastIndexOf(reply));
@@ -24,25 +24,25 @@ export function isFinished(progress: Progress): boolean {
   return results.some(({ tool }) => tool === "task_completed");
 }
 
-export function lacksOutput({ turnId, transcript, outputSchema }: Progress): boolean {
+export function lacksOutput({ turnId, transcript, outputSchema }: OutputContext): boolean {
   return outputSchema !== undefined && transcript.last("output.set")?.turnId !== turnId;
 }
 
 /** Once a session has `set_output` it keeps it, so that its prefix changes only once. */
-export function needsSetOutput({ transcript, outputSchema }: Progress): boolean {
+export function needsSetOutput({ transcript, outputSchema }: OutputContext): boolean {
   return outputSchema !== undefined || transcript.all("context.added").some(({ topic }) => topic === SCHEMA);
 }
 
-export function askForOutput(progress: Progress): void {
-  tellOnce(progress, SCHEMA, "A program reads your answer to this prompt.");
+export function askForOutput(turn: OutputContext): void {
+  tellOnce(turn, SCHEMA, "A program reads your answer to this prompt.");
 }
 
 /** Returns false if the model has had its reminder. */
-export function remindOfOutput(progress: Progress): boolean {
-  return tellOnce(progress, REMINDER, "You have not set your output, and without it the task fails.");
+export function remindOfOutput(turn: OutputContext): boolean {
+  return tellOnce(turn, REMINDER, "You have not set your output, and without it the task fails.");
 }
 
-function tellOnce({ transcript, outputSchema }: Progress, topic: string, lead: string): boolean {
+function tellOnce({ transcript, outputSchema }: OutputContext, topic: string, lead: string): boolean {
   const isTold = (event: EventBody): boolean => event.type === "context.added" && event.topic === topic;
   const latest = transcript.events.findLast((event) => isTold(event) || event.type === "turn.started");
   if (!outputSchema || (latest && isTold(latest))) return false;

@@ -3,13 +3,13 @@ import type { Action } from "../../tools/action.ts";
 import type { Folder } from "../../tools/folder.ts";
 import type { Screen } from "../../tools/runtime.ts";
 import { ToolError } from "../../tools/tool.ts";
-import type { Services } from "../sessions/services.ts";
 import { Rulebook } from "./rulebook.ts";
+import type { RuleSources } from "./saved-rules.ts";
 import { SavedRules } from "./saved-rules.ts";
 
 /** Holds an agent's calls outside any turn to the rules. Nobody can be asked there, so what would ask is refused. */
-export function agentScreen(services: Services, folder: Folder, env: Env): Screen {
-  const saved = new SavedRules(services, folder.root);
+export function agentScreen(sources: RuleSources, folder: Folder, env: Env): Screen {
+  const saved = new SavedRules(sources, folder.root);
   const rules = new Rulebook(saved.list(), saved.root, folder, env);
   return {
     restrictionOn: rules.restrictionOn,

@@ -6,6 +6,7 @@ import type { Folder } from "../../tools/folder.ts";
 import type { Screen } from "../../tools/runtime.ts";
 import { describeRules } from "../../tools/shell/command-rules.ts";
 import { ToolError } from "../../tools/tool.ts";
+import { DAEMON_NAME } from "../log/caller.ts";
 import type { ApprovalRow } from "../store/approvals.ts";
 import type { Store } from "../store/store.ts";
 import { type Approvals, type Asker, NOBODY_TO_ASK, type Question } from "./approvals.ts";
@@ -93,7 +94,7 @@ export class Gate {
     const { approvals, asker, turnId } = this.parts;
     const earlier = this.askedBy(question.callId).filter(({ decision }) => decision !== "withdrawn");
     const same = earlier.find(({ fingerprint }) => fingerprint === question.fingerprint);
-    if (!same && earlier.some(({ decision, feedback }) => decision === "deny" && feedback !== NOBODY_TO_ASK)) {
+    if (!same && earlier.some(({ decision, decidedBy }) => decision === "deny" && decidedBy !== DAEMON_NAME)) {
       throw new ToolError(AFTER_DENIAL);
     }
     const answer = await (same
@@ -128,8 +129,8 @@ function labelOf(rules: Rule[]): string {
   return first?.kind === "tool" ? first.name : describeRules(rules);
 }
 
-function refusal({ feedback }: ApprovalRow, isQuestion: boolean): string {
-  if (feedback === NOBODY_TO_ASK) {
+function refusal({ feedback, decidedBy }: ApprovalRow, isQuestion: boolean): string {
+  if (decidedBy === DAEMON_NAME) {
     return isQuestion
       ? `No answer: ${NOBODY_TO_ASK}. Decide for yourself, and say what you assumed.`
       : `Denied: this needs approval, and ${NOBODY_TO_ASK}. Do not work around it. ` +

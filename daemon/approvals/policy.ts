@@ -6,8 +6,8 @@ import type { SessionSettings } from "../../protocol/settings/settings.ts";
 import type { Folder } from "../../tools/folder.ts";
 import type { TurnRef } from "../log/family.ts";
 import type { Transcript } from "../log/transcript.ts";
-import type { Services } from "../sessions/services.ts";
 import { Rulebook } from "./rulebook.ts";
+import type { RuleSources } from "./saved-rules.ts";
 import { SavedRules } from "./saved-rules.ts";
 
 export const PLAN_MODE =
@@ -25,7 +25,7 @@ export class Policy {
   private lastRead: Permissions | undefined;
 
   constructor(
-    private readonly services: Services,
+    private readonly sources: RuleSources,
     private readonly lead: TurnRef,
     private readonly env: Env,
   ) {}
@@ -41,7 +41,7 @@ export class Policy {
   }
 
   private read(): Permissions {
-    const { store, config } = this.services;
+    const { store, config } = this.sources;
     const { sessionId, turnId } = this.lead;
     const { cwd, settings: chosen } = store.sessions.get(sessionId);
     const prompt = store.prompts.get(sessionId, turnId);
@@ -59,9 +59,9 @@ export class Policy {
   }
 
   rules(folder: Folder): Rulebook {
-    const { store } = this.services;
+    const { store } = this.sources;
     const session = store.sessions.get(this.lead.sessionId);
-    const saved = new SavedRules(this.services, session.cwd, session);
+    const saved = new SavedRules(this.sources, session.cwd, session);
     const ofTurn = store.prompts.get(session.id, this.lead.turnId).settings?.permissions;
     return new Rulebook(saved.list(ofTurn), saved.root, folder, this.env);
   }

@@ -8,8 +8,17 @@ import {
   textOf,
 } from "../../protocol/settings/permissions.ts";
 import { type Checkout, checkoutOf } from "../config/checkout.ts";
-import type { Services } from "../sessions/services.ts";
+import type { Config } from "../config/config.ts";
+import type { EventLog } from "../log/event-log.ts";
 import type { Session } from "../store/sessions.ts";
+import type { Store } from "../store/store.ts";
+
+/** Where rules are kept. */
+export interface RuleSources {
+  store: Store;
+  config: Config;
+  log: EventLog;
+}
 
 /** The rules that hold in a folder or a session, each in the place where its scope keeps it. */
 export class SavedRules {
@@ -18,7 +27,7 @@ export class SavedRules {
   private readonly checkout: Checkout;
 
   constructor(
-    private readonly services: Pick<Services, "store" | "config" | "log">,
+    private readonly sources: RuleSources,
     cwd: string,
     private readonly session?: Session,
   ) {
@@ -28,7 +37,7 @@ export class SavedRules {
 
   /** `ofTurn` are those that came with a prompt. */
   list(ofTurn?: RuleLists): Permission[] {
-    const { store } = this.services;
+    const { store } = this.sources;
     const granted = this.session ? store.approvals.granted(this.session.id) : [];
     const all: Permission[] = [
       ...listed(this.listsOf("user"), "user"),
@@ -42,7 +51,7 @@ export class SavedRules {
 
   add(effect: Effect, text: string, scope: RuleScope, by: string): Permission {
     const rule = canonical(text);
-    if (scope === "project") this.services.store.permissions.save(this.checkout.project, effect, rule);
+    if (scope === "project") this.sources.store.permissions.save(this.checkout.project, effect, rule);
     else {
       const lists = this.listsOf(scope);
       this.write(scope, { ...lists, [effect]: [...without(lists[effect], rule), rule] }, by);
@@ -52,7 +61,7 @@ export class SavedRules {
 
   /** Returns what was removed. Without `from`, a rule that guards all projects goes only if there is no nearer one. */
   remove(text: string, by: string, from?: RuleScope): Permission[] {
-    const { permissions } = this.services.store;
+    const { permissions } = this.sources.store;
     const rule = canonical(text);
     const all = this.list().filter((each) => each.rule === rule && (!from || each.scope === from));
     const nearer = all.filter(({ scope }) => scope !== "user");
@@ -60,7 +69,7 @@ export class SavedRules {
     for (const { scope, effect } of found) {
       if (scope === "project") for (const { root } of this.holders()) permissions.remove(root, rule);
       else if (scope === "always")
-        this.services.log.append(this.session?.id ?? "", by, { type: "approval.revoked", rule });
+        this.sources.log.append(this.session?.id ?? "", by, { type: "approval.revoked", rule });
       else this.write(scope, { ...this.listsOf(scope), [effect]: without(this.listsOf(scope)[effect], rule) }, by);
     }
     return found;
@@ -68,7 +77,7 @@ export class SavedRules {
 
   private ofProject(): Permission[] {
     const saved = this.holders().flatMap(({ root, mayAllow }) =>
-      this.services.store.permissions.ofProject(root).filter(({ effect }) => mayAllow || effect !== "allow"),
+      this.sources.store.permissions.ofProject(root).filter(({ effect }) => mayAllow || effect !== "allow"),
     );
     return [...new Map(saved.map((each) => [`${each.effect} ${each.rule}`, each])).values()].map((each) => ({
       ...each,
@@ -82,7 +91,7 @@ export class SavedRules {
    */
   private holders(): { root: string; mayAllow: boolean }[] {
     const { project, claimed } = this.checkout;
-    return this.services.store.permissions.roots().flatMap((root) => {
+    return this.sources.store.permissions.roots().flatMap((root) => {
       if (root === project || root === this.root) return { root, mayAllow: true };
       const other = claimed === undefined ? undefined : checkoutOf(root);
       const isRelated = root === claimed || (other?.root === root && other.claimed === claimed);
@@ -91,13 +100,13 @@ export class SavedRules {
   }
 
   private listsOf(scope: "user" | "session"): RuleLists {
-    const { config, store } = this.services;
+    const { config, store } = this.sources;
     const holder = scope === "user" ? config.resolve({ env: {} }) : this.session && store.sessions.get(this.session.id);
     return holder?.settings.permissions ?? {};
   }
 
   private write(scope: "user" | "session", permissions: RuleLists, by: string): void {
-    const { config, store, log } = this.services;
+    const { config, store, log } = this.sources;
     if (scope === "user") config.set("permissions", permissions);
     else {
       const { id, settings } = store.sessions.get(this.session?.id ?? "");

@@ -1,12 +1,12 @@
 import type { Project } from "../../tools/project.ts";
 import { type Briefing, briefing } from "../agent/prompt/briefing.ts";
-import type { Services } from "../sessions/services.ts";
 import type { Where } from "./markdown-files.ts";
+import type { McpServers } from "./mcp/servers.ts";
 import { skillsBriefing } from "./skills.ts";
 
 /** What an agent with these tools can use. No server is started for it, so none can hold up a prompt. */
 export async function extensionBriefings(
-  { mcpServers }: Services,
+  mcpServers: McpServers,
   where: Where & { project: Project; sessionId: string },
   tools: ReadonlyMap<string, unknown>,
 ): Promise<Briefing[]> {

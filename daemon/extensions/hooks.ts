@@ -1,16 +1,18 @@
 import { hash } from "node:crypto";
+import type { Logger } from "pino";
 import type { ToolCall } from "../../protocol/content/content.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import type { Configured, Project } from "../../tools/project.ts";
 import type { ToolRuntime } from "../../tools/runtime.ts";
 import { runConfigured } from "../../tools/shell/configured-command.ts";
 import { ToolError, type ToolHost } from "../../tools/tool.ts";
-import type { Ending } from "../agent/loop.ts";
-import { TurnStopped } from "../log/ending.ts";
+import type {} from "../agent/loop.ts";
 import { isMeantBy } from "../agent/tools/aliases.ts";
-import { leadOf } from "../log/family.ts";
-import type { Services } from "../sessions/services.ts";
+import type { Ending } from "../log/ending.ts";
+import { TurnStopped } from "../log/ending.ts";
+import type { EventLog } from "../log/event-log.ts";
 import type { Turn } from "../log/turn.ts";
+import type { Store } from "../store/store.ts";
 
 const LONGEST_OUTPUT = 4000;
 /** The exit code with which a hook objects, as opposed to failing. */
@@ -18,6 +20,11 @@ const OBJECTION = 2;
 
 type Hook = Configured<"hooks">;
 type Outcome = { verdict: "passed" | "objected" | "failed"; text: string };
+
+/** Where a lead turn keeps its hooks for its sub-agents. */
+export interface HookHolder {
+  project?: Pick<Project, "hooks" | "root">;
+}
 
 /**
  * The hooks of one turn. They are read as its lead turn starts, so nothing that the turn does to a config file lifts
@@ -28,16 +35,14 @@ export class Hooks {
   private readonly root: string;
 
   constructor(
-    private readonly services: Services,
+    private readonly services: { store: Store; log: EventLog; logger: Logger },
     private readonly turn: Turn,
     private readonly host: ToolHost,
+    family: HookHolder,
   ) {
-    const { hooks, root } =
-      turn.turns.liveTurn(leadOf(services.store, turn).sessionId)?.hooks ?? guardedProject(turn, host);
-    this.hooks = hooks;
-    this.root = root;
-    const own = turn.turns.liveTurn(turn.sessionId);
-    if (own) own.hooks = { hooks, root };
+    family.project ??= guardedProject(turn, host);
+    this.hooks = family.project.hooks;
+    this.root = family.project.root;
   }
 
   /** `place` tells one stage of the turn from all others. */

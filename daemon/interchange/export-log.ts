@@ -2,14 +2,15 @@ import { constants, copyFile, link, realpath, rm, stat } from "node:fs/promises"
 import type { Env } from "../../protocol/environment.ts";
 import { HearthError, systemCode } from "../../protocol/errors.ts";
 import type { Result, ValidParams } from "../../protocol/methods/methods.ts";
-import type { Services } from "../sessions/services.ts";
+import type { Config } from "../config/config.ts";
+import type { Store } from "../store/store.ts";
 import { stampOf } from "../undo/stamp.ts";
 import { fileExists } from "./jobs/job.ts";
 import type { LogWorker } from "./log-worker.ts";
 
 /** The file gets its name only once it is whole and has been read back. It is remembered, so as not to be imported. */
 export async function exportLog(
-  { store, config }: Services,
+  { store, config }: { store: Store; config: Config },
   worker: LogWorker,
   params: ValidParams<"log/export">,
   env: Env,

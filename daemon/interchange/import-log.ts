@@ -1,10 +1,10 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { HearthError, messageOf } from "../../protocol/errors.ts";
 import type { Imported, LogProgress } from "../../protocol/methods/logs.ts";
-import type { Services } from "../sessions/services.ts";
 import type { Fingerprint, KnownLog } from "../store/logs.ts";
 import { newId } from "../store/sqlite/ids.ts";
 import type { Store } from "../store/store.ts";
+import type { Subscriptions } from "../streaming/subscriptions.ts";
 import { stampOf } from "../undo/stamp.ts";
 import type { Admitted } from "./common/admission.ts";
 import type { Reading } from "./jobs/read.ts";
@@ -23,7 +23,7 @@ export class Importer {
   private readonly store: Store;
 
   constructor(
-    private readonly services: Services,
+    private readonly services: { store: Store; subscriptions: Subscriptions },
     private readonly worker: LogWorker,
     /** The user named the file, so it is imported even if its session was deleted. */
     private readonly isNamed: boolean,

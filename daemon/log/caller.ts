@@ -7,3 +7,6 @@ export interface Caller {
   env: Env;
   role: Role;
 }
+
+/** What the daemon does by itself is put down to this name, which no client can take. */
+export const DAEMON_NAME = "hearth";

@@ -1,2 +1,26 @@
-/** Ends a turn early with the status `stopped`. Its message says why, and how to go on. */
-export class TurnStopped extends Error {}
+import type { StoppedBy, TurnStatus } from "../../protocol/content/event-parts.ts";
+
+/** How a turn ends, as `turn.ended` records it. */
+export interface Ending {
+  status: TurnStatus;
+  reason?: string;
+  stoppedBy?: StoppedBy;
+}
+
+/** Ends a turn early with the status `stopped`. The message says why, and how to go on. */
+export class TurnStopped extends Error {
+  constructor(
+    message: string,
+    readonly stoppedBy?: StoppedBy,
+  ) {
+    super(message);
+  }
+}
+
+export function stopped(reason: string, stoppedBy?: StoppedBy): Ending {
+  return { status: "stopped", reason, stoppedBy };
+}
+
+export function endingOf(error: unknown, reason: string): Ending {
+  return error instanceof TurnStopped ? stopped(reason, error.stoppedBy) : { status: "failed", reason };
+}

@@ -1,16 +1,14 @@
+import type { Prompt } from "../store/prompts.ts";
 import type { Caller } from "./caller.ts";
 import type { Transcript } from "./transcript.ts";
-import type { Turns } from "../sessions/turns.ts";
-import type { Prompt } from "../store/prompts.ts";
 
+/** One prompt at work. */
 export interface Turn {
   sessionId: string;
   turnId: string;
   prompt: Prompt;
+  /** The source of the turn's key and environment. */
   caller: Caller;
   transcript: Transcript;
   signal: AbortSignal;
-  turns: Turns;
-  /** Called each time the turn starts to wait for a person. */
-  onWaiting(): void;
 }

@@ -4,30 +4,30 @@ import { HearthError, messageOf } from "../../protocol/errors.ts";
 import type { Result } from "../../protocol/methods/methods.ts";
 import { siteOf } from "../../tools/git/read-git.ts";
 import { discardWorktree } from "../../tools/git/worktree-add.ts";
-import type { Services } from "../sessions/services.ts";
+import type { WorkspaceUse } from "../workspaces/workspace.ts";
+import type { OpServices } from "./runner.ts";
 import { OpRunner } from "./runner.ts";
-import { openWorkspace, type WorkspaceUse } from "../workspaces/workspace.ts";
 
 type Created = Result<"session/create">;
 
 /** Makes a worktree with its local files, and a session in it. If any step fails, the worktree and its branch go. */
 export async function inNewWorktree(
-  services: Services,
+  services: OpServices,
   from: Pick<WorkspaceUse, "cwd" | "caller" | "signal">,
   createSession: (cwd: string) => Promise<Created>,
 ): Promise<Created> {
-  const visitTo = (cwd: string): WorkspaceUse => ({
+  const useOf = (cwd: string): WorkspaceUse => ({
     ...from,
     cwd,
     settings: services.config.resolve({ env: from.caller.env, cwd }).settings,
   });
   const run = async (cwd: string, call: ToolCall, failure: string): Promise<string[]> => {
-    const [result] = await new OpRunner(services, visitTo(cwd)).run([call], undefined);
+    const [result] = await new OpRunner(services, useOf(cwd)).run([call], undefined);
     if (!result?.ok) throw new HearthError("Conflict", `${failure} ${result?.text}`);
     return result.text.split("\n");
   };
 
-  const site = siteOf(openWorkspace(services, visitTo(from.cwd)).host, from.cwd);
+  const site = siteOf(services.workspaces.open(useOf(from.cwd)).host, from.cwd);
   const added = await run(from.cwd, { tool: "git_worktree_add", input: {} }, "No worktree was made.");
   const [root = "", cwd = root, ...advice] = added;
   const branch = basename(root);

@@ -14,9 +14,8 @@ import type { Project } from "../../tools/project.ts";
 import type { ToolRuntime } from "../../tools/runtime.ts";
 import { type Tool, ToolError } from "../../tools/tool.ts";
 import { agentScreen } from "../approvals/agent-screen.ts";
-import type { Services } from "../sessions/services.ts";
-import { aliasOp, Expansion } from "./custom/alias.ts";
-import { customOp } from "./custom/custom-op.ts";
+import type { RuleSources } from "../approvals/saved-rules.ts";
+import type { Workspaces, WorkspaceUse } from "../workspaces/workspace.ts";
 import { listCalls } from "./built-in/calls.ts";
 import { gc } from "./built-in/gc.ts";
 import { type Attempt, guard, judgeAttempt, type Verdict } from "./built-in/guard.ts";
@@ -24,7 +23,8 @@ import { help } from "./built-in/help.ts";
 import { listOps } from "./built-in/list-ops.ts";
 import { findOp, type Op, type OpHost, splitOp } from "./built-in/op.ts";
 import { registry } from "./built-in/registry.ts";
-import { openWorkspace, type WorkspaceUse } from "../workspaces/workspace.ts";
+import { aliasOp, Expansion } from "./custom/alias.ts";
+import { customOp } from "./custom/custom-op.ts";
 
 const ABOUT_HEARTH: readonly Op[] = [listOps, help, registry, listCalls, init, gc, guard];
 const BUILT_IN: readonly Op[] = [...WORKSPACE_TOOLS, ...CODE_OPS, ...GIT_OPS, ...ABOUT_HEARTH];
@@ -38,13 +38,17 @@ export function customOpsOf({ ops, root }: Project): Tool[] {
   return ops.filter(isFree).map((op) => customOp(op, root));
 }
 
-/** The door for tools with no model: `hearth batch`, `tools/run` and MCP. The user's own acts need no approval. */
+export interface OpServices extends RuleSources {
+  workspaces: Workspaces;
+}
+
+/** Runs tools with no model: `hearth batch`, `tools/run` and MCP. The user's own acts need no approval. */
 export class OpRunner {
   private readonly runtime: ToolRuntime<OpHost>;
   private readonly expansion: Expansion;
 
-  constructor(services: Services, use: WorkspaceUse) {
-    const workspace = openWorkspace(services, use);
+  constructor(services: OpServices, use: WorkspaceUse) {
+    const workspace = services.workspaces.open(use);
     const project = workspace.host.project();
     const ops = new Map([...BUILT_IN, ...customOpsOf(project)].map((op) => [op.name, op]));
     const aliases = project.aliases.filter((alias) => isFree(alias) && !ops.has(alias.name));

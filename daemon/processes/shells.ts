@@ -1,21 +1,22 @@
-import { EventEmitter } from "node:events";
 import type { SessionEvent } from "../../protocol/events/events.ts";
 import { Job } from "../../tools/shell/job.ts";
 import type { ShellState } from "../../tools/shell/shell-state.ts";
 import { type SessionShell, SHELL_SUMMARY } from "../../tools/shell/shell-tool.ts";
 import { ToolError } from "../../tools/tool.ts";
 import type { ProcessStore } from "../store/processes.ts";
+import type { BackgroundOwner } from "./background.ts";
 
 const MOST_RUNNING = 16;
 const MOST_ENDED = 8;
 
-/** Each session's shell state and jobs, in memory only. It emits `change` when a job ends. */
-export class Shells extends EventEmitter {
+/** Each session's shell state and jobs, in memory only. */
+export class Shells implements BackgroundOwner {
   private readonly sessions = new Map<string, { state?: ShellState; jobs: Job[] }>();
 
-  constructor(private readonly processes: ProcessStore) {
-    super();
-  }
+  constructor(
+    private readonly processes: ProcessStore,
+    private readonly onJobEnded: () => void,
+  ) {}
 
   /** `events` tell whether the session counts on a shell from before. */
   of(sessionId: string, events: readonly SessionEvent[]): SessionShell {
@@ -42,7 +43,7 @@ export class Shells extends EventEmitter {
         const job = new Job((shell.jobs.at(-1)?.id ?? 0) + 1, command, run, { ...host, processes });
         const dropped = ended.slice(0, -MOST_ENDED);
         shell.jobs = [...shell.jobs.filter((each) => !dropped.includes(each)), job];
-        void job.done.then(() => this.emit("change"));
+        void job.done.then(this.onJobEnded);
         return job;
       },
     };
@@ -52,7 +53,7 @@ export class Shells extends EventEmitter {
     return [...this.sessions].flatMap(([sessionId, { jobs }]) => jobs.map((job) => ({ sessionId, job })));
   }
 
-  get hasRunningJobs(): boolean {
+  get keepsAlive(): boolean {
     return this.jobs().some(({ job }) => !job.ending);
   }
 

@@ -1,5 +1,6 @@
+import type { Prefix } from "../../protocol/content/prefix.ts";
 import type { ProviderProfile } from "../../protocol/settings/provider-profile.ts";
-import type { Message, ModelRequest, Prefix } from "./common/provider.ts";
+import type { Message, ModelRequest } from "./common/provider.ts";
 import { type Dialect, portableSchema } from "./portable-schema.ts";
 
 const BRIDGE: Message = { role: "assistant", blocks: [{ type: "text", text: "I have the results." }] };

@@ -5,7 +5,6 @@ import type { MethodEntry } from "../../protocol/methods/entry.ts";
 import { METHODS, type Method, type ValidParams } from "../../protocol/methods/methods.ts";
 import { oneLine } from "../../protocol/text.ts";
 import type { Connection } from "./connection/connection.ts";
-import type { Daemon, Handlers } from "./requests/handler.ts";
 import { agentHandlers } from "./handlers/agents.ts";
 import { approvalHandlers } from "./handlers/approvals.ts";
 import { configHandlers } from "./handlers/config.ts";
@@ -21,6 +20,7 @@ import { trustHandlers } from "./handlers/trust.ts";
 import { turnHandlers } from "./handlers/turns.ts";
 import { undoHandlers } from "./handlers/undo.ts";
 import { usageHandlers } from "./handlers/usage.ts";
+import type { Daemon, Handlers } from "./requests/handler.ts";
 import { confine, requireUser } from "./requests/rights.ts";
 
 const HANDLERS: Handlers = {

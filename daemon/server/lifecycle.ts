@@ -2,7 +2,7 @@ import { once } from "node:events";
 import type { Result, ValidParams } from "../../protocol/methods/methods.ts";
 import { VERSION } from "../../protocol/version.ts";
 import type { Address } from "../../protocol/wire/address.ts";
-import type { Shells } from "../processes/shells.ts";
+import type { Background } from "../processes/background.ts";
 import type { Turns } from "../sessions/turns.ts";
 import type { DaemonControl } from "./requests/handler.ts";
 import type { Server } from "./server.ts";
@@ -14,7 +14,7 @@ export interface LifecycleParts {
   token: string;
   server: Server;
   turns: Turns;
-  shells: Shells;
+  background: Background;
   /** 0 means never. */
   idleExitSeconds(): number;
   /** Called once, when no turn is left. */
@@ -32,7 +32,7 @@ export class Lifecycle implements DaemonControl {
   constructor(private readonly parts: LifecycleParts) {
     this.token = parts.token;
     parts.server.on("change", () => this.watchIdleness());
-    parts.shells.on("change", () => this.watchIdleness());
+    parts.background.on("change", () => this.watchIdleness());
     parts.turns.on("change", () => this.watchIdleness());
   }
 
@@ -85,7 +85,7 @@ export class Lifecycle implements DaemonControl {
   /** Starts the idle time afresh. */
   watchIdleness(): void {
     clearTimeout(this.idleTimer);
-    if (this.parts.server.connections.size > 0 || this.parts.shells.hasRunningJobs) return;
+    if (this.parts.server.connections.size > 0 || this.parts.background.keepsAlive) return;
     const seconds = this.parts.idleExitSeconds();
     if (seconds > 0) this.idleTimer = setTimeout(() => this.stop("idle"), seconds * 1000);
   }

@@ -2,7 +2,8 @@ import type { Env } from "../../protocol/environment.ts";
 import type { AgentProfile } from "../../protocol/settings/profile.ts";
 import type { SessionSettings } from "../../protocol/settings/settings.ts";
 import { catalogFor, mainAgent } from "../agent/agents/catalog.ts";
-import type { Services } from "./services.ts";
+import type { Config } from "../config/config.ts";
+import type { Store } from "../store/store.ts";
 
 export interface Setup {
   cwd: string;
@@ -11,7 +12,12 @@ export interface Setup {
 }
 
 /** The setup with another main agent. Its model applies unless the user chose one, for the session or by variable. */
-export async function withAgent(services: Services, env: Env, setup: Setup, id: string): Promise<Setup> {
+export async function withAgent(
+  services: { store: Store; config: Config },
+  env: Env,
+  setup: Setup,
+  id: string,
+): Promise<Setup> {
   const agent = mainAgent(await catalogFor(services, setup.cwd, env), id);
   const { model: before, ...settings } = setup.settings;
   const chosen = before === setup.profile.agent?.model ? undefined : before;

@@ -1,16 +1,16 @@
 import type { Env } from "../../protocol/environment.ts";
 import type { Result } from "../../protocol/methods/methods.ts";
-import { contextParts, contextUsed } from "../agent/history/size.ts";
 import { deriveHistory } from "../agent/history/history.ts";
+import { contextParts, contextUsed } from "../agent/history/size.ts";
 import { chooseModel } from "../providers/choose-model.ts";
 import { openProvider } from "../providers/endpoint.ts";
 import { modelFacts } from "../providers/models.ts";
 import type { Session } from "../store/sessions.ts";
-import type { Services } from "./services.ts";
+import type { TurnServices } from "../turn/services.ts";
 
 /** What the session's next request would hold. Before its first one there is nothing to count. */
 export async function describeContext(
-  { store, config, log }: Services,
+  { store, config, log }: Pick<TurnServices, "store" | "config" | "log">,
   session: Session,
   env: Env,
 ): Promise<Result<"session/context">> {

@@ -1,13 +1,13 @@
 import { HearthError, messageOf } from "../../protocol/errors.ts";
-import type { Project } from "../../tools/project.ts";
-import type { Ending } from "../agent/loop.ts";
-import { TurnStopped } from "../log/ending.ts";
+import type {} from "../agent/loop.ts";
+import type { HookHolder } from "../extensions/hooks.ts";
+import type { Ending } from "../log/ending.ts";
+import { endingOf, TurnStopped } from "../log/ending.ts";
 import { type FailureKind, ModelError } from "../providers/common/provider.ts";
 import { runTurn } from "../turn/run-turn.ts";
-import type { Turn } from "../log/turn.ts";
+import type { ScheduledTurn, TurnServices } from "../turn/services.ts";
 import { closingEvents } from "./end-turn.ts";
 import { endProcessesOf } from "./recovery.ts";
-import type { Services } from "./services.ts";
 
 export interface TurnEnd {
   ending: Ending;
@@ -16,6 +16,16 @@ export interface TurnEnd {
 
 /** Why a turn is being stopped. `park` leaves it as it is in the log, to be taken up again by its answer. */
 export type Stop = TurnEnd | "park";
+
+interface Owner {
+  /** Ends the turns of the sub-agents that this turn waits for. */
+  endChildren(end: TurnEnd): Promise<void>;
+  /**
+   * Called in the same tick as the turn's last event, so that no prompt can steer a turn that is over. `unsaved` is an
+   * end that could not be written.
+   */
+  onOver(unsaved?: TurnEnd): void;
+}
 
 const WAY_OUT: Partial<Record<FailureKind, string>> = {
   auth: "Check the key, or run `hearth login`.",
@@ -29,20 +39,17 @@ const WAY_OUT: Partial<Record<FailureKind, string>> = {
 
 /** A turn that a loop in this process is running. It records its own end, and `done` never rejects. */
 export class LiveTurn {
-  readonly turnId: string;
   readonly done: Promise<void>;
-  /** As they were when it started, for its sub-agents. */
-  hooks: Pick<Project, "hooks" | "root"> | undefined;
+  readonly family: HookHolder;
   private readonly controller = new AbortController();
   private stopping: Stop | undefined;
 
   constructor(
-    private readonly services: Services,
-    turn: Omit<Turn, "signal">,
-    /** Called in the same tick as the turn's last event, so no prompt can steer a turn that is over. It is given the end if that could not be written. */
-    private readonly onOver: (unsaved?: TurnEnd) => void,
+    private readonly services: TurnServices,
+    turn: Omit<ScheduledTurn, "signal">,
+    private readonly owner: Owner,
   ) {
-    this.turnId = turn.turnId;
+    this.family = turn.family;
     this.done = this.run({ ...turn, signal: this.controller.signal });
   }
 
@@ -52,29 +59,28 @@ export class LiveTurn {
     return this.done;
   }
 
-  private async run(turn: Turn): Promise<void> {
+  private async run(turn: ScheduledTurn): Promise<void> {
     const { store, subscriptions, logger } = this.services;
     const { sessionId, turnId, transcript } = turn;
     let stop: Stop;
     try {
       stop = { ending: await runTurn(this.services, turn), by: turn.prompt.by };
     } catch (error) {
-      const status = error instanceof TurnStopped ? "stopped" : "failed";
-      stop = this.stopping ?? { ending: { status, reason: this.explain(error) }, by: turn.prompt.by };
+      stop = this.stopping ?? { ending: endingOf(error, this.explain(error)), by: turn.prompt.by };
     }
     try {
       if (stop !== "park") {
-        if (stop.ending.status !== "completed") await turn.turns.endChildren(sessionId, stop.ending, stop.by);
+        if (stop.ending.status !== "completed") await this.owner.endChildren(stop);
         if (this.stopping) await endProcessesOf(store, { sessionId, turnId });
         await store.whenWritable();
         transcript.appendAs(stop.by, ...closingEvents(store, transcript, turn, stop.ending));
         if (store.sessions.get(sessionId).parent) void this.services.shells.end(sessionId);
         logger.info({ sessionId, turnId, status: stop.ending.status }, "turn ended");
       }
-      this.onOver();
+      this.owner.onOver();
     } catch (error) {
       subscriptions.stream(sessionId, "fault", this.explain(error));
-      this.onOver(stop === "park" ? undefined : stop);
+      this.owner.onOver(stop === "park" ? undefined : stop);
     }
   }
 

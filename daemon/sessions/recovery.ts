@@ -2,12 +2,13 @@ import type { Logger } from "pino";
 import { messageOf } from "../../protocol/errors.ts";
 import { describeStuck, revert } from "../../tools/changes/writer.ts";
 import { endProcesses } from "../../tools/shell/processes.ts";
-import type { Ending } from "../agent/loop.ts";
+import type {} from "../agent/loop.ts";
+import type { Ending } from "../log/ending.ts";
 import type { EventLog } from "../log/event-log.ts";
 import type { ProcessOwner } from "../store/processes.ts";
 import type { Store } from "../store/store.ts";
+import type { TurnServices } from "../turn/services.ts";
 import { closingEvents } from "./end-turn.ts";
-import type { Services } from "./services.ts";
 
 export const INTERRUPTED: Ending = { status: "interrupted", reason: "The daemon stopped during this turn." };
 
@@ -27,7 +28,7 @@ export async function recover(store: Store, log: EventLog, logger: Logger): Prom
 }
 
 function takeBack(
-  { store, log, logger }: Pick<Services, "store" | "log" | "logger">,
+  { store, log, logger }: Pick<TurnServices, "store" | "log" | "logger">,
   id: number,
   sessionId: string | null,
 ): void {

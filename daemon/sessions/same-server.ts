@@ -1,15 +1,22 @@
 // After a restart a stored prompt runs with another client's environment, which must lead to the same server.
+
 import { hash } from "node:crypto";
 import type { Env } from "../../protocol/environment.ts";
 import { HearthError, isError } from "../../protocol/errors.ts";
 import type { SessionSettings } from "../../protocol/settings/settings.ts";
+import type { Config } from "../config/config.ts";
 import { loadProject } from "../config/load-project.ts";
 import { profileOf } from "../config/provider-settings.ts";
 import { requireModel } from "../providers/choose-model.ts";
 import { addressOf, USUAL_ADDRESSES } from "../providers/local/address.ts";
 import type { Prompt } from "../store/prompts.ts";
 import type { Session } from "../store/sessions.ts";
-import type { Services } from "./services.ts";
+import type { Store } from "../store/store.ts";
+
+interface Sources {
+  store: Store;
+  config: Config;
+}
 
 interface Server {
   provider: string;
@@ -22,7 +29,7 @@ interface Server {
 
 /** What a prompt records of its server. The address itself may hold a secret, and is never stored. */
 export function serverRecordOf(
-  services: Services,
+  services: Sources,
   session: Session,
   settings: SessionSettings | undefined,
   env: Env,
@@ -35,7 +42,7 @@ export function serverRecordOf(
 }
 
 /** Why a stored prompt would go to another server with this environment, if it would. */
-export function whyElsewhere(services: Services, session: Session, promptId: string, env: Env): string | undefined {
+export function whyElsewhere(services: Sources, session: Session, promptId: string, env: Env): string | undefined {
   const { settings, serverVariable, server: then } = services.store.prompts.get(session.id, promptId);
   const orCancel = `and try again; or end it with \`hearth cancel ${session.id.slice(0, 8)}\`.`;
   if (serverVariable && !env[serverVariable]) {
@@ -57,18 +64,13 @@ export function whyElsewhere(services: Services, session: Session, promptId: str
   return `This prompt was sent to another base URL than ${now.variable} gives here. ${wayOut}, ${orCancel}`;
 }
 
-export function requireSameServer(services: Services, session: Session, promptId: string, env: Env): void {
+export function requireSameServer(services: Sources, session: Session, promptId: string, env: Env): void {
   const why = whyElsewhere(services, session, promptId, env);
   if (why) throw new HearthError("NoCredentials", why);
 }
 
 /** Fails if a stored prompt could not go on with this environment, so that it is not spent on a failure. */
-export async function requireResumable(
-  services: Services,
-  session: Session,
-  promptId: string,
-  env: Env,
-): Promise<void> {
+export async function requireResumable(services: Sources, session: Session, promptId: string, env: Env): Promise<void> {
   const { store, config } = services;
   const { id, cwd, settings: chosen } = session;
   const { settings, compact } = store.prompts.get(id, promptId);
@@ -80,7 +82,7 @@ export async function requireResumable(
 }
 
 function serverOf(
-  { config }: Services,
+  { config }: Sources,
   { cwd, settings: chosen }: Session,
   changes: SessionSettings | undefined,
   env: Env,

@@ -1,34 +1,38 @@
 import { EventEmitter } from "node:events";
+import type { Origin } from "../../protocol/content/event-parts.ts";
 import { HearthError, isStorageError, messageOf } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import type { ValidParams } from "../../protocol/methods/methods.ts";
-import type { Ending } from "../agent/loop.ts";
+import type {} from "../agent/loop.ts";
 import type { Caller } from "../log/caller.ts";
-import { waitingAbove } from "../log/family.ts";
+import type { Ending } from "../log/ending.ts";
+import { leadOf, waitingAbove } from "../log/family.ts";
 import type { Session } from "../store/sessions.ts";
 import { newId } from "../store/sqlite/ids.ts";
+import type { Scheduler } from "../subagents/scheduler.ts";
+import type { TurnServices } from "../turn/services.ts";
 import { userMessage } from "../turn/steering.ts";
-import { serverRecordOf, whyElsewhere } from "./same-server.ts";
+import { Callers } from "./callers.ts";
 import { LiveTurn, type TurnEnd } from "./live-turn.ts";
 import { endStoredTurn, INTERRUPTED } from "./recovery.ts";
-import type { Services } from "./services.ts";
+import { serverRecordOf } from "./same-server.ts";
 
 const INTERRUPTION: TurnEnd = { ending: INTERRUPTED, by: "hearth" };
 const RETRY_MS = 250;
 
 /** The inbox of each session, and the rule that one turn at a time runs in it. Emits `change` as turns come and go. */
-export class Turns extends EventEmitter<{ change: [] }> {
+export class Turns extends EventEmitter<{ change: [] }> implements Scheduler {
   isDraining = false;
   /** Emits a session's id when a response to it begins, or its turn is over. */
   readonly responses = new EventEmitter();
   private readonly live = new Map<string, LiveTurn>();
-  /** By prompt. One that was queued before a restart has no caller, and is held until a client lends it one. */
-  private readonly callers = new Map<string, Caller>();
+  readonly callers: Callers;
   /** The sessions that could not be moved on, for want of a database to write to. */
   private readonly stalled = new Map<string, { end: TurnEnd; isRetrying: boolean; retry: NodeJS.Timeout }>();
 
-  constructor(private readonly services: Services) {
+  constructor(private readonly services: TurnServices) {
     super();
+    this.callers = new Callers(services);
     // Each running sub-agent is listened for.
     this.setMaxListeners(0);
   }
@@ -42,17 +46,18 @@ export class Turns extends EventEmitter<{ change: [] }> {
     return this.live.has(sessionId);
   }
 
-  liveTurn(sessionId: string): LiveTurn | undefined {
-    return this.live.get(sessionId);
-  }
-
   /** Whether a turn is running or waiting for a person. */
   isUnderWay(sessionId: string, turnId: string): boolean {
     if (this.services.store.sessions.get(sessionId).turnId !== turnId) return false;
     return this.isLive(sessionId) || this.isWaiting(sessionId);
   }
 
-  prompt(session: Session, params: ValidParams<"session/prompt">, caller: Caller): string {
+  prompt(
+    session: Session,
+    params: ValidParams<"session/prompt">,
+    caller: Caller,
+    origin: Origin = caller.role,
+  ): string {
     const { store, log } = this.services;
     const { id: key, text, images, compact, outputSchema, delivery, unattended, settings } = params;
     let turnId = key && store.prompts.turnOfKey(session.id, key);
@@ -81,6 +86,7 @@ export class Turns extends EventEmitter<{ change: [] }> {
         delivery,
         unattended,
         role,
+        origin,
         settings,
         ...serverRecordOf(this.services, session, settings, caller.env),
       });
@@ -90,21 +96,9 @@ export class Turns extends EventEmitter<{ change: [] }> {
     return turnId;
   }
 
-  /** The queued prompts that have no environment to run with, and that this caller has the right to lend one. */
-  held(sessionId: string, { role }: Caller): string[] {
-    const { prompts } = this.services.store;
-    const ids = prompts.queued(sessionId).map(({ id }) => id);
-    return ids.filter(
-      (id) => !this.callers.has(id) && (role === "user" || prompts.get(sessionId, id).role === "agent"),
-    );
-  }
-
   /** Lends the caller's environment to whatever in the session has none, and starts the next turn if it can. */
   resume(sessionId: string, caller: Caller): void {
-    const { store } = this.services;
-    for (const id of this.held(sessionId, caller)) {
-      if (!whyElsewhere(this.services, store.sessions.get(sessionId), id, caller.env)) this.callers.set(id, caller);
-    }
+    this.callers.lend(sessionId, caller);
     this.advance(sessionId);
   }
 
@@ -124,7 +118,7 @@ export class Turns extends EventEmitter<{ change: [] }> {
     if (turnId !== undefined && turnId !== session.turnId) {
       if (!store.prompts.queued(session.id).some(({ id }) => id === turnId)) return false;
       log.append(session.id, by, { type: "turn.ended", turnId, ...ending });
-      this.callers.delete(turnId);
+      this.callers.forget(turnId);
       return true;
     }
     const above = this.withThoseAbove(session.id).slice(1);
@@ -135,7 +129,7 @@ export class Turns extends EventEmitter<{ change: [] }> {
   }
 
   /** Ends the turns of the sub-agents that a session's turn is waiting for. */
-  async endChildren(sessionId: string, ending: Ending, by: string): Promise<void> {
+  private async endChildren(sessionId: string, ending: Ending, by: string): Promise<void> {
     const { store } = this.services;
     const isAwaited = (id: string): boolean => waitingAbove(store, id)[0]?.sessionId === sessionId;
     const children = store.sessions.inTurn().filter(isAwaited);
@@ -188,7 +182,7 @@ export class Turns extends EventEmitter<{ change: [] }> {
       endStoredTurn(store, log, sessionId, end.by, end.ending);
       end = INTERRUPTION;
       const [next] = store.prompts.queued(sessionId);
-      const caller = next && this.callers.get(next.id);
+      const caller = next && this.callers.of(next.id);
       if (caller) this.start(sessionId, next.id, caller, true);
     } catch (error) {
       if (!earlier?.isRetrying) subscriptions.stream(sessionId, "fault", messageOf(error));
@@ -222,15 +216,16 @@ export class Turns extends EventEmitter<{ change: [] }> {
     const onOver = (unsaved?: TurnEnd): void => {
       this.live.delete(sessionId);
       this.services.subscriptions.dropPartialReply(sessionId);
-      this.callers.delete(turnId);
-      for (const { promptId } of transcript.all("user.message")) this.callers.delete(promptId);
+      this.callers.forget(turnId, ...transcript.all("user.message").map(({ promptId }) => promptId));
       if (unsaved) this.advanceLater(sessionId, unsaved);
       else this.advance(sessionId);
       this.responses.emit(sessionId);
       this.emit("change");
     };
-    const turn = { sessionId, turnId, prompt, caller, transcript, onWaiting, turns: this };
-    this.live.set(sessionId, new LiveTurn(this.services, turn, onOver));
+    const family = this.live.get(leadOf(store, { sessionId, turnId }).sessionId)?.family ?? {};
+    const turn = { sessionId, turnId, prompt, caller, transcript, onWaiting, family, scheduler: this };
+    const endChildren = ({ ending, by }: TurnEnd) => this.endChildren(sessionId, ending, by);
+    this.live.set(sessionId, new LiveTurn(this.services, turn, { endChildren, onOver }));
     this.emit("change");
   }
 }

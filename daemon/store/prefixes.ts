@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import type { Prefix } from "../providers/common/provider.ts";
+import type { Prefix } from "../../protocol/content/prefix.ts";
 import type { Database } from "./sqlite/database.ts";
 import { wellFormedJson } from "./sqlite/json.ts";
 

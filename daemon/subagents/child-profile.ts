@@ -1,6 +1,6 @@
 import type { AgentDefinition, AgentProfile } from "../../protocol/settings/profile.ts";
-import { possibleTools } from "../agent/tools/toolbox.ts";
 import { realName } from "../agent/tools/aliases.ts";
+import { possibleTools } from "../agent/tools/toolbox.ts";
 
 /** These only pass a call on to a person, the gate or another agent, so having them is no right. */
 const GO_BETWEENS = ["batch", "ask_user", "spawn_agents"];

@@ -8,14 +8,16 @@ import { middleCut, oneLine } from "../../protocol/text.ts";
 import { ToolError } from "../../tools/tool.ts";
 import { digestOf } from "../agent/compaction/digest.ts";
 import { deriveHistory } from "../agent/history/history.ts";
-import { allows } from "../agent/tools/toolbox.ts";
 import type { AgentTool, Report, Task } from "../agent/tools/agent-tool.ts";
+import { allows } from "../agent/tools/toolbox.ts";
+import type { EventLog } from "../log/event-log.ts";
 import { leadOf, waitingAbove } from "../log/family.ts";
-import { BYTES_PER_TOKEN } from "../providers/common/tokens.ts";
-import type { Services } from "../sessions/services.ts";
-import { newId } from "../store/sqlite/ids.ts";
 import type { Turn } from "../log/turn.ts";
+import { BYTES_PER_TOKEN } from "../providers/common/tokens.ts";
+import { newId } from "../store/sqlite/ids.ts";
+import type { Store } from "../store/store.ts";
 import { childProfile } from "./child-profile.ts";
+import type { Scheduler } from "./scheduler.ts";
 
 /** A provider's cache can be read only once the response that writes it has begun. */
 const LONGEST_HOLD_MS = 2000;
@@ -29,10 +31,10 @@ const TASK_KEY = "task";
  */
 export class Delegation {
   constructor(
-    private readonly services: Services,
-    private readonly turn: Turn,
-    private readonly settings: Settings,
-    private readonly tools: ReadonlyMap<string, AgentTool>,
+    private readonly services: { store: Store; log: EventLog },
+    private readonly turn: Turn & { scheduler: Scheduler },
+    /** What the sub-agents inherit from. */
+    private readonly parent: { settings: Settings; tools: ReadonlyMap<string, AgentTool> },
   ) {}
 
   async run(tasks: Task[], callId: string): Promise<Report[]> {
@@ -72,7 +74,7 @@ export class Delegation {
         type: "session.created",
         cwd,
         settings: { ...settings, ...this.settingsOf(agent) },
-        profile: childProfile(agent, this.profile, this.tools),
+        profile: childProfile(agent, this.profile, this.parent.tools),
         parent: { sessionId, turnId, callId },
       },
       { type: "session.updated", title: oneLine(`${agent.id}: ${prompt}`, 80) },
@@ -82,11 +84,11 @@ export class Delegation {
   }
 
   private settingsOf({ id, model, toolNames }: AgentDefinition): SessionSettings {
-    const { provider, agentModels, webSearch } = this.settings;
+    const { provider, agentModels, webSearch } = this.parent.settings;
     const chosen = new Map(Object.entries(agentModels)).get(id);
     return {
       provider,
-      model: chosen ?? model ?? this.settings.model,
+      model: chosen ?? model ?? this.parent.settings.model,
       webSearch: webSearch && allows(this.profile, "web_search") && toolNames.includes("web_search"),
     };
   }
@@ -99,7 +101,7 @@ export class Delegation {
     const done = new AbortController();
     const signal = AbortSignal.any([done.signal, this.turn.signal]);
     await Promise.race([
-      once(this.turn.turns.responses, childId, { signal }),
+      once(this.turn.scheduler.responses, childId, { signal }),
       sleep(LONGEST_HOLD_MS, undefined, { signal }),
     ]).catch(() => {});
     done.abort();
@@ -107,13 +109,14 @@ export class Delegation {
 
   private async perform(task: Task, childId: string): Promise<Report> {
     const { store } = this.services;
-    const { turns, turnId, signal, caller, prompt: own, transcript } = this.turn;
+    const { scheduler, turnId, signal, caller, prompt: own, transcript } = this.turn;
     const agent = task.agent.id;
     let childTurnId = store.prompts.turnOfKey(childId, TASK_KEY);
     const text = childTurnId ? "" : await this.briefOf(task);
     signal.throwIfAborted();
-    if (!childTurnId && turns.isDraining) return { agent, ok: false, text: "Not started: Hearth is stopping.", ms: 0 };
-    childTurnId ??= turns.prompt(
+    if (!childTurnId && scheduler.isDraining)
+      return { agent, ok: false, text: "Not started: Hearth is stopping.", ms: 0 };
+    childTurnId ??= scheduler.prompt(
       store.sessions.get(childId),
       {
         sessionId: childId,
@@ -124,8 +127,9 @@ export class Delegation {
         settings: { ...own.settings, ...this.settingsOf(task.agent) },
       },
       { ...caller, role: own.role },
+      "agent",
     );
-    while (turns.isUnderWay(childId, childTurnId)) await once(turns, "change", { signal });
+    while (scheduler.isUnderWay(childId, childTurnId)) await once(scheduler, "change", { signal });
 
     const report = reportOf(agent, [...store.events.forwards(childId)], childTurnId);
     if (!transcript.last("agent.finished", (event) => event.childSessionId === childId)) {

@@ -13,11 +13,11 @@ import { Hooks } from "../extensions/hooks.ts";
 import { stateOfCall } from "../log/call-state.ts";
 import { leadOf } from "../log/family.ts";
 import { rewoundTurns } from "../log/rewind.ts";
-import type { Services } from "../sessions/services.ts";
+import type { Turn } from "../log/turn.ts";
+import type { Store } from "../store/store.ts";
 import { Delegation } from "../subagents/delegation.ts";
 import type { FileNews } from "../workspaces/file-news.ts";
-import { openWorkspace } from "../workspaces/workspace.ts";
-import type { Turn } from "../log/turn.ts";
+import type { ScheduledTurn, TurnServices } from "./services.ts";
 import { TurnClients } from "./turn-clients.ts";
 
 export interface TurnSetting {
@@ -30,27 +30,27 @@ export interface TurnSetting {
 
 /** Connects the tool calls of one turn to the hooks, the gate, the log and the journal. */
 export function connectTools(
-  services: Services,
-  turn: Turn,
+  services: TurnServices,
+  turn: ScheduledTurn,
   { cwd, settings, tools, fileNews, policy }: TurnSetting,
 ): { runtimeFor(call: ToolCallBlock): CallRuntime; hooks: Hooks } {
-  const { store, approvals, shells } = services;
+  const { store, approvals, shells, workspaces } = services;
   const { sessionId, turnId, prompt, caller, transcript, signal } = turn;
   const lead = leadOf(store, turn);
 
   // What a call passes on its way to the folder.
-  const workspace = openWorkspace(services, { cwd, caller, settings, signal, sessionId, turnId, lead });
-  const hooks = new Hooks(services, turn, workspace.host);
+  const workspace = workspaces.open({ cwd, caller, settings, signal, sessionId, turnId, lead });
+  const hooks = new Hooks(services, turn, workspace.host, turn.family);
   const clients = new TurnClients(services, turn);
   const asker = clients.asker(() => hooks.inputNeeded());
   const gate = new Gate({ store, approvals, turnId, policy, asker, folder: workspace.host.folder });
 
   // What every call of the turn can use.
-  const delegation = new Delegation(services, turn, settings, tools);
+  const delegation = new Delegation(services, turn, { settings, tools });
   const shared = {
     ...workspace.host,
     turn: { id: turnId, isChild: lead.sessionId !== sessionId, outputSchema: prompt.outputSchema },
-    past: pastOf(services, turn),
+    past: pastOf(store, turn),
     shell: shells.of(sessionId, transcript.events),
     agents: () => agentsFor(services, cwd, caller.env),
     aroundCommand: (command, run) => fileNews.during(() => workspace.host.aroundCommand(command, run)),
@@ -115,7 +115,7 @@ export function connectTools(
 }
 
 /** What has left the model's context, without the turns that were rewound. */
-function pastOf({ store }: Services, { sessionId, transcript }: Turn): AgentHost["past"] {
+function pastOf(store: Store, { sessionId, transcript }: Turn): AgentHost["past"] {
   const rewound = rewoundTurns(transcript.events);
   return {
     search: (query, limit) =>

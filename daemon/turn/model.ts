@@ -1,7 +1,9 @@
-import type { LoopParts } from "../agent/loop.ts";
-import { retrying } from "../agent/model/ask.ts";
+import type { TurnContext } from "../agent/context.ts";
+import type {} from "../agent/loop.ts";
+import { keepsRawSchemas, retrying } from "../agent/model/ask.ts";
 import { checkoutOf } from "../config/checkout.ts";
 import { leadOf } from "../log/family.ts";
+import type { Turn } from "../log/turn.ts";
 import { MeteredProvider } from "../metering/metered-provider.ts";
 import { adapting } from "../providers/adapting.ts";
 import { chooseModel } from "../providers/choose-model.ts";
@@ -10,10 +12,10 @@ import { hasServerTools, type ModelChoice, type Provider } from "../providers/co
 import { openProvider } from "../providers/endpoint.ts";
 import { modelFacts } from "../providers/models.ts";
 import { profileFor } from "../providers/openai/options.ts";
-import type { Services } from "../sessions/services.ts";
+import type { FrozenPrefix } from "../store/prefixes.ts";
 import type { Session } from "../store/sessions.ts";
+import type { ScheduledTurn, TurnServices } from "./services.ts";
 import { requireRoom } from "./small-window.ts";
-import type { Turn } from "../log/turn.ts";
 
 export interface Model extends ModelChoice {
   provider: Provider;
@@ -22,7 +24,11 @@ export interface Model extends ModelChoice {
 }
 
 /** Finds the turn's provider and model, and ties the session to them. */
-export async function modelFor({ store, config }: Services, turn: Turn, session: Session): Promise<Model> {
+export async function modelFor(
+  { store, config }: Pick<TurnServices, "store" | "config">,
+  turn: Turn,
+  session: Session,
+): Promise<Model> {
   const { caller, prompt, transcript, signal } = turn;
   const scope = { env: caller.env, cwd: session.cwd, chosen: session.settings };
   const choice = await retrying(() => chooseModel(config, scope, prompt.settings, signal), {
@@ -54,16 +60,24 @@ export function bindingOf({ provider, model }: ModelChoice["settings"], prefixHa
   return `${provider}/${model}/${prefixHash.slice(0, 12)}`;
 }
 
-type Line = Pick<LoopParts, "provider" | "binding" | "contextWindow" | "toWiden" | "onCounted" | "onDelta">;
+type ProviderConnection = Pick<
+  TurnContext,
+  "provider" | "binding" | "contextWindow" | "toWiden" | "onCounted" | "onDelta"
+>;
 
-/** The loop's line to the model: charged to the lead turn, and streamed to whoever watches. */
+/** The provider as the loop uses it: charged to the lead turn, and streamed to whoever watches. */
 export function connectProvider(
-  { store, subscriptions }: Services,
-  turn: Turn,
+  { store, subscriptions }: Pick<TurnServices, "store" | "subscriptions">,
+  turn: ScheduledTurn,
   { settings, endpoint, provider, contextWindow, toWiden }: Model,
-  { cwd, prefixHash }: { cwd: string; prefixHash: string },
-): Line & { close: MeteredProvider["stopWarming"] } {
-  const { sessionId, turnId, transcript, turns } = turn;
+  { cwd, prefixHash, prefix }: { cwd: string; prefixHash: string; prefix: FrozenPrefix },
+): ProviderConnection & { close: MeteredProvider["stopWarming"] } {
+  const { sessionId, turnId, transcript, scheduler } = turn;
+  const binding = bindingOf(settings, prefixHash);
+  if (keepsRawSchemas({ prefix, transcript }) && transcript.last("assistant.message")?.binding !== binding) {
+    // This model has not accepted the stored schemas, so there is no cache or thinking to keep them for.
+    transcript.append({ type: "history.repaired", dropped: "schemas" });
+  }
   const metered = new MeteredProvider(provider, {
     store,
     sessionId: leadOf(store, turn).sessionId,
@@ -76,12 +90,12 @@ export function connectProvider(
   });
   return {
     provider: hasServerTools(endpoint.profile) ? metered : withFallbacks(metered),
-    binding: bindingOf(settings, prefixHash),
+    binding,
     contextWindow,
     toWiden,
-    onCounted: () => turns.responses.emit(sessionId),
+    onCounted: () => scheduler.responses.emit(sessionId),
     onDelta(kind, text, tool) {
-      turns.responses.emit(sessionId);
+      scheduler.responses.emit(sessionId);
       subscriptions.stream(sessionId, kind, text, tool);
     },
     close: () => metered.stopWarming(),

@@ -1,6 +1,6 @@
-import { TurnStopped } from "../log/ending.ts";
-import { isToolName } from "../agent/tools/toolbox.ts";
 import type { AgentTool } from "../agent/tools/agent-tool.ts";
+import { isToolName } from "../agent/tools/toolbox.ts";
+import { TurnStopped } from "../log/ending.ts";
 import { BYTES_PER_TOKEN } from "../providers/common/tokens.ts";
 
 /** Up to this many tokens, the usual prompt and tools would take a quarter of the window or more. */

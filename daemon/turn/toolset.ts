@@ -1,23 +1,23 @@
 import { agentsBriefing, catalogFor } from "../agent/agents/catalog.ts";
-import { type Briefing, briefings } from "../agent/prompt/briefing.ts";
 import { needsSetOutput } from "../agent/output.ts";
+import { type Briefing, briefings } from "../agent/prompt/briefing.ts";
 import { buildPrefix, type Recipe } from "../agent/prompt/prefix.ts";
-import { allows, specsOf, toolboxFor } from "../agent/tools/toolbox.ts";
 import type { AgentTool } from "../agent/tools/agent-tool.ts";
 import { setOutput } from "../agent/tools/set-output.ts";
+import { allows, specsOf, toolboxFor } from "../agent/tools/toolbox.ts";
 import { loadProject } from "../config/load-project.ts";
 import { extensionBriefings } from "../extensions/briefings.ts";
 import { unknownHookTools } from "../extensions/hook-tools.ts";
 import { leadOf } from "../log/family.ts";
+import type { Turn } from "../log/turn.ts";
 import { estimateTokens } from "../providers/common/tokens.ts";
-import type { Services } from "../sessions/services.ts";
 import type { FrozenPrefix } from "../store/prefixes.ts";
 import type { Session } from "../store/sessions.ts";
 import { bindingOf, type Model } from "./model.ts";
 import { offerCustomOps } from "./project-ops.ts";
 import { searchFor } from "./search.ts";
+import type { TurnServices } from "./services.ts";
 import { fewOf, SMALL_WINDOW } from "./small-window.ts";
-import type { Turn } from "../log/turn.ts";
 
 /** What the model is given for a turn: its tools, and what it is told of its surroundings. */
 export interface Toolset {
@@ -28,7 +28,12 @@ export interface Toolset {
   warnings: string[];
 }
 
-export async function buildToolset(services: Services, turn: Turn, session: Session, model: Model): Promise<Toolset> {
+export async function buildToolset(
+  services: Pick<TurnServices, "store" | "config" | "toolServers" | "mcpServers">,
+  turn: Turn,
+  session: Session,
+  model: Model,
+): Promise<Toolset> {
   const { store, config, toolServers, mcpServers } = services;
   const { cwd, profile, prefixHash } = session;
   const { settings, endpoint } = model;
@@ -59,7 +64,7 @@ export async function buildToolset(services: Services, turn: Turn, session: Sess
   const facts = [
     ...briefings(cwd, config.home, env),
     customOps,
-    ...(await extensionBriefings(services, where, tools)),
+    ...(await extensionBriefings(mcpServers, where, tools)),
     agentsBriefing(tools.has("spawn_agents") ? await catalogFor(services, cwd, env) : undefined),
   ];
   const warnings = [...search.warnings, ...facts.flatMap(({ warning }) => warning ?? [])];
@@ -74,7 +79,12 @@ export async function buildToolset(services: Services, turn: Turn, session: Sess
 }
 
 /** Whether the window calls for the short prompt. A full prefix that this model has accepted stays, if it leaves room. */
-function isCramped({ store }: Services, { transcript }: Turn, { prefixHash }: Session, model: Model): boolean {
+function isCramped(
+  { store }: Pick<TurnServices, "store">,
+  { transcript }: Turn,
+  { prefixHash }: Session,
+  model: Model,
+): boolean {
   const { contextWindow = Infinity, settings } = model;
   if (contextWindow > SMALL_WINDOW) return false;
   const binding = transcript.last("assistant.message")?.binding;
@@ -86,7 +96,7 @@ function isCramped({ store }: Services, { transcript }: Turn, { prefixHash }: Se
 
 /** The stored prefix, unless there is none yet or the recipe was deliberately changed. */
 export function prefixFor(
-  { store }: Services,
+  { store }: Pick<TurnServices, "store">,
   { transcript }: Turn,
   session: Session,
   { recipe, tools, facts }: Toolset,

@@ -1,7 +1,6 @@
 import type { Asker } from "../approvals/approvals.ts";
 import { waitingAbove } from "../log/family.ts";
-import type { Services } from "../sessions/services.ts";
-import type { Turn } from "../log/turn.ts";
+import type { ScheduledTurn, TurnServices } from "./services.ts";
 
 /** Who sees a turn's work and can answer it: the session's clients and, for a sub-agent, those of the sessions above. */
 export class TurnClients {
@@ -10,8 +9,8 @@ export class TurnClients {
   private readonly agent: string | undefined;
 
   constructor(
-    private readonly services: Services,
-    private readonly turn: Turn,
+    private readonly services: Pick<TurnServices, "store" | "subscriptions">,
+    private readonly turn: ScheduledTurn,
   ) {
     const { store } = services;
     this.above = waitingAbove(store, turn.sessionId).map((parent) => parent.sessionId);

@@ -4,13 +4,20 @@ import { HearthError, messageOf } from "../../protocol/errors.ts";
 import type { FilesUndone } from "../../protocol/methods/methods.ts";
 import { sameBytes } from "../../tools/changes/change.ts";
 import { sweep } from "../../tools/changes/disk.ts";
-import type { Journal } from "../../tools/changes/writer.ts";
+import type { Journal, Writer } from "../../tools/changes/writer.ts";
 import { Folder } from "../../tools/folder.ts";
+import type { Config } from "../config/config.ts";
 import type { Caller } from "../log/caller.ts";
-import type { Services } from "../sessions/services.ts";
 import type { StandingSet } from "../store/journal/journal.ts";
+import type { Store } from "../store/store.ts";
 import { planUndo, type Reversal, skippedIn } from "./plan.ts";
 import { diffOf } from "./thread.ts";
+
+export interface UndoServices {
+  store: Store;
+  config: Config;
+  writer: Writer;
+}
 
 export interface FileUndo {
   cwd: string;
@@ -25,7 +32,7 @@ export interface FileUndo {
 }
 
 /** Takes change sets back, all or none, as one more change set. */
-export async function undoFiles({ store, writer, config }: Services, undo: FileUndo): Promise<FilesUndone> {
+export async function undoFiles({ store, writer, config }: UndoServices, undo: FileUndo): Promise<FilesUndone> {
   const { cwd, caller, sessionId, sets } = undo;
   const reversals = await planUndo(store.journal, sets, new Folder(cwd, undefined));
   const changes = reversals.filter(({ before, after }) => !sameBytes(before, after));
@@ -75,7 +82,7 @@ export function touchedFiles({ state, files, gap }: StandingSet): boolean {
 }
 
 /** Takes back the last request with no session that changed files in the folder. */
-export function undoBatch(services: Services, cwd: string, caller: Caller, dryRun?: boolean): Promise<FilesUndone> {
+export function undoBatch(services: UndoServices, cwd: string, caller: Caller, dryRun?: boolean): Promise<FilesUndone> {
   const { store } = services;
   const latest = (): StandingSet[] => {
     const standing = store.journal.standingIn(cwd);

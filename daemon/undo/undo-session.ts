@@ -3,17 +3,18 @@ import type { SessionEvent } from "../../protocol/events/events.ts";
 import type { Result, ValidParams } from "../../protocol/methods/methods.ts";
 import { Folder } from "../../tools/folder.ts";
 import type { Caller } from "../log/caller.ts";
+import type { EventLog } from "../log/event-log.ts";
 import { rewoundTurns } from "../log/rewind.ts";
-import type { Services } from "../sessions/services.ts";
 import type { Session } from "../store/sessions.ts";
 import type { Store } from "../store/store.ts";
 import { netChanges } from "./plan.ts";
 import { diffOf } from "./thread.ts";
+import type { UndoServices } from "./undo-files.ts";
 import { touchedFiles, undoFiles } from "./undo-files.ts";
 
 /** Takes back a turn and all after it: their changes to files, their place in the conversation, or both. */
 export async function undoSession(
-  services: Services,
+  services: UndoServices & { log: EventLog },
   session: Session,
   { turnId, what, dryRun }: ValidParams<"session/undo">,
   caller: Caller,

@@ -1,12 +1,13 @@
 import { statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
+import type { Logger } from "pino";
 import type { EventBody } from "../../protocol/events/events.ts";
 import { LARGEST_WHOLE_FILE } from "../../tools/changes/overlay.ts";
 import { Folder } from "../../tools/folder.ts";
 import { versionOf } from "../../tools/seen-files.ts";
 import { LazyWatch } from "../config/watch.ts";
-import type { Services } from "../sessions/services.ts";
 import type { KnownFile } from "../store/seen-files.ts";
+import type { Store } from "../store/store.ts";
 import { isSettled, stampOf } from "../undo/stamp.ts";
 
 const MOST_CHECKED = 2000;
@@ -32,7 +33,7 @@ export class FileNews {
   private readonly watch: LazyWatch;
 
   constructor(
-    private readonly services: Pick<Services, "store" | "logger">,
+    private readonly services: { store: Store; logger: Logger },
     private readonly sessionId: string,
     private readonly cwd: string,
   ) {

@@ -2,11 +2,13 @@ import type { Env } from "../../protocol/environment.ts";
 import type { Settings } from "../../protocol/settings/settings.ts";
 import type { Folder } from "../../tools/folder.ts";
 import type { GitAccess } from "../../tools/git/access.ts";
+import type { Config } from "../config/config.ts";
 import { denyList } from "../config/deny-list.ts";
-import type { Services } from "../sessions/services.ts";
+import type { Store } from "../store/store.ts";
+import type { Subscriptions } from "../streaming/subscriptions.ts";
 
 export function gitAccess(
-  { store, subscriptions, config }: Services,
+  { store, subscriptions, config }: { store: Store; subscriptions: Subscriptions; config: Config },
   env: Env,
   settings: Settings,
   folder: Folder,

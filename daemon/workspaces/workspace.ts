@@ -1,25 +1,35 @@
 import { existsSync } from "node:fs";
 import { type Env, isSwitchedOn } from "../../protocol/environment.ts";
 import type { Settings } from "../../protocol/settings/settings.ts";
+import type { Address } from "../../protocol/wire/address.ts";
 import type { Action } from "../../tools/action.ts";
-import type { Journal } from "../../tools/changes/writer.ts";
+import type { Journal, Writer } from "../../tools/changes/writer.ts";
+import type { ValidatorProcess } from "../../tools/checks/validator-process.ts";
 import { refuseIfUnsaved } from "../../tools/files/unsaved.ts";
 import { contains, Folder, type Place } from "../../tools/folder.ts";
+import type { LanguageServer } from "../../tools/language/language-server.ts";
 import type { ToolRuntime } from "../../tools/runtime.ts";
 import { withSafePath } from "../../tools/sandbox/sandbox.ts";
 import type { SeenFiles } from "../../tools/seen-files.ts";
 import { ToolError, type ToolHost } from "../../tools/tool.ts";
+import type { Editors } from "../clients/editors.ts";
+import type { Config } from "../config/config.ts";
 import { denyList } from "../config/deny-list.ts";
 import { loadProject } from "../config/load-project.ts";
 import { commandEnv } from "../config/secrets.ts";
+import type { McpServers } from "../extensions/mcp/servers.ts";
 import type { Caller } from "../log/caller.ts";
 import type { TurnRef } from "../log/family.ts";
+import type { SupervisedPool } from "../processes/supervised-pool.ts";
 import { fetchFor } from "../providers/common/http.ts";
-import type { Services } from "../sessions/services.ts";
+import type { Store } from "../store/store.ts";
+import type { Subscriptions } from "../streaming/subscriptions.ts";
+import type { Captures } from "../undo/capture.ts";
 import { gitAccess } from "./git-access.ts";
+import type { Notifiers } from "./notifiers.ts";
 import { sandboxFor } from "./sandbox.ts";
 
-/** Who works where. A visit from a turn has its session's ids. */
+/** Who works where. A use by a turn has its session's ids. */
 export interface WorkspaceUse {
   cwd: string;
   caller: Caller;
@@ -35,10 +45,29 @@ export interface WorkspaceUse {
   lead?: TurnRef;
 }
 
-/** What every door into a folder has in common. Its `authorize` holds for all callers, before their own rules. */
+/** What turns and ops have in common. Its `authorize` holds for all callers, before their own rules. */
 export type Workspace = Omit<ToolRuntime, "tools">;
 
-export function openWorkspace(services: Services, use: WorkspaceUse): Workspace {
+/** What tools need that outlasts a call. */
+export interface WorkspaceParts {
+  address: Address;
+  store: Store;
+  config: Config;
+  subscriptions: Subscriptions;
+  writer: Writer;
+  captures: Captures;
+  editors: Editors;
+  notifiers: Notifiers;
+  mcpServers: McpServers;
+  languageServers: SupervisedPool<LanguageServer>;
+  validatorProcesses: SupervisedPool<ValidatorProcess>;
+}
+
+export interface Workspaces {
+  open(use: WorkspaceUse): Workspace;
+}
+
+export function openWorkspace(services: WorkspaceParts, use: WorkspaceUse): Workspace {
   const { store, writer } = services;
   const { caller, settings, signal, sessionId, turnId } = use;
   const folder = folderOf(use, services.config.home);
@@ -104,7 +133,7 @@ export function openWorkspace(services: Services, use: WorkspaceUse): Workspace 
   };
 }
 
-/** A turn may read anywhere and asks before it writes outside. Any other visit stays in its folder. */
+/** A turn may read anywhere and asks before it writes outside. Any other caller stays in its folder. */
 function folderOf({ cwd, caller, settings, sessionId }: WorkspaceUse, hearthHome: string): Folder {
   const userHome = caller.env.HOME ?? caller.env.USERPROFILE;
   const isDenied = denyList(settings.denyPaths, userHome, hearthHome);

@@ -5,6 +5,9 @@ import { Level } from "./content.ts";
 export const Role = z.enum(["user", "agent"]);
 export type Role = z.infer<typeof Role>;
 
+export const Origin = z.enum(["user", "agent", "goal", "watch"]).describe("Who or what wrote the prompt.");
+export type Origin = z.infer<typeof Origin>;
+
 export const Decision = z.enum(["allow", "always", "deny"]);
 export type Decision = z.infer<typeof Decision>;
 

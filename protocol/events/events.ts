@@ -7,6 +7,7 @@ import {
   Decision,
   Delivery,
   Denial,
+  Origin,
   Parent,
   PlainMessage,
   PlanStep,
@@ -58,6 +59,7 @@ export const EventBody = z.discriminatedUnion("type", [
     delivery: Delivery,
     unattended: Unattended,
     role: Role,
+    origin: Origin.optional(),
     settings: SessionSettings.optional(),
     serverVariable: z
       .string()
@@ -78,6 +80,7 @@ export const EventBody = z.discriminatedUnion("type", [
     promptId: z.string(),
     text: z.string(),
     images: z.array(Image).optional(),
+    origin: Origin.optional(),
   }),
   event("context.added", "Hearth tells the model something, such as that the instructions changed.", {
     topic: z.string(),

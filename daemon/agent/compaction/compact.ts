@@ -1,10 +1,10 @@
 import type { CompactionCause } from "../../../protocol/content/event-parts.ts";
 import type { EventBody } from "../../../protocol/events/events.ts";
-import { BYTES_PER_TOKEN, estimateTokens, prefixTokens, textTokens } from "../../providers/common/tokens.ts";
-import { contextParts, contextUsed } from "../history/size.ts";
-import { deriveHistory, isMessage, liveStart } from "../history/history.ts";
-import type { ModelParts } from "../model/ask.ts";
 import { TurnStopped } from "../../log/ending.ts";
+import { BYTES_PER_TOKEN, estimateTokens, prefixTokens, textTokens } from "../../providers/common/tokens.ts";
+import { deriveHistory, isMessage, liveStart } from "../history/history.ts";
+import { contextParts, contextUsed } from "../history/size.ts";
+import type { ModelContext } from "../model/ask.ts";
 import { chooseCut, userWords } from "./cut.ts";
 import { type SummaryTask, summarize } from "./summarize.ts";
 
@@ -18,18 +18,15 @@ const GO_ON = "Your last reply was cut short because the window was full. Go on 
 
 /** Replaces all but the last messages with a summary. Returns false if there is nothing that it could usefully cut. */
 export async function compact(
-  parts: ModelParts,
+  turn: ModelContext,
   cause: CompactionCause,
   task: Pick<SummaryTask, "focus" | "isGuess"> = {},
 ): Promise<boolean> {
-  const { turnId, transcript, prefix, binding } = parts;
+  const { turnId, transcript, prefix, binding } = turn;
   const { events } = transcript;
-  const used = usedBy(parts);
+  const used = usedBy(turn);
   // After an overflow the window is at most what was refused, whatever was believed of it.
-  const window = Math.min(
-    parts.contextWindow ?? Math.max(used, ASSUMED_WINDOW),
-    cause === "overflow" ? used : Infinity,
-  );
+  const window = Math.min(turn.contextWindow ?? Math.max(used, ASSUMED_WINDOW), cause === "overflow" ? used : Infinity);
   const { system, tools } = prefixTokens(prefix);
   // What is kept is measured by estimate, which for dense text or a coarse tokeniser is far below the server's count.
   const density = Math.min(
@@ -43,7 +40,7 @@ export async function compact(
   if (cause === "limit" && used < window && gain < window * LEAST_GAIN) return false;
 
   transcript.append({ type: "history.compacting", turnId, cause });
-  const summary = await summarize(parts, { window, used, ...task });
+  const summary = await summarize(turn, { window, used, ...task });
   const words = userWords(events.slice(0, cut.index), budget);
   const endsInReply = deriveHistory(events, binding).at(-1)?.role === "assistant";
   const nudge: EventBody[] =
@@ -65,8 +62,8 @@ export async function compact(
 }
 
 /** The stop for a request that compaction cannot make small enough. It names what takes the room. */
-export function doesNotFit(parts: ModelParts, refusal?: Error): TurnStopped {
-  const { transcript, prefix, binding, settings, contextWindow: window, toWiden } = parts;
+export function doesNotFit(turn: ModelContext, refusal?: Error): TurnStopped {
+  const { transcript, prefix, binding, settings, contextWindow: window, toWiden } = turn;
   const messages = deriveHistory(transcript.events, binding);
   const largest = contextParts(prefix, messages).slice(0, 3);
   const isPrefix = estimateTokens({ prefix, messages: [] }) * 2 > estimateTokens({ prefix, messages });
@@ -81,6 +78,6 @@ export function doesNotFit(parts: ModelParts, refusal?: Error): TurnStopped {
   );
 }
 
-export function usedBy({ transcript: { events }, prefix, binding }: ModelParts): number {
+export function usedBy({ transcript: { events }, prefix, binding }: ModelContext): number {
   return contextUsed(events, prefix, deriveHistory(events, binding));
 }

@@ -1,8 +1,9 @@
-import { type Message, ModelError, type ModelRequest, type Prefix } from "../../providers/common/provider.ts";
-import { deriveHistory, notice } from "../history/history.ts";
-import { type ModelParts, sendQuietly } from "../model/ask.ts";
-import { withPairedServerCalls } from "../history/server-calls.ts";
+import type { Prefix } from "../../../protocol/content/prefix.ts";
 import { TurnStopped } from "../../log/ending.ts";
+import { type Message, ModelError, type ModelRequest } from "../../providers/common/provider.ts";
+import { deriveHistory, notice } from "../history/history.ts";
+import { withPairedServerCalls } from "../history/server-calls.ts";
+import { type ModelContext, sendQuietly } from "../model/ask.ts";
 import { digestOf } from "./digest.ts";
 
 const LONGEST_SUMMARY_WORDS = 2000;
@@ -41,8 +42,8 @@ export interface SummaryTask {
 }
 
 /** Asks for a summary. It appends nothing to the history, so a failure leaves that as it was. */
-export async function summarize(parts: ModelParts, { window, used, focus, isGuess }: SummaryTask): Promise<string> {
-  const { transcript, binding, prefix, settings } = parts;
+export async function summarize(turn: ModelContext, { window, used, focus, isGuess }: SummaryTask): Promise<string> {
+  const { transcript, binding, prefix, settings } = turn;
   const ask = instruction(Math.min(LONGEST_SUMMARY_WORDS, Math.floor(window / 20)), focus);
   const maxTokens = Math.min(settings.maxTokens, MOST_SUMMARY_TOKENS, Math.floor(window / 8));
   const messages = deriveHistory(transcript.events, binding);
@@ -50,7 +51,7 @@ export async function summarize(parts: ModelParts, { window, used, focus, isGues
 
   const attempt = async (request: Omit<ModelRequest, "purpose">): Promise<string | undefined> => {
     try {
-      const { stop, blocks, refusal } = await sendQuietly({ purpose: "summary", ...request }, parts);
+      const { stop, blocks, refusal } = await sendQuietly({ purpose: "summary", ...request }, turn);
       const text = blocks.map((block) => (block.type === "text" ? block.text : "")).join("");
       if (stop === "end" && text.trim() && !blocks.some(({ type }) => type === "tool_call")) return text.trim();
       problem = stop === "refusal" ? `The model refused: ${refusal ?? "no reason"}` : "No whole summary came back.";

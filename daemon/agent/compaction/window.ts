@@ -1,50 +1,68 @@
+import { TurnStopped } from "../../log/ending.ts";
+import type { ModelRequest } from "../../providers/common/provider.ts";
 import { ModelError, type Reply } from "../../providers/common/provider.ts";
 import { restartsHistory } from "../history/history.ts";
-import { keepImagesWithinLimit } from "../model/image-limit.ts";
-import { askModel, type ModelParts } from "../model/ask.ts";
-import { TurnStopped } from "../../log/ending.ts";
+import type { ModelContext } from "../model/ask.ts";
 import { compact, doesNotFit, usedBy } from "./compact.ts";
 
 /** Some servers refuse a request whose `maxTokens` passes the window, so a reply is offered most of what is left. */
 const REPLY_SHARE = 0.9;
 
-/** Gets the next reply, compacting first if the request would pass `compactAt`. An overflow comes back as its error. */
-export async function askWithinWindow(parts: ModelParts): Promise<Reply | ModelError> {
-  const { settings } = parts;
-  keepImagesWithinLimit(parts);
-  const maxTokens = Math.min(settings.maxTokens, await roomForReply(parts));
-  try {
-    const reply = await askModel({ ...parts, settings: { ...settings, maxTokens } });
-    return reply.stop === "length" && maxTokens < settings.maxTokens ? { ...reply, stop: "context" } : reply;
-  } catch (error) {
-    if (!(error instanceof ModelError)) throw error;
-    if (error.kind === "overflow") return error;
-    if (error.kind === "invalid" && (await compactOnSuspicion(parts))) return askWithinWindow(parts);
-    throw error;
+/** Keeps the requests of one turn within the model's window. */
+export class Window {
+  /** How many requests in a row have run out of room, and the server's words for the last. */
+  private timesFull = 0;
+  private overflow: ModelError | undefined;
+
+  constructor(private readonly turn: ModelContext) {}
+
+  /** Compacts if the last request ran out of room. Stops the turn if that has been tried, or is not possible. */
+  async makeRoom(): Promise<void> {
+    if (this.timesFull === 0) return;
+    if (this.timesFull > 1 || !(await compact(this.turn, "overflow"))) throw doesNotFit(this.turn, this.overflow);
   }
-}
 
-/**
- * Servers word an overflow in many ways, so a refusal of a request that has grown since the last accepted one may be
- * one. A compacted request has not grown, so this is tried once.
- */
-async function compactOnSuspicion(parts: ModelParts): Promise<boolean> {
-  const last = parts.transcript.events.findLast(
-    (event) => event.type === "assistant.message" || restartsHistory(event),
-  );
-  if (last?.type !== "assistant.message") return false;
-  return compact(parts, "overflow", { isGuess: true }).catch((error: unknown) => {
-    // With the summary refused too, size is not the cause, and the first error says more.
-    if (error instanceof TurnStopped) return false;
-    throw error;
-  });
-}
+  /** In tokens. It compacts first if the request would pass `compactAt`. */
+  async roomForReply(): Promise<number> {
+    const { turn } = this;
+    const { contextWindow: window, settings } = turn;
+    if (window === undefined) return Number.POSITIVE_INFINITY;
+    let used = usedBy(turn);
+    if (used > window * settings.compactAt && (await compact(turn, "limit"))) used = usedBy(turn);
+    if (used >= window) throw doesNotFit(turn);
+    return Math.ceil((window - used) * REPLY_SHARE);
+  }
 
-async function roomForReply(parts: ModelParts): Promise<number> {
-  const { contextWindow: window, settings } = parts;
-  if (window === undefined) return Number.POSITIVE_INFINITY;
-  let used = usedBy(parts);
-  if (used > window * settings.compactAt && (await compact(parts, "limit"))) used = usedBy(parts);
-  if (used >= window) throw doesNotFit(parts);
-  return Math.ceil((window - used) * REPLY_SHARE);
+  /** A reply that was cut at a limit which the window had lowered has run out of room. */
+  accepted(reply: Reply, request: ModelRequest): Reply {
+    const wasLowered = request.settings.maxTokens < this.turn.settings.maxTokens;
+    const stop = reply.stop === "length" && wasLowered ? "context" : reply.stop;
+    this.timesFull = stop === "context" ? this.timesFull + 1 : 0;
+    this.overflow = undefined;
+    return { ...reply, stop };
+  }
+
+  /** Throws the error on, unless a smaller request may pass. */
+  async refused(error: unknown): Promise<undefined> {
+    if (!(error instanceof ModelError)) throw error;
+    if (error.kind === "overflow") {
+      this.timesFull++;
+      this.overflow = error;
+    } else if (error.kind !== "invalid" || !(await this.compactOnSuspicion())) throw error;
+  }
+
+  /**
+   * Servers word an overflow in many ways, so any refusal of a request that has grown since the last accepted request
+   * may be an overflow. A compacted request has not grown, so this is tried once.
+   */
+  private async compactOnSuspicion(): Promise<boolean> {
+    const { events } = this.turn.transcript;
+    const last = events.findLast((event) => event.type === "assistant.message" || restartsHistory(event));
+    if (last?.type !== "assistant.message") return false;
+    return compact(this.turn, "overflow", { isGuess: true }).catch((error: unknown) => {
+      // With the summary refused too, size is not the cause, and the first error says more.
+      if (error instanceof TurnStopped) return false;
+      throw error;
+    });
+  }
 }

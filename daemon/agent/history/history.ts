@@ -56,7 +56,7 @@ export function deriveHistory(events: readonly SessionEvent[], binding: string, 
 }
 
 export function notice(text: string): UserPart {
-  return { type: "text", text: `<hearth-notice>\n${text}\n</hearth-notice>` };
+  return { type: "text", text: `<hearth-notice>\n${text}\n</hearth-notice>`, isNotice: true };
 }
 
 export function isMessage({ type }: SessionEvent): boolean {

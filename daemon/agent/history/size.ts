@@ -1,6 +1,7 @@
+import type { Prefix } from "../../../protocol/content/prefix.ts";
 import type { SessionEvent } from "../../../protocol/events/events.ts";
 import type { ContextPart } from "../../../protocol/methods/methods.ts";
-import type { Message, Prefix } from "../../providers/common/provider.ts";
+import type { Message } from "../../providers/common/provider.ts";
 import { blockTokens, estimateTokens, messageTokens, partTokens, prefixTokens } from "../../providers/common/tokens.ts";
 import { restartsHistory } from "./history.ts";
 
@@ -36,7 +37,7 @@ export function contextParts(prefix: Prefix, messages: Message[]): ContextPart[]
     for (const part of message.parts) {
       if (part.type === "result") count(`results of ${toolOfCall.get(part.callId)}`, partTokens(part));
       else if (part.type === "image") count("images", partTokens(part));
-      else count(part.text.startsWith("<hearth-notice>") ? "summary and notices" : "your messages", partTokens(part));
+      else count(part.isNotice ? "summary and notices" : "your messages", partTokens(part));
     }
   }
   return [...sizes]

@@ -1,10 +1,11 @@
+import type { Prefix } from "../../../protocol/content/prefix.ts";
 import type { Settings } from "../../../protocol/settings/settings.ts";
+import { TurnStopped } from "../../log/ending.ts";
 import type { Transcript } from "../../log/transcript.ts";
 import {
   type Message,
   ModelError,
   type ModelRequest,
-  type Prefix,
   type Provider,
   type Reply,
   type ReplyListener,
@@ -13,7 +14,8 @@ import type { FrozenPrefix } from "../../store/prefixes.ts";
 import { deriveHistory, type Repair } from "../history/history.ts";
 import { withRetries } from "./retry.ts";
 
-export interface ModelParts extends ReplyListener {
+/** The part of a turn's context that it takes to ask the model. */
+export interface ModelContext extends ReplyListener {
   turnId: string;
   transcript: Transcript;
   provider: Provider;
@@ -34,36 +36,35 @@ const LEFT_OUT: Record<Repair, string> = {
 };
 
 /** A prefix from before schemas were made portable is replayed as it was stored, until that is found not to work. */
-export function keepsRawSchemas({ prefix, transcript }: Pick<ModelParts, "prefix" | "transcript">): boolean {
+export function keepsRawSchemas({ prefix, transcript }: Pick<ModelContext, "prefix" | "transcript">): boolean {
   return !prefix.isPortable && !transcript.last("history.repaired", ({ dropped }) => dropped === "schemas");
 }
 
-/** Gets the next whole reply to the transcript. Attempts that fail are withdrawn in the log. */
-export async function askModel(parts: ModelParts): Promise<Reply> {
-  const { transcript, binding } = parts;
-  const messages = deriveHistory(transcript.events, binding);
-  const rawSchemas = keepsRawSchemas(parts);
-  try {
-    return await send(messages, parts, rawSchemas);
-  } catch (error) {
-    if (!isInvalid(error)) throw error;
-    // The error's wording is no contract, so each repair that could help is tried, and kept only if it does.
-    for (const repair of [...repairsFor(messages), ...(rawSchemas ? (["schemas"] as const) : [])]) {
-      try {
-        const reply = await send(
-          deriveHistory(transcript.events, binding, repair),
-          parts,
-          rawSchemas && repair !== "schemas",
-        );
-        const text = `The request was accepted only without ${LEFT_OUT[repair]}, now left out. ${error.message}`;
-        transcript.append({ type: "history.repaired", dropped: repair }, { type: "notice", level: "warning", text });
-        return reply;
-      } catch (again) {
-        if (!isInvalid(again)) throw again;
-      }
+/** Gets a whole reply, with retries. Attempts that fail are withdrawn in the log, and a refusal stops the turn. */
+export async function askModel(request: ModelRequest, turn: ModelContext): Promise<Reply> {
+  const reply = await send(request, turn).catch((error: unknown) => sendRepaired(request, turn, error));
+  if (reply.stop !== "refusal") return reply;
+  throw new TurnStopped(`The model refused: ${reply.refusal ?? "it gave no reason"}`, "refusal");
+}
+
+/** An error's wording is no contract, so each repair that could help is tried, and kept only if it does. */
+async function sendRepaired(request: ModelRequest, turn: ModelContext, error: unknown): Promise<Reply> {
+  if (!isInvalid(error)) throw error;
+  const { transcript, binding } = turn;
+  const repairs = repairsFor(request.messages);
+  for (const repair of request.rawSchemas ? [...repairs, "schemas" as const] : repairs) {
+    const messages = deriveHistory(transcript.events, binding, repair);
+    const rawSchemas = request.rawSchemas && repair !== "schemas";
+    try {
+      const reply = await send({ ...request, messages, rawSchemas }, turn);
+      const text = `The request was accepted only without ${LEFT_OUT[repair]}, now left out. ${error.message}`;
+      transcript.append({ type: "history.repaired", dropped: repair }, { type: "notice", level: "warning", text });
+      return reply;
+    } catch (again) {
+      if (!isInvalid(again)) throw again;
     }
-    throw error;
   }
+  throw error;
 }
 
 function isInvalid(error: unknown): error is ModelError {
@@ -82,21 +83,20 @@ function repairsFor(messages: Message[]): Repair[] {
   return messages.some(hasImage) ? [...repairs, "images"] : repairs;
 }
 
-function send(messages: Message[], parts: ModelParts, rawSchemas: boolean): Promise<Reply> {
-  const { prefix, settings } = parts;
-  return retrying(() => attempt({ purpose: "reply", prefix, messages, settings, rawSchemas }, parts), parts);
+function send(request: ModelRequest, turn: ModelContext): Promise<Reply> {
+  return retrying(() => attempt(request, turn), turn);
 }
 
 /** For a request that is no part of the conversation, so nothing of it streams. */
-export function sendQuietly(request: ModelRequest, parts: ModelParts): Promise<Reply> {
-  const whole = { ...request, rawSchemas: keepsRawSchemas(parts) };
-  return retrying(() => parts.provider.complete(whole, { signal: parts.signal, onDelta: () => {} }), parts);
+export function sendQuietly(request: ModelRequest, turn: ModelContext): Promise<Reply> {
+  const whole = { ...request, rawSchemas: keepsRawSchemas(turn) };
+  return retrying(() => turn.provider.complete(whole, { signal: turn.signal, onDelta: () => {} }), turn);
 }
 
 /** Each retry is logged, so that clients can count down to it. */
 export function retrying<Result>(
   request: () => Promise<Result>,
-  { turnId, transcript, settings, signal }: Pick<ModelParts, "turnId" | "transcript" | "settings" | "signal">,
+  { turnId, transcript, settings, signal }: Pick<ModelContext, "turnId" | "transcript" | "settings" | "signal">,
 ): Promise<Result> {
   return withRetries(request, {
     maxRetries: settings.maxRetries,
@@ -106,20 +106,20 @@ export function retrying<Result>(
   });
 }
 
-async function attempt(request: ModelRequest, parts: ModelParts): Promise<Reply> {
-  const { turnId, transcript, provider, signal } = parts;
+async function attempt(request: ModelRequest, turn: ModelContext): Promise<Reply> {
+  const { turnId, transcript, provider, signal } = turn;
   let streamed: { text: string; thinking: string } | undefined;
   const onDelta: ReplyListener["onDelta"] = (kind, text, tool) => {
     streamed ??= { text: "", thinking: "" };
     if (kind !== "tool_input") streamed[kind] += text;
-    parts.onDelta(kind, text, tool);
+    turn.onDelta(kind, text, tool);
   };
   const withdraw = (): void => {
     if (streamed) transcript.append({ type: "assistant.withdrawn", turnId, ...streamed });
     streamed = undefined;
   };
   const reply = await provider
-    .complete(request, { signal, onCounted: parts.onCounted, onDelta, onWithdraw: withdraw })
+    .complete(request, { signal, onCounted: turn.onCounted, onDelta, onWithdraw: withdraw })
     .catch((error: unknown) => {
       withdraw();
       throw error;

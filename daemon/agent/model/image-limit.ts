@@ -3,7 +3,7 @@ import { longestSide } from "../../../protocol/content/image.ts";
 import { plural } from "../../../protocol/text.ts";
 import type { Message } from "../../providers/common/provider.ts";
 import { deriveHistory } from "../history/history.ts";
-import type { ModelParts } from "./ask.ts";
+import type { ModelContext } from "./ask.ts";
 
 /** Claude takes more images than this in a request only if no side of any is over `SHORT_SIDE` pixels. */
 const MOST_OF_ANY_SIZE = 20;
@@ -13,7 +13,7 @@ const SHORT_SIDE = 2000;
  * Leaves the oldest images out of later requests if Claude would refuse them all together. About half go at once,
  * because each such change costs the cache and the earlier thinking.
  */
-export function keepImagesWithinLimit({ transcript, binding, settings, contextWindow = 0 }: ModelParts): void {
+export function keepImagesWithinLimit({ transcript, binding, settings, contextWindow = 0 }: ModelContext): void {
   const logged = transcript.events.reduce((sum, event) => sum + (("images" in event && event.images?.length) || 0), 0);
   if (logged <= MOST_OF_ANY_SIZE || !/claude/i.test(settings.model)) return;
   const messages = deriveHistory(transcript.events, binding);

@@ -2,7 +2,7 @@ import type { EventBody } from "../../../protocol/events/events.ts";
 import { failure } from "../../../tools/results.ts";
 import type { Reply } from "../../providers/common/provider.ts";
 import { newId } from "../../store/sqlite/ids.ts";
-import type { ModelParts } from "./ask.ts";
+import type { ModelContext } from "./ask.ts";
 
 const CUT_CALL =
   "Not run: your reply reached the output limit in the middle of this call's input. " +
@@ -10,7 +10,7 @@ const CUT_CALL =
 const SAFE_CALL_ID = /^[\w-]{1,40}$/;
 
 /** Logs a reply. A call that was cut gets its result in the same commit, so that nothing can ever run it. */
-export function recordReply(reply: Reply, { turnId, transcript, binding }: ModelParts): void {
+export function recordReply(reply: Reply, { turnId, transcript, binding }: ModelContext): void {
   const used = new Set(transcript.all("tool.finished").map((event) => event.callId));
   const results: EventBody[] = [];
   const blocks = reply.blocks.map((block) => {

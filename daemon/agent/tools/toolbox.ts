@@ -1,8 +1,9 @@
+import type { ToolSpec } from "../../../protocol/content/prefix.ts";
 import { HearthError, messageOf } from "../../../protocol/errors.ts";
 import type { AgentDefinition, AgentProfile } from "../../../protocol/settings/profile.ts";
 import { WORKSPACE_TOOLS } from "../../../tools/builtin.ts";
 import { shell } from "../../../tools/shell/shell-tool.ts";
-import type { ToolSpec } from "../../providers/common/provider.ts";
+import type {} from "../../providers/common/provider.ts";
 import type { AgentTool } from "./agent-tool.ts";
 import { realName, schemaAs } from "./aliases.ts";
 import { askUser } from "./ask-user.ts";

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { HearthError, messageOf, systemCode } from "../../../protocol/errors.ts";
 import type { Result, ValidParams } from "../../../protocol/methods/methods.ts";
 import { oneLine } from "../../../protocol/text.ts";
+import type { Emit } from "./job.ts";
 import { formatOf, openLog } from "./open-log.ts";
 import { Report } from "./report.ts";
-import type { Emit } from "./job.ts";
 
 export async function inspect({ path }: { path: string }): Promise<Result<"log/inspect">> {
   const { format, log, tally } = await openLog(path);

@@ -3,9 +3,9 @@ import { HearthError, messageOf, systemCode } from "../../../protocol/errors.ts"
 import type { LogFormat } from "../../../protocol/methods/logs.ts";
 import { plural } from "../../../protocol/text.ts";
 import { type Format, newTally, type Tally } from "../common/conversation.ts";
-import { FOREIGN_FORMATS } from "./formats.ts";
 import type { Log } from "../common/log.ts";
 import { firstRecords } from "../common/log-lines.ts";
+import { FOREIGN_FORMATS } from "./formats.ts";
 import { isNative, readNative } from "./native.ts";
 
 const LINES_NAMED = 10;

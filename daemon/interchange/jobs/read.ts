@@ -4,8 +4,8 @@ import { realPathOf } from "../../../tools/folder.ts";
 import type { Fingerprint, Origin } from "../../store/logs.ts";
 import { Admission, type Admitted } from "../common/admission.ts";
 import { FOREIGN_FORMATS } from "./formats.ts";
-import { openLog } from "./open-log.ts";
 import type { Emit } from "./job.ts";
+import { openLog } from "./open-log.ts";
 
 /** One batch is one transaction. */
 const BATCH_CHARACTERS = 256 * 1024;

@@ -9,12 +9,12 @@ import { MarkdownWriter } from "../../../protocol/events/markdown.ts";
 import type { Result, ValidParams } from "../../../protocol/methods/methods.ts";
 import { statePaths } from "../../../protocol/wire/address.ts";
 import { openStore } from "../../store/store.ts";
-import { FOREIGN_FORMATS } from "./formats.ts";
 import type { Log } from "../common/log.ts";
+import { FOREIGN_FORMATS } from "./formats.ts";
+import { type Emit, fileExists } from "./job.ts";
 import { writeNative } from "./native.ts";
 import { openLog } from "./open-log.ts";
 import { storedLog } from "./stored-log.ts";
-import { type Emit, fileExists } from "./job.ts";
 
 type Order = ValidParams<"log/export"> & { home: string; env: Env };
 

@@ -1,10 +1,10 @@
 import type { Tool, ToolHost } from "../../../tools/tool.ts";
-import type { Services } from "../../sessions/services.ts";
+import type { RuleSources } from "../../approvals/saved-rules.ts";
 import type { WorkspaceUse } from "../../workspaces/workspace.ts";
 
 /** What an op can reach that is about Hearth itself. The model is offered none of these. */
 export interface OpHost extends ToolHost {
-  services: Services;
+  services: RuleSources;
   use: WorkspaceUse;
   /** Every op that this caller has here. */
   ops: ReadonlyMap<string, Op>;

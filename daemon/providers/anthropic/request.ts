@@ -6,7 +6,8 @@ import type {
   MessageCreateParamsStreaming,
 } from "@anthropic-ai/sdk/resources/beta/messages/messages";
 import type { Block, Image } from "../../../protocol/content/content.ts";
-import type { Message, ModelRequest, Prefix, UserPart } from "../common/provider.ts";
+import type { Prefix } from "../../../protocol/content/prefix.ts";
+import type { Message, ModelRequest, UserPart } from "../common/provider.ts";
 
 const SEARCHES_PER_REQUEST = 8;
 const CACHE_MARKS = {

@@ -1,7 +1,7 @@
 import { unlessAborted } from "../../../tools/unless-aborted.ts";
 import { ModelError, type Provider } from "../common/provider.ts";
-import type { Cloud } from "./cloud.ts";
 import { hideSecrets } from "./chains/hide-secrets.ts";
+import type { Cloud } from "./cloud.ts";
 
 /** Each request gets a client of its own, with the credentials that hold at that moment. */
 export function cloudProvider(cloud: Cloud): Provider {

@@ -1,24 +1,11 @@
-import type { Block, Container, Image, JsonObject, Usage } from "../../../protocol/content/content.ts";
+import type { Block, Container, Image, Usage } from "../../../protocol/content/content.ts";
+import type { Prefix } from "../../../protocol/content/prefix.ts";
 import type { Env } from "../../../protocol/environment.ts";
 import type { ProviderProfile } from "../../../protocol/settings/provider-profile.ts";
 import type { Settings } from "../../../protocol/settings/settings.ts";
 
-export interface ToolSpec {
-  name: string;
-  description: string;
-  inputSchema: JsonObject;
-}
-
-/** What every request of a session starts with. */
-export interface Prefix {
-  system: string;
-  tools: ToolSpec[];
-  /** The provider's own web search is offered too. */
-  serverSearch: boolean;
-}
-
 export type UserPart =
-  | { type: "text"; text: string }
+  | { type: "text"; text: string; isNotice?: true }
   | { type: "image"; image: Image }
   | { type: "result"; callId: string; ok: boolean; text: string; images: Image[] };
 

@@ -1,5 +1,6 @@
 import type { Block } from "../../../protocol/content/content.ts";
-import type { Message, Prefix, UserPart } from "./provider.ts";
+import type { Prefix } from "../../../protocol/content/prefix.ts";
+import type { Message, UserPart } from "./provider.ts";
 
 // Tokenisers differ and not all are public. Four bytes a token is near for English and low for code.
 export const BYTES_PER_TOKEN = 4;

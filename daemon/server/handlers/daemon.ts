@@ -2,11 +2,13 @@ import { LIMITS } from "../../../protocol/limits.ts";
 import { oneLine } from "../../../protocol/text.ts";
 import { BUILD, PROTOCOL, VERSION } from "../../../protocol/version.ts";
 import { proofOf } from "../../../protocol/wire/address.ts";
+import { DAEMON_NAME } from "../../log/caller.ts";
 import type { Handlers } from "../requests/handler.ts";
 
 export const daemonHandlers = {
   initialize({ client, env, approver = false, role }, connection) {
-    connection.name = oneLine(client.name, 200);
+    const name = oneLine(client.name, 200);
+    connection.name = name === DAEMON_NAME ? `${name} client` : name;
     connection.env = env ?? connection.env;
     connection.isApprover = approver;
     if (role === "agent" || env?.HEARTH === "1") {

@@ -1,24 +1,24 @@
 import { findFiles } from "../../../tools/search/find-files.ts";
 import { OpRunner } from "../../ops/runner.ts";
-import { openWorkspace, type WorkspaceUse } from "../../workspaces/workspace.ts";
+import type { WorkspaceUse } from "../../workspaces/workspace.ts";
 import type { Connection } from "../connection/connection.ts";
 import type { Daemon, Handlers } from "../requests/handler.ts";
 import { workingFolder } from "../requests/working-folder.ts";
 
 export const toolHandlers = {
   "tools/list": ({ cwd }, connection, daemon) => ({
-    tools: new OpRunner(daemon, visitOf(cwd, connection, daemon)).list(),
+    tools: new OpRunner(daemon, useOf(cwd, connection, daemon)).list(),
   }),
 
   "guard/judge": ({ cwd, from, tool, input }, connection, daemon) =>
-    new OpRunner(daemon, visitOf(cwd, connection, daemon)).judge({ tool, input, from }),
+    new OpRunner(daemon, useOf(cwd, connection, daemon)).judge({ tool, input, from }),
 
   async "tools/run"({ cwd, calls, budget, live, readOnly, seen: before }, connection, daemon) {
     const onOutput = (text: string): void => {
       if (live && !connection.isCongested) connection.notify("tools/output", JSON.stringify({ text }));
     };
     const seen = new Map(Object.entries(before ?? {}));
-    const use = { ...visitOf(cwd, connection, daemon), onOutput, readOnly, seen };
+    const use = { ...useOf(cwd, connection, daemon), onOutput, readOnly, seen };
     const results = await new OpRunner(daemon, use).run(calls, budget);
     return {
       results,
@@ -32,11 +32,11 @@ export const toolHandlers = {
   },
 
   "files/find": async ({ cwd, query, limit }, connection, daemon) => ({
-    paths: await findFiles(query, limit, openWorkspace(daemon, visitOf(cwd, connection, daemon)).host),
+    paths: await findFiles(query, limit, daemon.workspaces.open(useOf(cwd, connection, daemon)).host),
   }),
 
   async "tools/batch"({ cwd, ops, budget, repo }, connection, daemon) {
-    const runtime = new OpRunner(daemon, visitOf(cwd, connection, daemon));
+    const runtime = new OpRunner(daemon, useOf(cwd, connection, daemon));
     const parsed = ops.flatMap((op) => runtime.parse(op, repo));
     const calls = parsed.map(({ call }) => call);
     const results = await runtime.run(calls, budget);
@@ -44,7 +44,7 @@ export const toolHandlers = {
   },
 } satisfies Partial<Handlers>;
 
-function visitOf(folder: string, connection: Connection, daemon: Daemon): WorkspaceUse {
+function useOf(folder: string, connection: Connection, daemon: Daemon): WorkspaceUse {
   const { caller, toolSignal: signal } = connection;
   const cwd = workingFolder(folder);
   const { settings } = daemon.config.resolve({ env: caller.env, cwd });

@@ -16,7 +16,7 @@ export const turnHandlers = {
     if (params.outputSchema) await compileOutputSchema(params.outputSchema);
     const session = daemon.store.sessions.get(params.sessionId);
     // The new prompt would wait for ever behind one that this client cannot let go on.
-    for (const held of daemon.turns.held(session.id, connection.caller))
+    for (const held of daemon.turns.callers.held(session.id, connection.caller))
       requireSameServer(daemon, session, held, connection.env);
     const prompt = { ...params, images: params.images && checkImages(params.images) };
     return { turnId: daemon.turns.prompt(session, prompt, connection.caller) };
@@ -31,7 +31,7 @@ export const turnHandlers = {
   async "session/resume"({ sessionId }, connection, daemon) {
     const { store, turns } = daemon;
     const session = store.sessions.get(sessionId);
-    const [held] = turns.held(session.id, connection.caller);
+    const [held] = turns.callers.held(session.id, connection.caller);
     if (held) await requireResumable(daemon, session, held, connection.env);
     turns.resume(session.id, connection.caller);
     return store.sessions.info(session.id);

@@ -1,6 +1,8 @@
 import type { Method, Result, ValidParams } from "../../../protocol/methods/methods.ts";
-import type { Services } from "../../sessions/services.ts";
+import type { Writer } from "../../../tools/changes/writer.ts";
+import type { Editors } from "../../clients/editors.ts";
 import type { Turns } from "../../sessions/turns.ts";
+import type { TurnServices } from "../../turn/services.ts";
 import type { Connection } from "../connection/connection.ts";
 
 export interface DaemonControl {
@@ -12,7 +14,10 @@ export interface DaemonControl {
   busyWith<Outcome>(work: Promise<Outcome>): Promise<Outcome>;
 }
 
-export interface Daemon extends Services {
+/** The daemon's long-lived parts, as handlers get them. */
+export interface Daemon extends TurnServices {
+  writer: Writer;
+  editors: Editors;
   turns: Turns;
   control: DaemonControl;
 }

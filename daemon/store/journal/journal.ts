@@ -1,9 +1,9 @@
 import type { Journal, JournalEntry, Stuck } from "../../../tools/changes/writer.ts";
 import { pause } from "../../../tools/pace.ts";
 import { versionOf } from "../../../tools/seen-files.ts";
-import { JournalSpace } from "./space.ts";
 import { type Database, LARGE_BYTES } from "../sqlite/database.ts";
 import { newId } from "../sqlite/ids.ts";
+import { JournalSpace } from "./space.ts";
 
 export interface ChangeOrigin {
   folder: string;

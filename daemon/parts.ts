@@ -1,0 +1,73 @@
+import { join } from "node:path";
+import type { Logger } from "pino";
+import type { Address } from "../protocol/wire/address.ts";
+import { statePaths } from "../protocol/wire/address.ts";
+import { Writer } from "../tools/changes/writer.ts";
+import { Approvals } from "./approvals/approvals.ts";
+import { Editors } from "./clients/editors.ts";
+import { ToolServers } from "./clients/tool-servers.ts";
+import { Config } from "./config/config.ts";
+import { McpServers } from "./extensions/mcp/servers.ts";
+import { EventLog } from "./log/event-log.ts";
+import type { Background } from "./processes/background.ts";
+import { Shells } from "./processes/shells.ts";
+import { SupervisedPool } from "./processes/supervised-pool.ts";
+import type { Daemon } from "./server/requests/handler.ts";
+import { Turns } from "./sessions/turns.ts";
+import { openStore } from "./store/store.ts";
+import { Subscriptions } from "./streaming/subscriptions.ts";
+import type { TurnServices } from "./turn/services.ts";
+import { Captures } from "./undo/capture.ts";
+import { Notifiers } from "./workspaces/notifiers.ts";
+import type { WorkspaceParts } from "./workspaces/workspace.ts";
+import { openWorkspace } from "./workspaces/workspace.ts";
+/** Makes the daemon's long-lived parts, each from the few that it uses. */
+export function createParts(address: Address, logger: Logger, background: Background): Omit<Daemon, "control"> {
+  const { home } = address;
+  const store = openStore(statePaths(home).database, join(import.meta.dirname, "..", "migrations"));
+  const config = new Config(home);
+  const subscriptions = new Subscriptions(store.events);
+  const log = new EventLog(store, subscriptions);
+  const ledger = store.processes.ledger({});
+
+  const writer = new Writer();
+  const editors = new Editors();
+  const mcpServers = background.add(new McpServers(ledger));
+  const workspaceParts: WorkspaceParts = {
+    address,
+    store,
+    config,
+    subscriptions,
+    writer,
+    editors,
+    mcpServers,
+    captures: new Captures(store.journal, home, logger),
+    notifiers: background.add(new Notifiers(ledger, logger)),
+    languageServers: background.add(
+      new SupervisedPool(ledger, async (pipes) => {
+        const { LanguageServer } = await import("../tools/language/language-server.ts");
+        return new LanguageServer(pipes);
+      }),
+    ),
+    validatorProcesses: background.add(
+      new SupervisedPool(ledger, async (pipes) => {
+        const { ValidatorProcess } = await import("../tools/checks/validator-process.ts");
+        return new ValidatorProcess(pipes);
+      }),
+    ),
+  };
+
+  const services: TurnServices = {
+    store,
+    config,
+    log,
+    subscriptions,
+    mcpServers,
+    logger,
+    approvals: new Approvals(store, log),
+    workspaces: { open: (use) => openWorkspace(workspaceParts, use) },
+    shells: background.add(new Shells(store.processes, background.changed)),
+    toolServers: new ToolServers(),
+  };
+  return { ...services, writer, editors, turns: new Turns(services) };
+}

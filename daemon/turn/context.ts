@@ -1,0 +1,78 @@
+import { existsSync } from "node:fs";
+import type { EventBody } from "../../protocol/events/events.ts";
+import { runOpenCalls } from "../agent/calls.ts";
+import type { TurnContext } from "../agent/context.ts";
+import { newsOf } from "../agent/prompt/prefix.ts";
+import { Policy } from "../approvals/policy.ts";
+import { leadOf } from "../log/family.ts";
+import type { Session } from "../store/sessions.ts";
+import { undoNews } from "../undo/news.ts";
+import { FileNews } from "../workspaces/file-news.ts";
+import { connectTools } from "./call-runtime.ts";
+import { connectProvider, modelFor } from "./model.ts";
+import type { ScheduledTurn, TurnServices } from "./services.ts";
+import { resultRoom } from "./small-window.ts";
+import { steeringOf } from "./steering.ts";
+import { buildToolset, prefixFor } from "./toolset.ts";
+/** Builds all that the loop is given. `close` ends what was started for the turn. */
+export async function buildContext(
+  services: TurnServices,
+  turn: ScheduledTurn,
+): Promise<TurnContext & { close(): Promise<void> }> {
+  const { store } = services;
+  const { sessionId, turnId, prompt, caller, transcript, signal } = turn;
+  const session = store.sessions.get(sessionId);
+  const { cwd } = session;
+
+  // Settle which model works, and with which tools.
+  const model = await modelFor(services, turn, session);
+  const { settings } = model;
+  const toolset = await buildToolset(services, turn, session, model);
+  const { hash: prefixHash, prefix } = prefixFor(services, turn, session, toolset);
+
+  // Tell the user what is amiss, and the model what has changed since its last turn.
+  transcript.append(
+    ...[...model.warnings, ...missingFolder(session), ...toolset.warnings].map(warning),
+    ...newsOf(toolset.facts, prefix, transcript),
+    ...undoNews(transcript),
+  );
+
+  // Connect the loop to the model on one side, and to the folder on the other.
+  const connection = connectProvider(services, turn, model, { cwd, prefixHash, prefix });
+  const lead = leadOf(store, turn);
+  const policy = new Policy(services, lead, caller.env);
+  const fileNews = new FileNews(services, sessionId, cwd);
+  const { runtimeFor, hooks } = connectTools(services, turn, { cwd, settings, tools: toolset.tools, fileNews, policy });
+  const room = resultRoom(toolset.recipe.smallWindow && model.contextWindow);
+
+  return {
+    turnId,
+    transcript,
+    signal,
+    settings,
+    prefix,
+    outputSchema: prompt.outputSchema,
+    ...connection,
+    ...steeringOf(store, turn),
+    runOpenCalls: () => runOpenCalls(transcript, runtimeFor, room),
+    takeNews() {
+      for (const notice of policy.news(transcript)) transcript.append(notice);
+      return fileNews.tell((notice) => transcript.append(notice));
+    },
+    onEnding: async (ending) => (lead.sessionId === sessionId ? hooks.turnEnded(ending) : undefined),
+    close() {
+      fileNews.close();
+      return connection.close();
+    },
+  };
+}
+
+function warning(text: string): EventBody {
+  return { type: "notice", level: "warning", text };
+}
+
+function missingFolder({ id, cwd }: Session): string[] {
+  if (existsSync(cwd)) return [];
+  const move = `hearth session move ${id.slice(0, 8)} DIR`;
+  return [`The session's folder ${cwd} is gone, so its files and commands will fail. To work elsewhere: ${move}`];
+}

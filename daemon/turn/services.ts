@@ -1,0 +1,35 @@
+import type { Logger } from "pino";
+import type { Approvals } from "../approvals/approvals.ts";
+import type { ToolServers } from "../clients/tool-servers.ts";
+import type { Config } from "../config/config.ts";
+import type { HookHolder } from "../extensions/hooks.ts";
+import type { McpServers } from "../extensions/mcp/servers.ts";
+import type { EventLog } from "../log/event-log.ts";
+import type { Turn } from "../log/turn.ts";
+import type { Shells } from "../processes/shells.ts";
+import type { Store } from "../store/store.ts";
+import type { Subscriptions } from "../streaming/subscriptions.ts";
+import type { Scheduler } from "../subagents/scheduler.ts";
+import type { Workspaces } from "../workspaces/workspace.ts";
+/** The daemon's long-lived parts that a turn works with. Each part of the turn picks the few that it uses. */
+export interface TurnServices {
+  store: Store;
+  config: Config;
+  log: EventLog;
+  subscriptions: Subscriptions;
+  approvals: Approvals;
+  workspaces: Workspaces;
+  shells: Shells;
+  toolServers: ToolServers;
+  mcpServers: McpServers;
+  logger: Logger;
+}
+
+/** A turn, with its ties to whatever runs the turns of all sessions. */
+export interface ScheduledTurn extends Turn {
+  scheduler: Scheduler;
+  /** One object for a lead turn and its sub-agents. */
+  family: HookHolder;
+  /** Called each time the turn starts to wait for a person. */
+  onWaiting(): void;
+}
