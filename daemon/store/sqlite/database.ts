@@ -66,6 +66,7 @@ export class Database {
 
   transaction<Result>(work: () => Result): Result {
     if (this.sqlite.inTransaction) return work();
+    if (this.postponed.length > 0) this.catchUp();
     this.run("BEGIN IMMEDIATE");
     try {
       const result = work();
@@ -104,7 +105,7 @@ export class Database {
     }
   }
 
-  /** For a write that nobody waits for. If it cannot be made now, it is made as soon as it can be. */
+  /** For a write that nobody waits for. If it cannot be made now, it is made as soon as it can be, ahead of later ones. */
   eventually(work: () => void): void {
     if (this.postponed.length < MOST_POSTPONED) this.postponed.push(work);
     this.catchUp();
@@ -135,7 +136,12 @@ export class Database {
 
   private catchUp(): void {
     clearTimeout(this.retry);
-    while (this.postponed[0] && this.ifPossible(this.postponed[0])) this.postponed.shift();
+    const due = this.postponed.splice(0);
+    try {
+      while (due[0] && this.ifPossible(due[0])) due.shift();
+    } finally {
+      this.postponed.unshift(...due);
+    }
     if (this.postponed.length > 0) this.retry = setTimeout(() => this.catchUp(), RETRY_MS).unref();
   }
 
