@@ -21,6 +21,7 @@ import { Captures } from "./undo/capture.ts";
 import { Notifiers } from "./workspaces/notifiers.ts";
 import type { WorkspaceParts } from "./workspaces/workspace.ts";
 import { openWorkspace } from "./workspaces/workspace.ts";
+
 /** Makes the daemon's long-lived parts, each from the few that it uses. */
 export function createParts(address: Address, logger: Logger, background: Background): Omit<Daemon, "control"> {
   const { home } = address;

@@ -4,6 +4,7 @@ import type { Reply } from "../providers/common/provider.ts";
 import type { TurnContext } from "./context.ts";
 import { isFinished, lacksOutput, remindOfOutput } from "./output.ts";
 import { repliesIn } from "./request.ts";
+
 /** `go on` asks the model again, an ending stops the turn, and nothing leaves the choice to the next check. */
 export type Verdict = "go on" | Ending | undefined;
 type Check = (turn: TurnContext, reply: Reply | undefined) => Verdict | Promise<Verdict>;

@@ -8,6 +8,7 @@ import { deriveHistory } from "./history/history.ts";
 import { keepsRawSchemas } from "./model/ask.ts";
 import { keepImagesWithinLimit } from "./model/image-limit.ts";
 import { askForOutput } from "./output.ts";
+
 export async function buildRequest(turn: TurnContext, window: Window, last: Reply | undefined): Promise<ModelRequest> {
   const { transcript, binding, prefix, settings } = turn;
   await window.makeRoom();

@@ -6,7 +6,6 @@ import type { Configured, Project } from "../../tools/project.ts";
 import type { ToolRuntime } from "../../tools/runtime.ts";
 import { runConfigured } from "../../tools/shell/configured-command.ts";
 import { ToolError, type ToolHost } from "../../tools/tool.ts";
-import type {} from "../agent/loop.ts";
 import { isMeantBy } from "../agent/tools/aliases.ts";
 import type { Ending } from "../log/ending.ts";
 import { TurnStopped } from "../log/ending.ts";

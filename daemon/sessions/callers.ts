@@ -2,6 +2,7 @@ import type { Config } from "../config/config.ts";
 import type { Caller } from "../log/caller.ts";
 import type { Store } from "../store/store.ts";
 import { whyElsewhere } from "./same-server.ts";
+
 /**
  * Where each prompt's turn gets its key and environment. They are held in memory only, so a prompt that was queued
  * before a restart has none, and is held until a client lends it one.

@@ -1,6 +1,5 @@
 import type { EventBody } from "../../protocol/events/events.ts";
 import { failure } from "../../tools/results.ts";
-import type {} from "../agent/loop.ts";
 import { stateOfCall } from "../log/call-state.ts";
 import type { Ending } from "../log/ending.ts";
 import type { Transcript } from "../log/transcript.ts";

@@ -1,5 +1,4 @@
 import { HearthError, messageOf } from "../../protocol/errors.ts";
-import type {} from "../agent/loop.ts";
 import type { HookHolder } from "../extensions/hooks.ts";
 import type { Ending } from "../log/ending.ts";
 import { endingOf, TurnStopped } from "../log/ending.ts";

@@ -3,7 +3,6 @@ import type { Origin } from "../../protocol/content/event-parts.ts";
 import { HearthError, isStorageError, messageOf } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import type { ValidParams } from "../../protocol/methods/methods.ts";
-import type {} from "../agent/loop.ts";
 import type { Caller } from "../log/caller.ts";
 import type { Ending } from "../log/ending.ts";
 import { leadOf, waitingAbove } from "../log/family.ts";

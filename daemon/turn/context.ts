@@ -14,6 +14,7 @@ import type { ScheduledTurn, TurnServices } from "./services.ts";
 import { resultRoom } from "./small-window.ts";
 import { steeringOf } from "./steering.ts";
 import { buildToolset, prefixFor } from "./toolset.ts";
+
 /** Builds all that the loop is given. `close` ends what was started for the turn. */
 export async function buildContext(
   services: TurnServices,

@@ -1,5 +1,4 @@
 import type { TurnContext } from "../agent/context.ts";
-import type {} from "../agent/loop.ts";
 import { keepsRawSchemas, retrying } from "../agent/model/ask.ts";
 import { checkoutOf } from "../config/checkout.ts";
 import { leadOf } from "../log/family.ts";

@@ -6,6 +6,7 @@ import type { Ending } from "../log/ending.ts";
 import { endingOf, stopped } from "../log/ending.ts";
 import { buildContext } from "./context.ts";
 import type { ScheduledTurn, TurnServices } from "./services.ts";
+
 export async function runTurn(services: TurnServices, turn: ScheduledTurn): Promise<Ending> {
   const context = await buildContext(services, turn);
   try {

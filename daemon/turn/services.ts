@@ -11,6 +11,7 @@ import type { Store } from "../store/store.ts";
 import type { Subscriptions } from "../streaming/subscriptions.ts";
 import type { Scheduler } from "../subagents/scheduler.ts";
 import type { Workspaces } from "../workspaces/workspace.ts";
+
 /** The daemon's long-lived parts that a turn works with. Each part of the turn picks the few that it uses. */
 export interface TurnServices {
   store: Store;

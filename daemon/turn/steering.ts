@@ -1,6 +1,5 @@
 import type { EventBody } from "../../protocol/events/events.ts";
 import type { TurnContext } from "../agent/context.ts";
-import type {} from "../agent/loop.ts";
 import type { Turn } from "../log/turn.ts";
 import type { Prompt } from "../store/prompts.ts";
 import type { Store } from "../store/store.ts";

@@ -2,7 +2,6 @@ import type { ToolSpec } from "../../../protocol/content/prefix.ts";
 import type { EventBody } from "../../../protocol/events/events.ts";
 import type { AgentProfile } from "../../../protocol/settings/profile.ts";
 import type { Transcript } from "../../log/transcript.ts";
-import type {} from "../../providers/common/provider.ts";
 import type { FrozenPrefix } from "../../store/prefixes.ts";
 import type { Briefing } from "./briefing.ts";
 import { SHORT_SYSTEM_PROMPT, SYSTEM_PROMPT } from "./system-prompt.ts";

@@ -3,7 +3,6 @@ import { HearthError, messageOf } from "../../../protocol/errors.ts";
 import type { AgentDefinition, AgentProfile } from "../../../protocol/settings/profile.ts";
 import { WORKSPACE_TOOLS } from "../../../tools/builtin.ts";
 import { shell } from "../../../tools/shell/shell-tool.ts";
-import type {} from "../../providers/common/provider.ts";
 import type { AgentTool } from "./agent-tool.ts";
 import { realName, schemaAs } from "./aliases.ts";
 import { askUser } from "./ask-user.ts";
