@@ -3,9 +3,17 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { posix, resolve } from "node:path";
 
-/** Each folder imports only those that stand before it. `docs/architecture.md` says what each is for. */
+/**
+ * Each folder imports only those that stand before it, where "." stands for the files beside the folders.
+ * `docs/architecture.md` says what each is for.
+ */
 const FLOORS = {
   ".": ["protocol", "tools", "daemon", "client"],
+  tools: [
+    ...[".", "text", "changes", "syntax", "sandbox", "programs"],
+    ...["files", "search", "edit", "patch", "code", "shell", "git", "checks", "language", "web", "mcp"],
+    ...["runner", "builtin", "guard"],
+  ],
   daemon: [
     ...["store", "config", "streaming", "log", "processes", "clients", "providers", "agent", "metering"],
     ...["approvals", "extensions", "undo", "interchange", "workspaces", "ops", "subagents", "turn", "sessions"],
@@ -76,7 +84,7 @@ function* floorFaults() {
     // The files beside the floors, such as `main.ts`, wire them together.
     if (!floors || from.includes(".")) continue;
     if (!floors.includes(from)) yield `${each.from} is on no floor. Add ${from} to scripts/check-structure.mjs.`;
-    else if (!floors.slice(0, floors.indexOf(from)).includes(to))
+    else if (!floors.slice(0, floors.indexOf(from)).includes(to.includes(".") ? "." : to))
       yield `${each.from} imports ${each.to}, which is not below it.`;
   }
 }

@@ -1,5 +1,5 @@
 import { setImmediate, setTimeout } from "node:timers/promises";
-import type { FileChange } from "./changes/change.ts";
+import type { FileChange } from "./file-change.ts";
 
 const SLICE_MS = 5;
 const LARGE_CHANGE = 1024 * 1024;

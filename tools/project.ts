@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { JsonObject, Level } from "../protocol/content/content.ts";
 import { McpServers } from "../protocol/settings/mcp-server.ts";
-import { misplacedPlaceholder } from "./shell/configured-command.ts";
+import { misplacedPlaceholder } from "./command-template.ts";
 
 const nameOf = (pattern: RegExp, rule: string) => z.string().max(64).regex(pattern, rule);
 const Name = nameOf(/^[a-z][\w-]*$/i, "a name starts with a letter and has only letters, digits, _ and -");

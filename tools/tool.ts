@@ -3,51 +3,37 @@ import type { Image, JsonObject, Level, ToolResult } from "../protocol/content/c
 import type { Env } from "../protocol/environment.ts";
 import { explainIssues } from "../protocol/json/validation.ts";
 import type { Action } from "./action.ts";
-import type { FileChange } from "./changes/change.ts";
-import type { Overlay } from "./changes/overlay.ts";
-import type { ValidatorProcess } from "./checks/validator-process.ts";
-import type { OutlineStore } from "./code/outline.ts";
+import type { FileChange, FileView } from "./file-change.ts";
 import type { Folder, Place } from "./folder.ts";
-import type { GitAccess } from "./git/access.ts";
-import type { LanguageServer } from "./language/language-server.ts";
-import type { McpAccess } from "./mcp/access.ts";
 import type { Project } from "./project.ts";
-import type { Sandbox } from "./sandbox/sandbox.ts";
 import type { SeenFiles } from "./seen-files.ts";
-import type { ProcessLedger } from "./shell/processes.ts";
-import type { WarmPrograms } from "./warm.ts";
 
-/** All that a tool may know of the world. It comes from the client, never from the daemon's own process. */
+/**
+ * What every tool may know of the world. The values come from the client, never from the daemon's own process.
+ * A tool that needs more names a wider host in its type, such as `CommandHost` or `GitHost`.
+ */
 export interface ToolHost {
   folder: Folder;
   /** For child processes. The model's keys are already left out. */
   env: Env;
   signal: AbortSignal;
+}
+
+/** For tools that show the content of files. */
+export interface ReadHost extends ToolHost {
   seen: SeenFiles;
-  /** The symbol index, for `outlineOfFile`. */
-  symbols: OutlineStore;
-  processes: ProcessLedger;
-  /** If set, `launch` confines every program with it. */
-  sandbox?: Sandbox;
+  /** The text that the user's editor shows for a file, if that text differs from the disk. */
+  unsavedText?(place: Place): Promise<string | undefined>;
+}
+
+export interface ProjectHost extends ToolHost {
   /** What is configured to run here. Each call reads the config files afresh. */
   project(): Project;
-  mcp: McpAccess;
-  git: GitAccess;
-  languageServers: WarmPrograms<LanguageServer>;
-  validatorProcesses: WarmPrograms<ValidatorProcess>;
-  /** With the client's proxy and certificates. It follows no redirect. */
-  fetch(url: URL, init: RequestInit): Promise<Response>;
-  /** Lets the host see what a command changes, so that it can be undone. */
-  aroundCommand<Outcome>(command: string, run: () => Promise<Outcome>): Promise<Outcome>;
-  /** The text that the user's editor shows for a file, if that differs from the disk. */
-  unsavedText?(place: Place): Promise<string | undefined>;
-  /** Live output of a running command, for whoever is watching. */
-  onOutput(text: string): void;
 }
 
 export type ToolContext<Host extends ToolHost = ToolHost> = Host & {
   /** The files as the earlier calls of this batch leave them. */
-  files: Overlay;
+  files: FileView;
   /** How many characters the result may take. A tool cuts its own output to fit, and says how to get the rest. */
   budget: number;
   /** For `execute` only, when it meets something that the plan could not foresee. Throws a `ToolError` if refused. */

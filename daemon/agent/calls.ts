@@ -1,6 +1,6 @@
 import type { ToolCallBlock, ToolResult } from "../../protocol/content/content.ts";
-import { levelOf, type ToolRuntime } from "../../tools/runtime.ts";
-import { DEFAULT_BUDGET, runStage } from "../../tools/stage.ts";
+import { levelOf, type ToolRuntime } from "../../tools/runner/runtime.ts";
+import { DEFAULT_BUDGET, runStage } from "../../tools/runner/stage.ts";
 import type { Transcript } from "../log/transcript.ts";
 import type { AgentHost } from "./tools/agent-tool.ts";
 import { realCall } from "./tools/aliases.ts";

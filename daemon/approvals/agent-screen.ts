@@ -1,7 +1,7 @@
 import type { Env } from "../../protocol/environment.ts";
 import type { Action } from "../../tools/action.ts";
 import type { Folder } from "../../tools/folder.ts";
-import type { Screen } from "../../tools/runtime.ts";
+import type { Screen } from "../../tools/runner/runtime.ts";
 import { ToolError } from "../../tools/tool.ts";
 import { Rulebook } from "./rulebook.ts";
 import type { RuleSources } from "./saved-rules.ts";

@@ -3,7 +3,7 @@ import type { Rule } from "../../protocol/content/event-parts.ts";
 import type { EventBody } from "../../protocol/events/events.ts";
 import type { Action } from "../../tools/action.ts";
 import type { Folder } from "../../tools/folder.ts";
-import type { Screen } from "../../tools/runtime.ts";
+import type { Screen } from "../../tools/runner/runtime.ts";
 import { describeRules } from "../../tools/shell/command-rules.ts";
 import { ToolError } from "../../tools/tool.ts";
 import { DAEMON_NAME } from "../log/caller.ts";

@@ -3,9 +3,9 @@ import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { BufferCallback } from "../../protocol/methods/methods.ts";
 import { readWhole } from "../../tools/changes/overlay.ts";
-import { decodeText, isBinary } from "../../tools/files/encoding.ts";
 import { SilentEditor } from "../../tools/files/unsaved.ts";
 import type { Place } from "../../tools/folder.ts";
+import { decodeText, isBinary } from "../../tools/text/encoding.ts";
 
 export interface Editor {
   /** Nothing if it does not have the file, has gone, or `signal` is aborted first. */

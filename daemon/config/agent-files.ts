@@ -2,8 +2,8 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../protocol/errors.ts";
 import { readWhole } from "../../tools/changes/overlay.ts";
-import { decodeText } from "../../tools/files/encoding.ts";
 import { contains, realPathOf } from "../../tools/folder.ts";
+import { decodeText } from "../../tools/text/encoding.ts";
 
 export const AGENTS_FOLDER = ".agents";
 

@@ -5,9 +5,9 @@ import { HearthError, messageOf } from "../../protocol/errors.ts";
 import { DEEPEST_NESTING } from "../../protocol/json/nesting.ts";
 import { putFile } from "../../tools/changes/disk.ts";
 import { readWhole } from "../../tools/changes/overlay.ts";
-import { decodeText } from "../../tools/files/encoding.ts";
 import { realPathOf } from "../../tools/folder.ts";
 import { isPlaceholder } from "../../tools/sandbox/placeholders.ts";
+import { decodeText } from "../../tools/text/encoding.ts";
 
 const MOST_REMEMBERED = 64;
 const parsed = new Map<string, JsonObject>();

@@ -2,10 +2,11 @@ import { hash } from "node:crypto";
 import type { Logger } from "pino";
 import type { ToolCall } from "../../protocol/content/content.ts";
 import { messageOf } from "../../protocol/errors.ts";
+import { runConfigured } from "../../tools/programs/configured-command.ts";
+import type { CommandHost } from "../../tools/programs/host.ts";
 import type { Configured, Project } from "../../tools/project.ts";
-import type { ToolRuntime } from "../../tools/runtime.ts";
-import { runConfigured } from "../../tools/shell/configured-command.ts";
-import { ToolError, type ToolHost } from "../../tools/tool.ts";
+import type { ToolRuntime } from "../../tools/runner/runtime.ts";
+import { type ProjectHost, ToolError } from "../../tools/tool.ts";
 import { isMeantBy } from "../agent/tools/aliases.ts";
 import type { Ending } from "../log/ending.ts";
 import { TurnStopped } from "../log/ending.ts";
@@ -36,7 +37,7 @@ export class Hooks {
   constructor(
     private readonly services: { store: Store; log: EventLog; logger: Logger },
     private readonly turn: Turn,
-    private readonly host: ToolHost,
+    private readonly host: CommandHost & ProjectHost,
     family: HookHolder,
   ) {
     family.project ??= guardedProject(turn, host);
@@ -122,7 +123,7 @@ export class Hooks {
 }
 
 /** A turn that only compacts calls no tool, and so needs no guard. */
-function guardedProject({ prompt }: Turn, host: ToolHost): Project {
+function guardedProject({ prompt }: Turn, host: CommandHost & ProjectHost): Project {
   const project = host.project();
   if (project.whyUnguarded && !prompt.compact)
     throw new TurnStopped(`The turn cannot run unguarded. ${project.whyUnguarded}`);

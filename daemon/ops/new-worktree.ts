@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import type { ToolCall } from "../../protocol/content/content.ts";
 import { HearthError, messageOf } from "../../protocol/errors.ts";
 import type { Result } from "../../protocol/methods/methods.ts";
-import { siteOf } from "../../tools/git/read-git.ts";
+import { siteOf } from "../../tools/git/repository/read-git.ts";
 import { discardWorktree } from "../../tools/git/worktree-add.ts";
 import type { WorkspaceUse } from "../workspaces/workspace.ts";
 import type { OpServices } from "./runner.ts";

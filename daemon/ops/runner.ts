@@ -3,15 +3,16 @@ import { HearthError, messageOf } from "../../protocol/errors.ts";
 import type { TypedOp } from "../../protocol/methods/methods.ts";
 import { oneLine } from "../../protocol/text.ts";
 import type { Action } from "../../tools/action.ts";
-import { joinResults, runBatch } from "../../tools/batch-runner.ts";
-import { WORKSPACE_TOOLS } from "../../tools/builtin.ts";
+import { WORKSPACE_TOOLS } from "../../tools/builtin/tools.ts";
 import { init } from "../../tools/checks/init.ts";
 import { fieldsOf, inputFromColons, jsonUsage } from "../../tools/colon-form.ts";
 import { GIT_OPS } from "../../tools/git/git.ts";
-import { refuseIfHeldBack } from "../../tools/held-back.ts";
 import { CODE_OPS } from "../../tools/language/tools.ts";
 import type { Project } from "../../tools/project.ts";
-import type { ToolRuntime } from "../../tools/runtime.ts";
+import { joinResults, runBatch } from "../../tools/runner/batch-runner.ts";
+import { refuseIfHeldBack } from "../../tools/runner/held-back.ts";
+import type { WorkspaceHost } from "../../tools/runner/host.ts";
+import type { ToolRuntime } from "../../tools/runner/runtime.ts";
 import { type Tool, ToolError } from "../../tools/tool.ts";
 import { agentScreen } from "../approvals/agent-screen.ts";
 import type { RuleSources } from "../approvals/saved-rules.ts";
@@ -34,7 +35,7 @@ function isFree({ name }: { name: string }): boolean {
   return !["cwd", "repo", "batch"].includes(name) && !BUILT_IN.some((op) => op.name === name || op.op === name);
 }
 
-export function customOpsOf({ ops, root }: Project): Tool[] {
+export function customOpsOf({ ops, root }: Project): Tool<WorkspaceHost>[] {
   return ops.filter(isFree).map((op) => customOp(op, root));
 }
 

@@ -3,10 +3,10 @@ import type { Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Env } from "../../protocol/environment.ts";
 import { Folder } from "../../tools/folder.ts";
-import { pace } from "../../tools/shell/pace.ts";
-import { endProcesses, type ProcessLedger } from "../../tools/shell/processes.ts";
-import { launch, OPEN_STDIN } from "../../tools/shell/run-command.ts";
-import type { Pipes, Startup } from "../../tools/warm.ts";
+import { pace } from "../../tools/programs/pace.ts";
+import { endProcesses, type ProcessLedger } from "../../tools/programs/processes.ts";
+import { launch, OPEN_STDIN } from "../../tools/programs/run-command.ts";
+import type { Pipes, Startup } from "../../tools/programs/warm.ts";
 
 /** How long a process has to finish by itself once its stdin is closed. */
 const GRACE_MS = 500;

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { oneLine, tail } from "../../protocol/text.ts";
-import type { ProcessLedger } from "../../tools/shell/processes.ts";
-import { ToolError } from "../../tools/tool.ts";
+import type { ProcessLedger } from "../../tools/programs/processes.ts";
 import {
   Outdated,
   type Pipes,
@@ -9,7 +8,8 @@ import {
   type WarmClient,
   type WarmJob,
   type WarmPrograms,
-} from "../../tools/warm.ts";
+} from "../../tools/programs/warm.ts";
+import { ToolError } from "../../tools/tool.ts";
 import { keyOf, Pool, type PooledProcess } from "./pool.ts";
 
 const MOST_PROCESSES = 8;

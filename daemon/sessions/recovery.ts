@@ -1,7 +1,7 @@
 import type { Logger } from "pino";
 import { messageOf } from "../../protocol/errors.ts";
 import { describeStuck, revert } from "../../tools/changes/writer.ts";
-import { endProcesses } from "../../tools/shell/processes.ts";
+import { endProcesses } from "../../tools/programs/processes.ts";
 import type { Ending } from "../log/ending.ts";
 import type { EventLog } from "../log/event-log.ts";
 import type { ProcessOwner } from "../store/processes.ts";

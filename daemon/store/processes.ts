@@ -1,4 +1,4 @@
-import type { ProcessIdentity, ProcessLedger } from "../../tools/shell/processes.ts";
+import type { ProcessIdentity, ProcessLedger } from "../../tools/programs/processes.ts";
 import type { Database } from "./sqlite/database.ts";
 
 export interface ProcessOwner {

@@ -1,4 +1,4 @@
-import type { Outline, OutlineStore } from "../../tools/code/outline.ts";
+import type { Outline, OutlineStore } from "../../tools/syntax/outline.ts";
 import type { Database } from "./sqlite/database.ts";
 
 const MOST_BYTES = 64 * 1024 * 1024;

@@ -1,7 +1,7 @@
 import type { ToolCallBlock } from "../../protocol/content/content.ts";
 import type { Settings } from "../../protocol/settings/settings.ts";
-import { runBatch } from "../../tools/batch-runner.ts";
-import type { ToolRuntime } from "../../tools/runtime.ts";
+import { runBatch } from "../../tools/runner/batch-runner.ts";
+import type { ToolRuntime } from "../../tools/runner/runtime.ts";
 import { agentsFor } from "../agent/agents/catalog.ts";
 import type { CallRuntime } from "../agent/calls.ts";
 import { liveStart } from "../agent/history/history.ts";

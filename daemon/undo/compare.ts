@@ -1,8 +1,8 @@
 import type { Stats } from "node:fs";
 import { dirname, join } from "node:path";
-import { sameBytes } from "../../tools/changes/change.ts";
 import { LARGEST_WHOLE_FILE } from "../../tools/changes/overlay.ts";
-import { hasStrayBytes, withStrayBytesShown } from "../../tools/files/lossless-text.ts";
+import { sameBytes } from "../../tools/file-change.ts";
+import { hasStrayBytes, withStrayBytesShown } from "../../tools/text/lossless-text.ts";
 import type { CapturedEntry } from "../store/journal/journal.ts";
 import type { Repository } from "./repository.ts";
 import {

@@ -1,5 +1,5 @@
-import { sameBytes } from "../../tools/changes/change.ts";
-import { isBinary } from "../../tools/files/encoding.ts";
+import { sameBytes } from "../../tools/file-change.ts";
+import { isBinary } from "../../tools/text/encoding.ts";
 import { mergeLines } from "./merge-lines.ts";
 import { inThread, MOST_INLINE_BYTES } from "./thread.ts";
 

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import type { Env } from "../../protocol/environment.ts";
-import { decodeLossless } from "../../tools/files/lossless-text.ts";
-import { readGit } from "../../tools/git/read-git.ts";
+import { readGit } from "../../tools/git/repository/read-git.ts";
+import { decodeLossless } from "../../tools/text/lossless-text.ts";
 
 const LONGEST_WAIT_MS = 5000;
 

@@ -2,7 +2,7 @@ import { lstatSync, readFileSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { LARGEST_WHOLE_FILE } from "../../tools/changes/overlay.ts";
-import { encodeLossless, hasStrayBytes } from "../../tools/files/lossless-text.ts";
+import { encodeLossless, hasStrayBytes } from "../../tools/text/lossless-text.ts";
 import { isBlob, type Repository } from "./repository.ts";
 import { isSettled, stampOf } from "./stamp.ts";
 

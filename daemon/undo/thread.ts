@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
-import type { FileChange } from "../../tools/changes/change.ts";
 import { describeChanges } from "../../tools/changes/diff.ts";
+import type { FileChange } from "../../tools/file-change.ts";
 import { onlyAnswer } from "../../tools/only-answer.ts";
 import type { Jobs } from "./undo-worker.ts";
 

@@ -1,6 +1,6 @@
 import { parentPort, workerData } from "node:worker_threads";
-import type { FileChange } from "../../tools/changes/change.ts";
 import { describeChanges } from "../../tools/changes/diff.ts";
+import type { FileChange } from "../../tools/file-change.ts";
 import { mergeLines } from "./merge-lines.ts";
 
 /** A `Buffer` arrives in a thread as a plain array of bytes. */

@@ -1,7 +1,7 @@
 import type { Env } from "../../protocol/environment.ts";
 import type { Settings } from "../../protocol/settings/settings.ts";
 import type { Folder } from "../../tools/folder.ts";
-import type { GitAccess } from "../../tools/git/access.ts";
+import type { GitAccess } from "../../tools/git/repository/access.ts";
 import type { Config } from "../config/config.ts";
 import { denyList } from "../config/deny-list.ts";
 import type { Store } from "../store/store.ts";

@@ -3,11 +3,12 @@ import type { Logger } from "pino";
 import type { ToolCall, ToolResult } from "../../protocol/content/content.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { head } from "../../protocol/text.ts";
-import { CapturedOutput } from "../../tools/shell/captured-output.ts";
-import { pace } from "../../tools/shell/pace.ts";
-import type { ProcessLedger } from "../../tools/shell/processes.ts";
-import { findShell } from "../../tools/shell/shell.ts";
-import type { ToolHost } from "../../tools/tool.ts";
+import { CapturedOutput } from "../../tools/programs/captured-output.ts";
+import type { CommandHost } from "../../tools/programs/host.ts";
+import { pace } from "../../tools/programs/pace.ts";
+import type { ProcessLedger } from "../../tools/programs/processes.ts";
+import { findShell } from "../../tools/system-shell.ts";
+import type { ProjectHost } from "../../tools/tool.ts";
 import { keyOf, Pool, type PooledProcess, type Startup } from "../processes/pool.ts";
 
 const MOST_PROCESSES = 16;
@@ -32,7 +33,7 @@ export class Notifiers {
     this.pool = new Pool({ ledger, most: MOST_PROCESSES, idleMs: IDLE_MS, connect });
   }
 
-  tell(host: ToolHost, origin: Origin, calls: ToolCall[], results: ToolResult[]): void {
+  tell(host: CommandHost & ProjectHost, origin: Origin, calls: ToolCall[], results: ToolResult[]): void {
     const at = Date.now();
     const lines = (): string[] =>
       results.map(({ ok, summary, outcome, ms }, index) => {

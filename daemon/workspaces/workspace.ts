@@ -8,10 +8,11 @@ import type { ValidatorProcess } from "../../tools/checks/validator-process.ts";
 import { refuseIfUnsaved } from "../../tools/files/unsaved.ts";
 import { contains, Folder, type Place } from "../../tools/folder.ts";
 import type { LanguageServer } from "../../tools/language/language-server.ts";
-import type { ToolRuntime } from "../../tools/runtime.ts";
+import type { WorkspaceHost } from "../../tools/runner/host.ts";
+import type { ToolRuntime } from "../../tools/runner/runtime.ts";
 import { withSafePath } from "../../tools/sandbox/sandbox.ts";
 import type { SeenFiles } from "../../tools/seen-files.ts";
-import { ToolError, type ToolHost } from "../../tools/tool.ts";
+import { ToolError } from "../../tools/tool.ts";
 import type { Editors } from "../clients/editors.ts";
 import type { Config } from "../config/config.ts";
 import { denyList } from "../config/deny-list.ts";
@@ -75,7 +76,7 @@ export function openWorkspace(services: WorkspaceParts, use: WorkspaceUse): Work
   const sandbox = settings.sandbox ? sandboxFor(folder.root, settings, caller.env, services.address) : undefined;
   const writable = (): Promise<void> => store.whenWritable(sessionId ? { signal } : {});
   const gitEnv = (): Env => (sandbox ? withSafePath(caller.env, sandbox) : caller.env);
-  const host: ToolHost = {
+  const host: WorkspaceHost = {
     folder,
     signal,
     env: commandEnv(caller.env, settings),

@@ -38,7 +38,7 @@ const SUBJECTS: Subject[] = [
         cpSync(join(ROOT, part), join(folder, part), { recursive: true });
       }
     },
-    file: "tools/stage.ts",
+    file: "tools/runner/stage.ts",
     fault: (marker) => `console.log(${marker});\n`,
     cold: ["tsc", "--noEmit"],
   },

@@ -2,8 +2,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Folder } from "../../tools/folder.ts";
+import { runConfigured, showConfigured } from "../../tools/programs/configured-command.ts";
 import { ProjectCommands } from "../../tools/project.ts";
-import { runConfigured, showConfigured } from "../../tools/shell/configured-command.ts";
 
 const folder = new Folder(tmpdir(), undefined);
 const { root } = folder;

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Folder } from "../../tools/folder.ts";
-import { runCommand } from "../../tools/shell/run-command.ts";
+import { runCommand } from "../../tools/programs/run-command.ts";
 import { freshState, scriptInState, stateAfter } from "../../tools/shell/shell-state.ts";
 import { startHearth } from "../support/index.ts";
 

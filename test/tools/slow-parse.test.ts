@@ -1,10 +1,10 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { parse } from "../../tools/code/parser.ts";
 import { outlineOfBytes } from "../../tools/code/symbol-index.ts";
-import { outline } from "../../tools/code/symbols.ts";
+import { parse } from "../../tools/syntax/parser.ts";
+import { outline } from "../../tools/syntax/symbols.ts";
 
 // The job runs on this thread, where the clock can be made to race.
-vi.mock("../../tools/code/parser.ts", () => ({ parse: vi.fn((_job, input) => outline(input)) }));
+vi.mock("../../tools/syntax/parser.ts", () => ({ parse: vi.fn((_job, input) => outline(input)) }));
 
 test("content that the parser gave up on is not tried again, nor stored for the next daemon", async () => {
   const index = new Map();

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Pace } from "../../tools/shell/pace.ts";
+import { Pace } from "../../tools/programs/pace.ts";
 import { isAlive, startHearth, until, YOLO } from "../support/index.ts";
 import { openSession, runTool } from "./calls.ts";
 

@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 import { head } from "../../protocol/text.ts";
-import { decodeText, formOf, isBinary } from "../files/encoding.ts";
+import type { FileChange } from "../file-change.ts";
 import { versionOf } from "../seen-files.ts";
-import type { FileChange } from "./change.ts";
+import { decodeText, formOf, isBinary } from "../text/encoding.ts";
 import { Differ, type Hunk } from "./hunks.ts";
 
 const LONGEST_DIFF = 1_000_000;

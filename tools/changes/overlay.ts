@@ -1,24 +1,23 @@
 import { readFileSync, statSync } from "node:fs";
 import { dirname } from "node:path";
+import { type FileChange, type FileView, sameBytes } from "../file-change.ts";
 import type { Place } from "../folder.ts";
 import { type SeenFiles, versionOf } from "../seen-files.ts";
 import { ToolError } from "../tool.ts";
-import { type FileChange, sameBytes } from "./change.ts";
 
 /** Larger files are read as a stream and cannot be changed, since a change holds both versions in memory. */
 export const LARGEST_WHOLE_FILE = 16 * 1024 * 1024;
 
-/** The disk as it will be once the changes staged so far are committed. */
-export class Overlay {
+/** Holds the changes of one stage over the disk. */
+export class Overlay implements FileView {
   /** Every place that `read` was asked for, in order. */
   readonly reads: Place[] = [];
   private readonly staged = new Map<string, FileChange>();
-  /** Those that the new files lie in. */
+  /** The folders that new files lie in. */
   private readonly folders = new Set<string>();
 
   constructor(private readonly seen: SeenFiles) {}
 
-  /** The file's bytes, or `null` if there is no such file. */
   read(place: Place): Buffer | null {
     this.reads.push(place);
     const change = this.staged.get(place.real);
@@ -29,7 +28,6 @@ export class Overlay {
     return this.staged.has(place.real);
   }
 
-  /** Whether somebody else changed the file since the caller last saw it. */
   isStale(place: Place): boolean {
     const seen = this.seen.get(place.real);
     if (seen === undefined) return false;
@@ -43,7 +41,6 @@ export class Overlay {
     this.staged.set(change.place.real, earlier ? { ...earlier, ...change, before: earlier.before } : change);
   }
 
-  /** One change a file, from what is on disk to the last staged content. */
   changes(): FileChange[] {
     return [...this.staged.values()].filter((change) => !sameBytes(change.before, change.after));
   }

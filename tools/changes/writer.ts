@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { messageOf } from "../../protocol/errors.ts";
+import { type FileChange, sameBytes } from "../file-change.ts";
 import { realPathOf } from "../folder.ts";
 import { ToolError } from "../tool.ts";
-import { type FileChange, sameBytes } from "./change.ts";
 import { missingFolder, putFile, sweep } from "./disk.ts";
 import { readWhole } from "./overlay.ts";
 

@@ -1,5 +1,5 @@
 import { oneLine, plural } from "../../protocol/text.ts";
-import type { FileChange } from "../changes/change.ts";
+import type { FileChange } from "../file-change.ts";
 import type { Place } from "../folder.ts";
 
 export interface Finding {

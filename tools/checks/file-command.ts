@@ -3,12 +3,13 @@ import { isSwitchedOn } from "../../protocol/environment.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { oneLine } from "../../protocol/text.ts";
 import { contains, type Place, slashed } from "../folder.ts";
+import { runConfigured } from "../programs/configured-command.ts";
+import { forLongLife } from "../programs/warm.ts";
 import type { Configured, Project } from "../project.ts";
 import { globFilter } from "../search/list-files.ts";
-import { runConfigured } from "../shell/configured-command.ts";
-import { findShell } from "../shell/shell.ts";
-import { ToolError, type ToolHost } from "../tool.ts";
-import { forLongLife } from "../warm.ts";
+import { findShell } from "../system-shell.ts";
+import { ToolError } from "../tool.ts";
+import type { CheckHost } from "./host.ts";
 
 const LONGEST_OUTPUT = 4_000_000;
 /** The shell's codes for a program that cannot be run or found, and for one that a signal ended. */
@@ -29,7 +30,7 @@ export interface FileCommand<Kind extends "validators" | "formatters"> {
 export function fileCommands<Kind extends "validators" | "formatters">(
   kind: Kind,
   project: Project,
-  host: ToolHost,
+  host: CheckHost,
 ): Promise<FileCommand<Kind>[]> {
   const { root, heldBack, whyHeldBack = "the project is not trusted" } = project;
   const readOnly = isSwitchedOn(host.env.HEARTH_READ_ONLY) ? "HEARTH_READ_ONLY is set" : undefined;
@@ -64,7 +65,7 @@ async function askProcess(
   { command, timeoutSeconds }: Configured<"validators">,
   file: string,
   root: string,
-  host: ToolHost,
+  host: CheckHost,
 ): Promise<Run> {
   const { env, signal, sandbox } = host;
   const { program, args } = findShell(env);
@@ -80,7 +81,7 @@ async function askProcess(
   }
 }
 
-async function attempt(command: Omit<Parameters<typeof runConfigured>[0], "capacity">, host: ToolHost): Promise<Run> {
+async function attempt(command: Omit<Parameters<typeof runConfigured>[0], "capacity">, host: CheckHost): Promise<Run> {
   const capacity = LONGEST_OUTPUT + (command.stdin?.length ?? 0);
   const result = await runConfigured({ ...command, capacity }, host).catch((error) => {
     if (error instanceof ToolError) return error;

@@ -4,6 +4,7 @@ import type { Place } from "../folder.ts";
 import { defineTool, type Plan, type ToolContext, ToolError } from "../tool.ts";
 import { describeReports, fewAtOnce } from "./check.ts";
 import { type Formatting, formattingOf } from "./formatter.ts";
+import type { CheckHost } from "./host.ts";
 import { stagedFiles } from "./staged-files.ts";
 import { filesAt } from "./targets.ts";
 
@@ -16,7 +17,7 @@ export const format = defineTool({
   description: "Run the project's formatters on a file or folder.",
   level: "write",
   input: z.strictObject({ path: z.string().min(1).default(".") }),
-  async prepare({ path }, context) {
+  async prepare({ path }, context: ToolContext<CheckHost>) {
     const place = context.folder.locate(path);
     const formatting = await formattingOf(context.project(), context);
     const places = await filesAt(place, context, formatting.appliesTo);
@@ -31,14 +32,19 @@ export const formatStaged = defineTool({
   description: "The same for files staged in git. It formats their working copies, and stages nothing.",
   level: "write",
   input: z.strictObject({}),
-  async prepare(_input, context) {
+  async prepare(_input, context: ToolContext<CheckHost>) {
     const formatting = await formattingOf(context.project(), context);
     const places = (await stagedFiles(context)).map(({ place }) => place).filter(formatting.appliesTo);
     return plan("format the staged files", places, formatting, context);
   },
 });
 
-async function plan(summary: string, places: Place[], formatting: Formatting, context: ToolContext): Promise<Plan> {
+async function plan(
+  summary: string,
+  places: Place[],
+  formatting: Formatting,
+  context: ToolContext<CheckHost>,
+): Promise<Plan> {
   const { files } = context;
   context.requireWritable("format", summary);
   const results = await fewAtOnce(places, async (place) => {

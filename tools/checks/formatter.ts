@@ -1,12 +1,12 @@
 import { isUtf8 } from "node:buffer";
 import { oneLine } from "../../protocol/text.ts";
-import { formOf, isBinary } from "../files/encoding.ts";
 import type { Place } from "../folder.ts";
 import type { Project } from "../project.ts";
-import { findShell } from "../shell/shell.ts";
-import type { ToolHost } from "../tool.ts";
+import { findShell } from "../system-shell.ts";
+import { formOf, isBinary } from "../text/encoding.ts";
 import type { Report } from "./check.ts";
 import { type FileCommand, fileCommands } from "./file-command.ts";
+import type { CheckHost } from "./host.ts";
 import { syntaxCheck } from "./syntax.ts";
 
 const LEFT_INPUT_UNREAD = 86;
@@ -17,7 +17,7 @@ export interface Formatting {
   apply(place: Place, bytes: Buffer): Promise<{ formatted: Buffer; reports: Report[] }>;
 }
 
-export async function formattingOf(project: Project, host: ToolHost): Promise<Formatting> {
+export async function formattingOf(project: Project, host: CheckHost): Promise<Formatting> {
   const formatters = await fileCommands("formatters", project, host);
   return {
     appliesTo: (place) => formatters.some(({ appliesTo }) => appliesTo(place)),
@@ -42,7 +42,7 @@ async function filter(
   { entry, run }: FileCommand<"formatters">,
   place: Place,
   bytes: Buffer,
-  host: ToolHost,
+  host: CheckHost,
 ): Promise<Buffer | string> {
   if (!isUtf8(bytes) || isBinary(bytes)) return "it is not UTF-8 text";
   const { mark } = formOf(bytes);

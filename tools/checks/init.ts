@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { readWhole } from "../changes/overlay.ts";
-import { decodeText } from "../files/encoding.ts";
-import { defineTool } from "../tool.ts";
+import { decodeText } from "../text/encoding.ts";
+import { defineTool, type ProjectHost, type ToolContext } from "../tool.ts";
 
 interface Proposal {
   name: string;
@@ -92,7 +92,7 @@ export const init = defineTool({
   description: "Propose validators and formatters for this project. It writes and runs nothing.",
   level: "read",
   input: z.strictObject({}),
-  prepare(_input, { project, folder }) {
+  prepare(_input, { project, folder }: ToolContext<ProjectHost>) {
     const { root } = project();
     const isFound = ([file, text]: Proposal["signs"][number]): boolean => {
       const bytes = readWhole(folder.placeOf(join(root, file)));

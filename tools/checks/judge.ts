@@ -1,4 +1,4 @@
-import type { FileChange } from "../changes/change.ts";
+import type { FileChange } from "../file-change.ts";
 import { type Plan, ToolError } from "../tool.ts";
 import { type Check, describeReports, type Finding, fewAtOnce, type Outcome, type Report } from "./check.ts";
 

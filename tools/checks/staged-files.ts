@@ -2,8 +2,9 @@ import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { messageOf } from "../../protocol/errors.ts";
 import { type Place, realPathOf } from "../folder.ts";
-import { PLAIN_DIFF, readGit, siteOf } from "../git/read-git.ts";
-import { ToolError, type ToolHost } from "../tool.ts";
+import { PLAIN_DIFF, readGit, siteOf } from "../git/repository/read-git.ts";
+import type { CommandHost } from "../programs/host.ts";
+import { ToolError } from "../tool.ts";
 
 // Comparing the index with HEAD reads no working file, so no filter runs.
 const LIST_STAGED = [
@@ -20,7 +21,7 @@ export interface StagedFile {
 }
 
 /** The regular files under the working folder that the next commit adds or changes, but for the denied ones. */
-export async function stagedFiles(host: ToolHost): Promise<StagedFile[]> {
+export async function stagedFiles(host: CommandHost): Promise<StagedFile[]> {
   // In a hook, these say which index is being committed.
   const { GIT_DIR, GIT_WORK_TREE, GIT_INDEX_FILE } = host.env;
   const site = { ...siteOf(host, host.folder.root), variables: { GIT_DIR, GIT_WORK_TREE, GIT_INDEX_FILE } };

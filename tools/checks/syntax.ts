@@ -1,8 +1,8 @@
 import { messageOf } from "../../protocol/errors.ts";
-import { languageOf } from "../code/languages.ts";
-import { parse } from "../code/parser.ts";
-import type { Syntax } from "../code/syntax-error.ts";
-import { decodeText, isBinary } from "../files/encoding.ts";
+import { languageOf } from "../syntax/languages.ts";
+import { parse } from "../syntax/parser.ts";
+import type { Syntax } from "../syntax/syntax-error.ts";
+import { decodeText, isBinary } from "../text/encoding.ts";
 import type { Check } from "./check.ts";
 
 const LARGEST_FILE = 2 * 1024 * 1024;

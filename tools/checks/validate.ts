@@ -3,9 +3,10 @@ import { plural } from "../../protocol/text.ts";
 import { readWhole } from "../changes/overlay.ts";
 import type { Place } from "../folder.ts";
 import { explainFailure } from "../results.ts";
-import { defineTool, ToolError, type ToolHost, type ToolOutput } from "../tool.ts";
+import { defineTool, type ToolContext, ToolError, type ToolOutput } from "../tool.ts";
 import { type Check, describeReports, fewAtOnce, type Outcome, type Report } from "./check.ts";
 import { checksOf } from "./checks.ts";
+import type { CheckHost } from "./host.ts";
 import { isAsStaged, stagedFiles } from "./staged-files.ts";
 import { filesAt } from "./targets.ts";
 
@@ -16,7 +17,7 @@ export const validate = defineTool({
   description: "Run the checks on a file or folder. These are the syntax check and the project's validators.",
   level: "read",
   input: z.strictObject({ path: z.string().min(1).default(".") }),
-  prepare({ path }, host) {
+  prepare({ path }, host: ToolContext<CheckHost>) {
     const place = host.folder.locate(path);
     return {
       summary: `validate ${place.shown}`,
@@ -36,7 +37,7 @@ export const validateStaged = defineTool({
   description: "Check the files staged in git. It fails for a file whose working copy is not what is staged.",
   level: "read",
   input: z.strictObject({}),
-  prepare: (_input, host) => ({
+  prepare: (_input, host: ToolContext<CheckHost>) => ({
     summary: "validate the staged files",
     async execute() {
       const checks = await checksOf(host.project(), host);
@@ -54,7 +55,7 @@ export const validateStaged = defineTool({
   }),
 });
 
-function runChecks(checks: Check[], places: Place[], { signal }: ToolHost): Promise<Report[]> {
+function runChecks(checks: Check[], places: Place[], { signal }: CheckHost): Promise<Report[]> {
   const trials = checks.flatMap((check) =>
     places
       .filter((place) => check.appliesTo(place))

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { oneLine } from "../../protocol/text.ts";
-import { parseJson, readMessages } from "../server-messages.ts";
-import type { Pipes } from "../warm.ts";
+import { parseJson, readMessages } from "../programs/server-messages.ts";
+import type { Pipes } from "../programs/warm.ts";
 
 const Answer = z.object({ id: z.number(), findings: z.array(z.string()) });
 

@@ -1,10 +1,10 @@
 import type { Project } from "../project.ts";
-import type { ToolHost } from "../tool.ts";
 import type { Check } from "./check.ts";
 import { type FileCommand, fileCommands } from "./file-command.ts";
 import { findingsIn } from "./findings.ts";
+import type { CheckHost } from "./host.ts";
 
-export async function validatorsOf(project: Project, host: ToolHost): Promise<Check[]> {
+export async function validatorsOf(project: Project, host: CheckHost): Promise<Check[]> {
   const validators = (await fileCommands("validators", project, host)).map((validator) =>
     asCheck(validator, project.root),
   );

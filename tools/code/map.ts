@@ -10,9 +10,10 @@ import { explainFailure } from "../results.ts";
 import { LEFT_OUT_ROOM, leftOut } from "../search/left-out.ts";
 import { listFiles } from "../search/list-files.ts";
 import { SKIPPED_NOTE, UNREADABLE_NOTE } from "../search/ripgrep.ts";
+import { languageOf } from "../syntax/languages.ts";
+import type { CodeSymbol, Outline } from "../syntax/outline.ts";
 import { defineTool, type ToolContext, ToolError, type ToolOutput } from "../tool.ts";
-import { languageOf } from "./languages.ts";
-import type { CodeSymbol, Outline } from "./outline.ts";
+import type { SymbolHost } from "./host.ts";
 import { outlineOfBytes, outlineOfFile } from "./symbol-index.ts";
 
 const LONGEST_BRIEF = 200;
@@ -28,7 +29,7 @@ export const map = defineTool({
     path: z.string().optional(),
     offset: z.int().min(0).optional().describe("To continue a cut map"),
   }),
-  prepare({ path = ".", offset = 0 }, context) {
+  prepare({ path = ".", offset = 0 }, context: ToolContext<SymbolHost>) {
     const place = context.folder.locate(path);
     const bytes = bytesInHand(place, context.files);
     return {
@@ -56,7 +57,7 @@ function mapFile({ shown }: Place, outline: Outline, offset: number, budget: num
 }
 
 /** In full if that fits, or else a line a file. Files past what even that can show are not opened. */
-async function mapFolder(place: Place, offset: number, context: ToolContext): Promise<ToolOutput> {
+async function mapFolder(place: Place, offset: number, context: ToolContext<SymbolHost>): Promise<ToolOutput> {
   const { paths, complete } = await listFiles(place, context, (path) => languageOf(path) !== undefined);
   if (paths.length === 0 && complete) return { text: `No source files. ${SKIPPED_NOTE}`, outcome: "no files" };
   requireWithin(offset, paths.length, "source file");

@@ -1,11 +1,11 @@
 import { readFileSync, statSync } from "node:fs";
-import { decodeText, isBinary } from "../files/encoding.ts";
-import { countLines } from "../files/lines.ts";
 import { versionOf } from "../seen-files.ts";
 import { stampOf } from "../stamp.ts";
-import { type Grammar, languageOf } from "./languages.ts";
-import { EXTRACTOR_VERSION, type Outline, type OutlineStore } from "./outline.ts";
-import { parse } from "./parser.ts";
+import { type Grammar, languageOf } from "../syntax/languages.ts";
+import { EXTRACTOR_VERSION, type Outline, type OutlineStore } from "../syntax/outline.ts";
+import { parse } from "../syntax/parser.ts";
+import { decodeText, isBinary } from "../text/encoding.ts";
+import { countLines } from "../text/lines.ts";
 
 const LARGEST_SOURCE = 1024 * 1024;
 const MINIFIED = { characters: 5000, perLine: 500 };

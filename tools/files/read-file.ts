@@ -5,10 +5,10 @@ import { plural } from "../../protocol/text.ts";
 import { LARGEST_WHOLE_FILE } from "../changes/overlay.ts";
 import type { Place } from "../folder.ts";
 import { versionOf } from "../seen-files.ts";
-import { defineTool, ToolError, type ToolOutput } from "../tool.ts";
-import { decodeText, formOf, isBinary, isLegacyText } from "./encoding.ts";
-import { LEGACY_NOTE } from "./legacy-text.ts";
-import { countLines } from "./lines.ts";
+import { decodeText, formOf, isBinary, isLegacyText } from "../text/encoding.ts";
+import { LEGACY_NOTE } from "../text/legacy-text.ts";
+import { countLines } from "../text/lines.ts";
+import { defineTool, type ReadHost, type ToolContext, ToolError, type ToolOutput } from "../tool.ts";
 import { Page } from "./page.ts";
 import { editorView } from "./unsaved.ts";
 
@@ -25,7 +25,10 @@ export const readFile = defineTool({
     offset: z.int().min(0).optional().describe("First line, from 1"),
     limit: z.int().min(1).optional().describe(`Lines, default ${DEFAULT_LINES}`),
   }),
-  async prepare({ path, offset, limit = DEFAULT_LINES }, { folder, files, seen, signal, budget, unsavedText }) {
+  async prepare(
+    { path, offset, limit = DEFAULT_LINES },
+    { folder, files, seen, signal, budget, unsavedText }: ToolContext<ReadHost>,
+  ) {
     const place = folder.locate(path);
     const first = offset || 1;
     const summary = `read ${place.shown}${first > 1 ? `:${first}` : ""}`;

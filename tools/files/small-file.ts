@@ -1,9 +1,10 @@
 import { statSync } from "node:fs";
-import { LARGEST_WHOLE_FILE, type Overlay } from "../changes/overlay.ts";
+import { LARGEST_WHOLE_FILE } from "../changes/overlay.ts";
+import type { FileView } from "../file-change.ts";
 import type { Place } from "../folder.ts";
 import { versionOf } from "../seen-files.ts";
-import { ToolError, type ToolHost } from "../tool.ts";
-import { decodeText, isBinary } from "./encoding.ts";
+import { decodeText, isBinary } from "../text/encoding.ts";
+import { type ReadHost, ToolError } from "../tool.ts";
 
 /** A search that comes down to one file of at most this many bytes shows it, which saves the call to read it. */
 export const SMALL_FILE = 4096;
@@ -12,7 +13,7 @@ export const SMALL_FILE = 4096;
  * A file as the batch has it so far. Nothing for what is no file, or lies unchanged on disk with more than `most`
  * bytes: the caller goes to the disk for those.
  */
-export function bytesInHand(place: Place, files: Overlay, most = LARGEST_WHOLE_FILE): Buffer | undefined {
+export function bytesInHand(place: Place, files: FileView, most = LARGEST_WHOLE_FILE): Buffer | undefined {
   if (!files.isStaged(place)) {
     const stats = statSync(place.real, { throwIfNoEntry: false });
     if (!stats?.isFile() || stats.size > most) return undefined;
@@ -23,7 +24,7 @@ export function bytesInHand(place: Place, files: Overlay, most = LARGEST_WHOLE_F
 }
 
 /** All of a text file, numbered under its name, if it fits in `room`. It then counts as seen. */
-export function wholeFile(place: Place, bytes: Buffer, room: number, { seen }: ToolHost): string | undefined {
+export function wholeFile(place: Place, bytes: Buffer, room: number, { seen }: ReadHost): string | undefined {
   if (isBinary(bytes)) return undefined;
   const rows = linesOf(decodeText(bytes)).map((line, index) => `${index + 1}\t${line}`);
   const text = [`==> ${place.shown} <==`, ...(rows.length > 0 ? rows : ["[The file is empty.]"])].join("\n");
@@ -37,7 +38,7 @@ export function withSmallFile(
   text: string,
   place: Place,
   bytes: Buffer | undefined,
-  context: ToolHost & { budget: number },
+  context: ReadHost & { budget: number },
 ): string {
   const whole =
     bytes && bytes.length <= SMALL_FILE && wholeFile(place, bytes, context.budget - text.length - 2, context);

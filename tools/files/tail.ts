@@ -4,10 +4,10 @@ import { tail as endOf, plural } from "../../protocol/text.ts";
 import { linesWithin, NOTE_ROOM } from "../budget.ts";
 import type { Place } from "../folder.ts";
 import { versionOf } from "../seen-files.ts";
-import { defineTool, ToolError, type ToolOutput } from "../tool.ts";
-import { decodeText, formOf, isBinary } from "./encoding.ts";
+import { decodeText, formOf, isBinary } from "../text/encoding.ts";
+import { countLines } from "../text/lines.ts";
+import { defineTool, type ReadHost, type ToolContext, ToolError, type ToolOutput } from "../tool.ts";
 import { kindOf } from "./kind.ts";
-import { countLines } from "./lines.ts";
 import { LONGEST_LINE } from "./page.ts";
 import { nameBinary } from "./read-file.ts";
 import { bytesInHand, linesOf } from "./small-file.ts";
@@ -22,7 +22,7 @@ export const tail = defineTool({
   description: "A file's last lines.",
   level: "read",
   input: z.strictObject({ path: z.string().min(1), lines: z.int().min(1).optional().describe("Default 20") }),
-  prepare({ path, lines = 20 }, { folder, files, seen, budget }) {
+  prepare({ path, lines = 20 }, { folder, files, seen, budget }: ToolContext<ReadHost>) {
     const place = folder.locate(path);
     const bytes = bytesInHand(place, files);
     return {

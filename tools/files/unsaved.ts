@@ -1,5 +1,5 @@
 import type { Place } from "../folder.ts";
-import { ToolError, type ToolHost } from "../tool.ts";
+import { type ReadHost, ToolError } from "../tool.ts";
 
 const UNSAVED_NOTE =
   "\n[This is the text in the user's editor. The disk differs, so the file cannot be changed until they save or reload it.]";
@@ -19,7 +19,7 @@ export class SilentEditor extends ToolError {
 /** For a read: the editor's text if it is to replace the disk's, and what to tell the model. */
 export async function editorView(
   place: Place,
-  unsavedText: ToolHost["unsavedText"],
+  unsavedText: ReadHost["unsavedText"],
 ): Promise<{ text?: string; note: string } | undefined> {
   try {
     const text = await unsavedText?.(place);
@@ -31,7 +31,7 @@ export async function editorView(
 }
 
 /** Nobody can tell which of the two is the newer, so writing either could lose the other. */
-export async function refuseIfUnsaved(place: Place, host: ToolHost): Promise<void> {
+export async function refuseIfUnsaved(place: Place, host: ReadHost): Promise<void> {
   if ((await host.unsavedText?.(place)) === undefined) return;
   throw new ToolError(
     `${place.shown} has unsaved changes in the user's editor. Nothing was written. Ask them to save or reload it; do not change it with a command.`,

@@ -3,10 +3,10 @@ import { lstatSync, readFileSync } from "node:fs";
 import { middleCut } from "../../protocol/text.ts";
 import { describeChanges } from "../changes/diff.ts";
 import { ToolError } from "../tool.ts";
-import type { Checkout } from "./checkout.ts";
-import { hasMarkers } from "./conflict-markers.ts";
-import { fileDiffs, statLine } from "./patch.ts";
-import { type Entry, operationIn, workingState } from "./working-state.ts";
+import type { Checkout } from "./repository/checkout.ts";
+import { hasMarkers } from "./repository/conflict-markers.ts";
+import { fileDiffs, statLine } from "./repository/patch.ts";
+import { type Entry, operationIn, workingState } from "./repository/working-state.ts";
 
 const LONGEST_PREVIEW = 100_000;
 const LARGEST_READ = 2 ** 20;

@@ -1,12 +1,13 @@
 import * as z from "zod";
 import { oneLine, plural } from "../../protocol/text.ts";
-import { defineTool, ToolError, type ToolOutput } from "../tool.ts";
-import { Checkout, literal, RepoField } from "./checkout.ts";
+import { defineTool, type ToolContext, ToolError, type ToolOutput } from "../tool.ts";
 import { previewCommit } from "./commit-preview.ts";
 import { GitCommand, remarksIn } from "./git-command.ts";
 import { commitLines } from "./log.ts";
-import { PLAIN_DIFF } from "./read-git.ts";
-import { howToFinish, operationIn, workingState } from "./working-state.ts";
+import type { GitHost } from "./repository/access.ts";
+import { Checkout, literal, RepoField } from "./repository/checkout.ts";
+import { PLAIN_DIFF } from "./repository/read-git.ts";
+import { howToFinish, operationIn, workingState } from "./repository/working-state.ts";
 
 const MOST_LISTED = 50;
 
@@ -23,7 +24,7 @@ export const gitCommit = defineTool({
     paths: z.array(z.string().min(1)).max(1000).optional(),
     repo: RepoField,
   }),
-  async prepare({ message, paths = [], repo }, context) {
+  async prepare({ message, paths = [], repo }, context: ToolContext<GitHost>) {
     const checkout = Checkout.at(context, repo);
     const names = paths.map((path) => checkout.nameOf(path));
     const preview = await previewCommit(checkout, names);

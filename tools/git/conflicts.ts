@@ -2,11 +2,11 @@ import { lstatSync } from "node:fs";
 import { messageOf } from "../../protocol/errors.ts";
 import { plural } from "../../protocol/text.ts";
 import { readWhole } from "../changes/overlay.ts";
-import { isBinary } from "../files/encoding.ts";
-import { type Checkout, literal } from "./checkout.ts";
-import { blocksIn, rawLines } from "./conflict-markers.ts";
+import { isBinary } from "../text/encoding.ts";
 import { defineReport, pageOf, withheldNote } from "./report.ts";
-import { howToFinish, operationIn } from "./working-state.ts";
+import { type Checkout, literal } from "./repository/checkout.ts";
+import { blocksIn, rawLines } from "./repository/conflict-markers.ts";
+import { howToFinish, operationIn } from "./repository/working-state.ts";
 
 const CONTEXT_LINES = 2;
 

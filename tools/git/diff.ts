@@ -1,9 +1,9 @@
 import { lstatSync } from "node:fs";
 import { plural } from "../../protocol/text.ts";
 import { ToolError } from "../tool.ts";
-import { type Checkout, literal } from "./checkout.ts";
-import { fileDiffs, statLine } from "./patch.ts";
 import { defineReport, pageOf, withheldNote } from "./report.ts";
+import { type Checkout, literal } from "./repository/checkout.ts";
+import { fileDiffs, statLine } from "./repository/patch.ts";
 
 const MOST_UNTRACKED = 20;
 

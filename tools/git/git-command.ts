@@ -1,10 +1,11 @@
 import { NOTE_ROOM } from "../budget.ts";
+import { runCommand } from "../programs/run-command.ts";
 import { reportCommand, untilFlooded } from "../shell/bash.ts";
-import { runCommand } from "../shell/run-command.ts";
-import { quote } from "../shell/shell.ts";
+import { quote } from "../system-shell.ts";
 import type { ToolContext, ToolOutput } from "../tool.ts";
-import type { Checkout } from "./checkout.ts";
-import { findGit } from "./read-git.ts";
+import type { GitHost } from "./repository/access.ts";
+import type { Checkout } from "./repository/checkout.ts";
+import { findGit } from "./repository/read-git.ts";
 
 /** A hook may run a whole test suite. */
 const TIMEOUT_MS = 600_000;
@@ -20,7 +21,7 @@ export class GitCommand {
   constructor(
     { base }: Checkout,
     steps: string[][],
-    private readonly context: ToolContext,
+    private readonly context: ToolContext<GitHost>,
   ) {
     this.steps = steps.map((args) => (base === context.folder.root ? args : ["-C", base, ...args]));
     this.text = this.steps.map((args) => ["git", ...args].map(quote).join(" ")).join(" && ");

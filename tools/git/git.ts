@@ -1,10 +1,11 @@
 import * as z from "zod";
-import { defineTool, type Tool } from "../tool.ts";
+import { defineTool, type Tool, type ToolContext } from "../tool.ts";
 import { gitBlame } from "./blame.ts";
 import { gitConflicts } from "./conflicts.ts";
 import { gitDiff } from "./diff.ts";
 import { gitLog } from "./log.ts";
 import { ReportInput } from "./report.ts";
+import type { GitHost } from "./repository/access.ts";
 import { gitStatus } from "./status.ts";
 import { gitWorktreeAdd } from "./worktree-add.ts";
 import { worktreeFiles } from "./worktree-files.ts";
@@ -20,7 +21,7 @@ const REPORTS = {
 };
 
 /** The ops that the model does not get as tools of their own. */
-export const GIT_OPS: Tool[] = [...Object.values(REPORTS), gitWorktreeAdd, worktreeFiles];
+export const GIT_OPS: Tool<GitHost>[] = [...Object.values(REPORTS), gitWorktreeAdd, worktreeFiles];
 
 /** The read-only ops as one tool, which keeps requests small. */
 export const git = defineTool({
@@ -33,5 +34,5 @@ export const git = defineTool({
     op: z.enum(Object.keys(REPORTS) as (keyof typeof REPORTS)[]),
     ...ReportInput.shape,
   }),
-  prepare: ({ op, ...input }, context) => REPORTS[op].prepare(input, context),
+  prepare: ({ op, ...input }, context: ToolContext<GitHost>) => REPORTS[op].prepare(input, context),
 });

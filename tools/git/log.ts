@@ -1,8 +1,8 @@
 import { oneLine, plural } from "../../protocol/text.ts";
 import { linesWithin } from "../budget.ts";
-import { type Checkout, literal } from "./checkout.ts";
-import { PLAIN_DIFF } from "./read-git.ts";
 import { defineReport } from "./report.ts";
+import { type Checkout, literal } from "./repository/checkout.ts";
+import { PLAIN_DIFF } from "./repository/read-git.ts";
 
 const USUAL_COMMITS = 20;
 const MOST_COMMITS = 1000;

@@ -1,6 +1,6 @@
 import { readdir, readFile, readlink } from "node:fs/promises";
 import { contains } from "../folder.ts";
-import type { GitAccess } from "./access.ts";
+import type { GitAccess } from "./repository/access.ts";
 
 interface Resident {
   cwd: string;

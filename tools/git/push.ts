@@ -1,9 +1,10 @@
 import * as z from "zod";
 import { plural } from "../../protocol/text.ts";
 import { defineTool, type ToolContext, ToolError, type ToolOutput } from "../tool.ts";
-import { Checkout, RepoField } from "./checkout.ts";
 import { GitCommand, remarksIn } from "./git-command.ts";
 import { commitLines } from "./log.ts";
+import type { GitHost } from "./repository/access.ts";
+import { Checkout, RepoField } from "./repository/checkout.ts";
 
 const MOST_LISTED = 50;
 
@@ -24,7 +25,7 @@ export const gitPush = defineTool({
   partOf: "bash",
   needsSuccess: true,
   input: z.strictObject({ remote: z.string().min(1).optional(), repo: RepoField }),
-  async prepare({ remote: chosen, repo }, context) {
+  async prepare({ remote: chosen, repo }, context: ToolContext<GitHost>) {
     const checkout = Checkout.at(context, repo);
     const push = await pushOf(checkout, chosen);
     const { branch, id, remote, urls } = push;
@@ -102,7 +103,7 @@ async function readBack(
   checkout: Checkout,
   url: string,
   { branch, id }: Push,
-  context: ToolContext,
+  context: ToolContext<GitHost>,
 ): Promise<ToolOutput> {
   const ref = `refs/heads/${branch}`;
   const quiet = { ...context, onOutput: () => {} };

@@ -3,7 +3,8 @@ import { head } from "../../protocol/text.ts";
 import { linesWithin, NOTE_ROOM } from "../budget.ts";
 import { LONGEST_LINE } from "../files/page.ts";
 import { defineTool, type Tool, type ToolContext, ToolError, type ToolOutput } from "../tool.ts";
-import { Checkout, RepoField } from "./checkout.ts";
+import type { GitHost } from "./repository/access.ts";
+import { Checkout, RepoField } from "./repository/checkout.ts";
 
 export const ReportInput = z.strictObject({
   rev: z.string().min(1).optional(),
@@ -20,11 +21,11 @@ interface Report {
   op: string;
   description: string;
   args: Field[];
-  answer(checkout: Checkout, question: Question, context: ToolContext): Promise<ToolOutput>;
+  answer(checkout: Checkout, question: Question, context: ToolContext<GitHost>): Promise<ToolOutput>;
 }
 
 /** A read-only git op. */
-export function defineReport({ op, description, args, answer }: Report): Tool {
+export function defineReport({ op, description, args, answer }: Report): Tool<GitHost> {
   const fields: Partial<Record<Field, true>> = Object.fromEntries(args.map((field) => [field, true]));
   return defineTool({
     name: `git_${op}`,
@@ -33,7 +34,7 @@ export function defineReport({ op, description, args, answer }: Report): Tool {
     args,
     level: "read",
     input: ReportInput.pick({ ...(fields as Record<Field, true>), repo: true }),
-    prepare({ repo, path, ...question }, context) {
+    prepare({ repo, path, ...question }, context: ToolContext<GitHost>) {
       const checkout = Checkout.at(context, repo);
       const name = path === undefined ? undefined : checkout.nameOf(path);
       return {

@@ -1,11 +1,12 @@
 import * as z from "zod";
 import { plural } from "../../protocol/text.ts";
-import { quote } from "../shell/shell.ts";
-import { defineTool, ToolError } from "../tool.ts";
-import { Checkout, literal, RepoField } from "./checkout.ts";
-import { type Block, blocksIn, rawLines } from "./conflict-markers.ts";
+import { quote } from "../system-shell.ts";
+import { defineTool, type ToolContext, ToolError } from "../tool.ts";
 import { conflictedFiles, type Sides } from "./conflicts.ts";
-import { howToFinish, operationIn } from "./working-state.ts";
+import type { GitHost } from "./repository/access.ts";
+import { Checkout, literal, RepoField } from "./repository/checkout.ts";
+import { type Block, blocksIn, rawLines } from "./repository/conflict-markers.ts";
+import { howToFinish, operationIn } from "./repository/working-state.ts";
 
 const MARK = "\xef\xbb\xbf";
 
@@ -20,7 +21,7 @@ export const gitResolve = defineTool({
   level: "write",
   partOf: "edit_file",
   input: z.strictObject({ path: z.string().min(1), side: Side, block: z.int().min(1).optional(), repo: RepoField }),
-  async prepare({ path, side, block, repo }, context) {
+  async prepare({ path, side, block, repo }, context: ToolContext<GitHost>) {
     const checkout = Checkout.at(context, repo);
     const name = checkout.nameOf(path);
     const place = context.folder.locate(checkout.realOf(name));

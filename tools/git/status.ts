@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { messageOf } from "../../protocol/errors.ts";
 import { ago, plural } from "../../protocol/text.ts";
 import { versionOf } from "../seen-files.ts";
-import { Checkout } from "./checkout.ts";
 import { commitLines } from "./log.ts";
 import { defineReport, pageOf, withheldNote } from "./report.ts";
+import { Checkout } from "./repository/checkout.ts";
 import {
   type Entry,
   howToFinish,
@@ -13,7 +13,7 @@ import {
   operationIn,
   type WorkingState,
   workingState,
-} from "./working-state.ts";
+} from "./repository/working-state.ts";
 
 const RECENT_COMMITS = 5;
 /** To tell who wrote a file, it has to be read. */

@@ -6,11 +6,12 @@ import { messageOf } from "../../protocol/errors.ts";
 import { contains, realPathOf } from "../folder.ts";
 import { layoutOf } from "../sandbox/layout.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
-import { quote } from "../shell/shell.ts";
-import { defineTool, ToolError } from "../tool.ts";
-import { Checkout, RepoField } from "./checkout.ts";
+import { quote } from "../system-shell.ts";
+import { defineTool, type ToolContext, ToolError } from "../tool.ts";
 import { GitCommand } from "./git-command.ts";
-import { type GitSite, readGit, siteOf } from "./read-git.ts";
+import type { GitHost } from "./repository/access.ts";
+import { Checkout, RepoField } from "./repository/checkout.ts";
+import { type GitSite, readGit, siteOf } from "./repository/read-git.ts";
 import { worktreesOf } from "./worktrees.ts";
 
 export const gitWorktreeAdd = defineTool({
@@ -21,7 +22,7 @@ export const gitWorktreeAdd = defineTool({
     "The result's first line is its root, and the second the working folder's counterpart in it.",
   level: "exec",
   input: z.strictObject({ repo: RepoField }),
-  async prepare({ repo }, context) {
+  async prepare({ repo }, context: ToolContext<GitHost>) {
     const checkout = Checkout.at(context, repo);
     const head = await checkout.commit("HEAD");
     const [{ root: main } = checkout] = await worktreesOf(checkout);

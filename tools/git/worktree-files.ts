@@ -2,13 +2,14 @@ import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { plural } from "../../protocol/text.ts";
-import type { FileChange } from "../changes/change.ts";
 import { putFile } from "../changes/disk.ts";
 import { readWhole } from "../changes/overlay.ts";
+import type { FileChange } from "../file-change.ts";
 import { contains, realPathOf } from "../folder.ts";
 import { versionOf } from "../seen-files.ts";
 import { defineTool, type Plan, type ToolContext, ToolError } from "../tool.ts";
-import { Checkout, nothingFound, RepoField } from "./checkout.ts";
+import type { GitHost } from "./repository/access.ts";
+import { Checkout, nothingFound, RepoField } from "./repository/checkout.ts";
 import { worktreesOf } from "./worktrees.ts";
 
 const MOST_FILES = 200;
@@ -31,7 +32,7 @@ export const worktreeFiles = defineTool({
     "setup copies the ignored files of the setting worktreeFiles into a worktree, and teardown removes those that are unchanged.",
   level: "write",
   input: z.strictObject({ action: z.enum(["setup", "teardown"]), repo: RepoField }),
-  async prepare({ action, repo }, context): Promise<Plan> {
+  async prepare({ action, repo }, context: ToolContext<GitHost>): Promise<Plan> {
     const checkout = Checkout.at(context, repo);
     const [main] = await worktreesOf(checkout);
     if (!main || main.isBare) throw new ToolError("This repository has no main checkout to take files from.");
@@ -55,7 +56,7 @@ export const worktreeFiles = defineTool({
   },
 });
 
-function requireNoTurn({ root }: Checkout, { git }: ToolContext): void {
+function requireNoTurn({ root }: Checkout, { git }: ToolContext<GitHost>): void {
   const id = git
     .sessions()
     .find(({ cwd, isInTurn }) => isInTurn && contains(root, cwd))
@@ -71,7 +72,7 @@ function readRecord(real: string): Record<string, string> {
   }
 }
 
-async function setup(main: Checkout, worktree: Checkout, { git, folder, files }: ToolContext): Promise<Work> {
+async function setup(main: Checkout, worktree: Checkout, { git, folder, files }: ToolContext<GitHost>): Promise<Work> {
   const work: Work = { changes: [], lines: [], updates: [], ok: true };
   const names = new Set<string>();
   for (const pattern of git.worktreeFiles(main.root)) {
@@ -107,7 +108,7 @@ async function setup(main: Checkout, worktree: Checkout, { git, folder, files }:
 async function teardown(
   worktree: Checkout,
   provided: Record<string, string>,
-  { folder, files }: ToolContext,
+  { folder, files }: ToolContext<GitHost>,
 ): Promise<Work> {
   const work: Work = { changes: [], lines: [], updates: [], ok: true };
   const reachable = Object.keys(provided).filter((name) => isPlainPlace(worktree, name) && worktree.admits(name));

@@ -2,10 +2,10 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { plural } from "../../protocol/text.ts";
 import { realPathOf } from "../folder.ts";
-import { Checkout } from "./checkout.ts";
 import { occupancyOf } from "./occupancy.ts";
 import { defineReport, pageOf } from "./report.ts";
-import { operationIn, workingState } from "./working-state.ts";
+import { Checkout } from "./repository/checkout.ts";
+import { operationIn, workingState } from "./repository/working-state.ts";
 
 export interface Worktree {
   root: string;

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { JsonObject } from "../../protocol/content/content.ts";
 import { singleQuoted } from "../../protocol/text.ts";
-import { WORKSPACE_TOOLS } from "../builtin.ts";
+import { WORKSPACE_TOOLS } from "../builtin/tools.ts";
 import { type Described, inputFromColons } from "../colon-form.ts";
 
 export interface Advised {

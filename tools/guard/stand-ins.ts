@@ -1,9 +1,9 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { JsonObject } from "../../protocol/content/content.ts";
-import { parse } from "../code/parser.ts";
 import type { Place } from "../folder.ts";
 import { isPresent } from "../sandbox/placeholders.ts";
+import { parse } from "../syntax/parser.ts";
 import { FILE_TOOLS } from "./file-tools.ts";
 import { PROGRAMS } from "./programs.ts";
 import type { StandIn } from "./stand-in.ts";

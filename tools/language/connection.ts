@@ -16,9 +16,9 @@ import {
 import { oneLine } from "../../protocol/text.ts";
 import { encodeFrame } from "../../protocol/wire/framing.ts";
 import { createRpcEnd } from "../../protocol/wire/rpc.ts";
-import { parseJson, readMessages } from "../server-messages.ts";
+import { parseJson, readMessages } from "../programs/server-messages.ts";
+import type { Pipes } from "../programs/warm.ts";
 import { ToolError } from "../tool.ts";
-import type { Pipes } from "../warm.ts";
 import type { ServerSpec } from "./built-in-servers.ts";
 
 const TRY_AGAIN: number[] = [

@@ -2,8 +2,9 @@ import { join } from "node:path";
 import { messageOf } from "../../protocol/errors.ts";
 import type { Folder } from "../folder.ts";
 import { ripgrep } from "../search/ripgrep.ts";
-import { ToolError, type ToolHost } from "../tool.ts";
+import { ToolError } from "../tool.ts";
 import type { ServerSpec } from "./built-in-servers.ts";
+import type { LanguageHost } from "./host.ts";
 import type { LanguageServer, Staged } from "./language-server.ts";
 import { startupOf } from "./servers.ts";
 
@@ -22,7 +23,7 @@ export class Skipped extends ToolError {
 /** Runs `work` alone with the project's server, once that knows the files as they are now. */
 export async function consult<Result>(
   spec: ServerSpec,
-  host: ToolHost,
+  host: LanguageHost,
   work: (server: LanguageServer) => Promise<Result>,
   { staged = new Map(), signal = host.signal }: { staged?: Staged; signal?: AbortSignal } = {},
 ): Promise<Result> {
@@ -53,7 +54,7 @@ export async function filesMentioning(
   text: string,
   flags: string[],
   specs: ServerSpec[],
-  host: ToolHost,
+  host: LanguageHost,
 ): Promise<string[]> {
   const { root } = host.project();
   const types = specs.flatMap(({ extensions }) => Object.keys(extensions).map((end) => `--type-add=served:*${end}`));

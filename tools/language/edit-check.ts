@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
-import type { FileChange } from "../changes/change.ts";
 import type { Check, Finding } from "../checks/check.ts";
+import type { FileChange } from "../file-change.ts";
 import type { Place } from "../folder.ts";
 import type { Project } from "../project.ts";
-import type { ToolHost } from "../tool.ts";
 import type { ServerSpec } from "./built-in-servers.ts";
 import { consult, Skipped } from "./consult.ts";
+import type { LanguageHost } from "./host.ts";
 import type { LanguageServer } from "./language-server.ts";
 import { problemsIn } from "./problems.ts";
 import { serverOf, serversOf, startupOf } from "./servers.ts";
@@ -13,7 +13,7 @@ import { serverOf, serversOf, startupOf } from "./servers.ts";
 const MOST_NEIGHBOURS = 5;
 
 /** A check for each running server that reads some of the changed files. A write starts none. */
-export function languageChecks(changes: FileChange[], project: Project, host: ToolHost): Check[] {
+export function languageChecks(changes: FileChange[], project: Project, host: LanguageHost): Check[] {
   return serversOf(project).flatMap((spec) => {
     const places = changes.map(({ place }) => place).filter(({ real }) => serverOf(real, project)?.name === spec.name);
     const startup = places.length > 0 && startupOf(spec, project, host);
@@ -21,7 +21,7 @@ export function languageChecks(changes: FileChange[], project: Project, host: To
   });
 }
 
-function checkWith(spec: ServerSpec, changed: Place[], host: ToolHost): Check {
+function checkWith(spec: ServerSpec, changed: Place[], host: LanguageHost): Check {
   const isChanged = (path: string): boolean => changed.some(({ real }) => real === path);
   /** Other files that the session works on, which the change may break. The same ones before and after. */
   let neighbours: Place[] | undefined;

@@ -1,9 +1,8 @@
 import { extname } from "node:path";
 import { FileChangeType } from "vscode-languageserver-protocol/node";
 import { readWhole } from "../changes/overlay.ts";
-import type { SearchHost } from "../search/ripgrep.ts";
-import { ToolError } from "../tool.ts";
-import { Outdated, type Pipes } from "../warm.ts";
+import { Outdated, type Pipes } from "../programs/warm.ts";
+import { ToolError, type ToolHost } from "../tool.ts";
 import type { ServerSpec } from "./built-in-servers.ts";
 import { Connection, uriOf } from "./connection.ts";
 import { Diagnostics } from "./diagnostics.ts";
@@ -34,7 +33,7 @@ export class LanguageServer {
   }
 
   /** Tells it of all that has changed. Call it before each question. */
-  async catchUp(spec: ServerSpec, root: string, host: SearchHost, staged: Staged): Promise<void> {
+  async catchUp(spec: ServerSpec, root: string, host: ToolHost, staged: Staged): Promise<void> {
     if (!this.setup) {
       const survey = new Survey(spec, root);
       await survey.changes(host);

@@ -1,5 +1,5 @@
 import type { Project } from "../project.ts";
-import type { ToolHost } from "../tool.ts";
+import type { LanguageHost } from "./host.ts";
 import { serversOf, startupOf } from "./servers.ts";
 
 export interface ServerState {
@@ -12,7 +12,7 @@ export interface ServerState {
 /** Looks for each server's program, whether or not the project is trusted, and starts none. */
 export function serverStates(
   project: Project,
-  host: Pick<ToolHost, "env" | "sandbox"> & Partial<Pick<ToolHost, "languageServers">>,
+  host: Pick<LanguageHost, "env" | "sandbox"> & Partial<Pick<LanguageHost, "languageServers">>,
 ): ServerState[] {
   const env = { ...host.env, HEARTH_READ_ONLY: "" };
   return serversOf(project).map((spec) => {

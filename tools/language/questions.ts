@@ -5,6 +5,7 @@ import { filesAt } from "../checks/targets.ts";
 import { type Plan, type ToolContext, ToolError, type ToolOutput } from "../tool.ts";
 import type { ServerSpec } from "./built-in-servers.ts";
 import { consult, filesMentioning, isDenied, openAll, Skipped } from "./consult.ts";
+import type { LanguageHost } from "./host.ts";
 import type { LanguageServer } from "./language-server.ts";
 import { inFileOrder, type Locations, listSpots, type Spot, showSpot, spotsOf, within } from "./listing.ts";
 import { problemsIn } from "./problems.ts";
@@ -14,7 +15,7 @@ import { askAt, definitionsOf, type Found, findTarget, openMentions, readTarget 
 const MOST_DIAGNOSED = 500;
 
 /** Paths are located at once, so that the caller's rules see them. The returned function asks the server. */
-type Question = (target: string, context: ToolContext) => Plan["execute"];
+type Question = (target: string, context: ToolContext<LanguageHost>) => Plan["execute"];
 
 export const diag: Question = (path, context) => {
   const place = context.folder.locate(path);
@@ -82,7 +83,7 @@ export const workspace: Question = (query, context) => async () => {
 };
 
 function aboutSymbol(
-  answer: (found: Found, server: LanguageServer, context: ToolContext) => Promise<ToolOutput>,
+  answer: (found: Found, server: LanguageServer, context: ToolContext<LanguageHost>) => Promise<ToolOutput>,
 ): Question {
   return (text, context) => {
     const target = readTarget(text, context);
@@ -97,7 +98,7 @@ function aboutSymbol(
 /** Asks each server about its own files. One that is skipped does not stop the others. */
 async function askEach<File extends { real: string }, Answer>(
   files: File[],
-  context: ToolContext,
+  context: ToolContext<LanguageHost>,
   ask: (server: LanguageServer, own: File[]) => Promise<Answer[]>,
 ): Promise<{ answers: Answer[]; skipped: string[] }> {
   const project = context.project();

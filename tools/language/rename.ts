@@ -4,6 +4,7 @@ import { plural } from "../../protocol/text.ts";
 import { realPathOf } from "../folder.ts";
 import { type Plan, type ToolContext, ToolError } from "../tool.ts";
 import { consult } from "./consult.ts";
+import type { LanguageHost } from "./host.ts";
 import type { LanguageServer } from "./language-server.ts";
 import { showSpot, within } from "./listing.ts";
 import { requireServer } from "./servers.ts";
@@ -13,7 +14,7 @@ import { askAt, findTarget, openMentions, readTarget } from "./target.ts";
 type Edits = Map<string, TextEdit[]>;
 
 /** The server only proposes edits. They become one change set, against the very bytes that it was shown. */
-export async function planRename(target: string, to: string, context: ToolContext): Promise<Plan> {
+export async function planRename(target: string, to: string, context: ToolContext<LanguageHost>): Promise<Plan> {
   const { folder, files } = context;
   const staged = new Map(files.changes().map(({ place, after }) => [place.real, after]));
   const found = await findTarget(readTarget(target, context), context, staged);

@@ -2,11 +2,12 @@ import { existsSync } from "node:fs";
 import { delimiter, dirname, extname, join, resolve } from "node:path";
 import { type Env, isSwitchedOn } from "../../protocol/environment.ts";
 import { contains, type Place, realPathOf } from "../folder.ts";
+import { forLongLife, type Startup } from "../programs/warm.ts";
 import type { Project } from "../project.ts";
-import { searchPath } from "../shell/shell.ts";
-import { ToolError, type ToolHost } from "../tool.ts";
-import { forLongLife, type Startup } from "../warm.ts";
+import { searchPath } from "../system-shell.ts";
+import { ToolError } from "../tool.ts";
 import { BUILT_IN_SERVERS, type ServerSpec } from "./built-in-servers.ts";
+import type { LanguageHost } from "./host.ts";
 
 const PROJECT_PROGRAMS = ["node_modules/.bin", ".venv/bin", "venv/bin"];
 /** What toolchains read. With all of a client's variables, each terminal window would get a server of its own. */
@@ -36,7 +37,7 @@ export function requireServer({ real, shown }: Place, project: Project): ServerS
 export function startupOf(
   server: ServerSpec,
   project: Project,
-  host: Pick<ToolHost, "env" | "sandbox">,
+  host: Pick<LanguageHost, "env" | "sandbox">,
 ): Startup | string {
   const { root, isTrusted, whyHeldBack } = project;
   const { env } = host;

@@ -1,6 +1,6 @@
 import type { Position, TextEdit } from "vscode-languageserver-protocol";
-import { formOf } from "../files/encoding.ts";
-import { decodeLossless, encodeLossless, wellFormed } from "../files/lossless-text.ts";
+import { formOf } from "../text/encoding.ts";
+import { decodeLossless, encodeLossless, wellFormed } from "../text/lossless-text.ts";
 import { ToolError } from "../tool.ts";
 
 const WORD = /[\p{ID_Continue}$]+/gu;

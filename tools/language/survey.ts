@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { globFilter } from "../search/list-files.ts";
-import { ripgrep, type SearchHost } from "../search/ripgrep.ts";
+import { ripgrep } from "../search/ripgrep.ts";
 import { versionOf } from "../seen-files.ts";
 import { stampOf } from "../stamp.ts";
-import { ToolError } from "../tool.ts";
+import { ToolError, type ToolHost } from "../tool.ts";
 import type { ServerSpec } from "./built-in-servers.ts";
 
 const MOST_FILES = 100_000;
@@ -26,7 +26,7 @@ export class Survey {
     private readonly root: string,
   ) {}
 
-  async changes(host: SearchHost): Promise<DiskChange[] | "restart"> {
+  async changes(host: ToolHost): Promise<DiskChange[] | "restart"> {
     const { extensions, imports, restartOn } = this.server;
     const names = restartOn.filter((pattern) => !pattern.includes("/"));
     const fixed = restartOn.filter((pattern) => pattern.includes("/")).flatMap((path) => expand(this.root, path));
@@ -59,7 +59,7 @@ export class Survey {
   }
 
   /** Generated code is usually ignored by git, and imported all the same. */
-  private async list(globs: string[], host: SearchHost): Promise<string[]> {
+  private async list(globs: string[], host: ToolHost): Promise<string[]> {
     const paths: string[] = [];
     const args = ["--files", "-0", "--no-ignore", ...["dist/", ...globs].map((glob) => `--glob=${glob}`), "."];
     const onRecord = (path: string): boolean => paths.push(join(this.root, path)) <= MOST_FILES;

@@ -1,9 +1,10 @@
 import { oneLine } from "../../protocol/text.ts";
-import type { CodeSymbol } from "../code/outline.ts";
 import { outlineOfBytes } from "../code/symbol-index.ts";
 import type { Place } from "../folder.ts";
+import type { CodeSymbol } from "../syntax/outline.ts";
 import { type ToolContext, ToolError } from "../tool.ts";
 import { consult, filesMentioning, openAll } from "./consult.ts";
+import type { LanguageHost } from "./host.ts";
 import type { LanguageServer, Staged } from "./language-server.ts";
 import { type Locations, type Spot, showSpot, spotsOf } from "./listing.ts";
 import { requireServer, serverOf, serversOf } from "./servers.ts";
@@ -26,7 +27,7 @@ export interface Found extends Spot {
   lineText: string;
 }
 
-export function readTarget(text: string, { folder }: ToolContext): Target {
+export function readTarget(text: string, { folder }: ToolContext<LanguageHost>): Target {
   const { path, line, last } = TARGET.exec(text)?.groups ?? {};
   const isColumn = /^\d+$/.test(last ?? "");
   if (!last || (isColumn && !line)) throw new ToolError(`"${oneLine(text, 100)}" names no symbol. Give ${FORMS}.`);
@@ -52,7 +53,7 @@ export async function definitionsOf(spot: Spot, server: LanguageServer): Promise
 }
 
 /** The one symbol that a target stands for. */
-export async function findTarget(target: Target, context: ToolContext, staged?: Staged): Promise<Found> {
+export async function findTarget(target: Target, context: ToolContext<LanguageHost>, staged?: Staged): Promise<Found> {
   const { place, at } = target;
   if (place) requireServer(place, context.project());
   if (place && typeof at === "number") return atPosition(place, target.line ?? 1, at, context);
@@ -78,7 +79,7 @@ export async function findTarget(target: Target, context: ToolContext, staged?: 
 export async function openMentions(
   { name, real }: Found,
   server: LanguageServer,
-  context: ToolContext,
+  context: ToolContext<LanguageHost>,
 ): Promise<string[]> {
   const spec = requireServer(context.folder.placeOf(real), context.project());
   const paths = await filesMentioning(name, ["-w"], [spec], context);
@@ -88,13 +89,13 @@ export async function openMentions(
   );
 }
 
-function sourceAt(place: Place, { files }: ToolContext): Source {
+function sourceAt(place: Place, { files }: ToolContext<LanguageHost>): Source {
   const bytes = files.read(place);
   if (!bytes) throw new ToolError(`${place.shown} does not exist.`);
   return new Source(bytes);
 }
 
-function atPosition(place: Place, line: number, column: number, context: ToolContext): Found {
+function atPosition(place: Place, line: number, column: number, context: ToolContext<LanguageHost>): Found {
   const source = sourceAt(place, context);
   const position = { line: line - 1, character: column - 1 };
   if (line < 1 || line > source.lineCount) throw new ToolError(`${place.shown} has no line ${line}.`);
@@ -106,7 +107,11 @@ function atPosition(place: Place, line: number, column: number, context: ToolCon
 }
 
 /** The definitions that the outlines have; without any, such as for a variable, wherever the name stands. */
-async function candidatesFor(dotted: string, { place, line }: Target, context: ToolContext): Promise<Found[]> {
+async function candidatesFor(
+  dotted: string,
+  { place, line }: Target,
+  context: ToolContext<LanguageHost>,
+): Promise<Found[]> {
   const { folder, files, symbols } = context;
   const name = dotted.slice(dotted.lastIndexOf(".") + 1);
   const places = place ? [place] : await placesWith(name, context);
@@ -135,7 +140,7 @@ async function candidatesFor(dotted: string, { place, line }: Target, context: T
   return defined.length > 0 ? defined : mentioned;
 }
 
-async function placesWith(name: string, context: ToolContext): Promise<Place[]> {
+async function placesWith(name: string, context: ToolContext<LanguageHost>): Promise<Place[]> {
   const project = context.project();
   const staged = context.files
     .changes()
@@ -154,7 +159,7 @@ function named(dotted: string, symbols: CodeSymbol[]): CodeSymbol[] {
 }
 
 /** One candidate for each definition that they lead to, and that definition itself where it is among them. */
-async function distinguish(candidates: Found[], context: ToolContext, staged?: Staged): Promise<Found[]> {
+async function distinguish(candidates: Found[], context: ToolContext<LanguageHost>, staged?: Staged): Promise<Found[]> {
   const project = context.project();
   const nameOf = (spot: Spot): string => showSpot(spot, context.folder);
   const byDefinition = new Map<string, Found>();

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { defineTool, type Plan, type Tool, type ToolContext } from "../tool.ts";
+import type { LanguageHost } from "./host.ts";
 
 const Op = z.enum(["diag", "hover", "resolve", "refs", "workspace"]);
 type Op = z.infer<typeof Op>;
@@ -9,7 +10,7 @@ const text = z
   .regex(/^[^\r\n\0]*$/, "it must be one line");
 const FORMS = "NAME, PATH:NAME, PATH:LINE:NAME or PATH:LINE:COLUMN";
 
-async function plan(op: Op, target: string, context: ToolContext): Promise<Plan> {
+async function plan(op: Op, target: string, context: ToolContext<LanguageHost>): Promise<Plan> {
   const questions = await import("./questions.ts");
   return { summary: `${op} ${target}`, execute: questions[op](target, context) };
 }
@@ -24,7 +25,7 @@ export const code = defineTool({
     `hover (type, docs), resolve (definition), refs: target is ${FORMS}.`,
   level: "read",
   input: z.strictObject({ op: Op, target: z.string().min(1) }),
-  prepare: ({ op, target }, context) => plan(op, target, context),
+  prepare: ({ op, target }, context: ToolContext<LanguageHost>) => plan(op, target, context),
 });
 
 export const rename = defineTool({
@@ -37,22 +38,23 @@ export const rename = defineTool({
     target: text,
     to: z.string().refine((name) => /^[#']?[\p{ID_Start}_$][\p{ID_Continue}$-]*$/u.test(name), "it must be one name"),
   }),
-  prepare: async ({ target, to }, context) => (await import("./rename.ts")).planRename(target, to, context),
+  prepare: async ({ target, to }, context: ToolContext<LanguageHost>) =>
+    (await import("./rename.ts")).planRename(target, to, context),
 });
 
-function asOp(op: Op, field: string, description: string): Tool {
+function asOp(op: Op, field: string, description: string): Tool<LanguageHost> {
   return defineTool({
     name: op,
     args: [`${field}...`],
     description,
     level: "read",
     input: z.strictObject({ [field]: text }),
-    prepare: (input, context) => plan(op, String(input[field]), context),
+    prepare: (input, context: ToolContext<LanguageHost>) => plan(op, String(input[field]), context),
   });
 }
 
 /** The same reads under their own names, for the doors with no model. */
-export const CODE_OPS: Tool[] = [
+export const CODE_OPS: Tool<LanguageHost>[] = [
   asOp("diag", "path", "List a language server's errors and warnings for a file or folder."),
   asOp("hover", "target", `Show a symbol's type and documentation. The target is ${FORMS}.`),
   asOp("resolve", "target", `Find where a symbol is defined. The target is ${FORMS}.`),

@@ -1,5 +1,6 @@
 import type { CallToolResult, Tool } from "@modelcontextprotocol/client";
 import type { JsonObject } from "../../protocol/content/content.ts";
+import type { ToolHost } from "../tool.ts";
 
 /** A server that is started, or connected to, only when it is asked something. It fails with a `ToolError`. */
 export interface McpPeer {
@@ -9,3 +10,7 @@ export interface McpPeer {
 
 /** Finds a server by name, with no side effect. Throws a `ToolError` if there is none that could be used. */
 export type McpAccess = (server: string) => McpPeer;
+
+export interface McpHost extends ToolHost {
+  mcp: McpAccess;
+}

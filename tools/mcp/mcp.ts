@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { oneLine } from "../../protocol/text.ts";
-import { defineTool, ToolError } from "../tool.ts";
+import { defineTool, type ToolContext, ToolError } from "../tool.ts";
+import type { McpHost } from "./access.ts";
 import { describeResult, describeTools } from "./output.ts";
 
 /** Servers and their tools come and go, and a session's tool definitions may not: so all are reached through this. */
@@ -16,7 +17,7 @@ export const mcp = defineTool({
     arguments: z.looseObject({}).optional(),
     search: z.string().optional(),
   }),
-  prepare({ server, tool, arguments: input = {}, search = "" }, { mcp: find, budget }) {
+  prepare({ server, tool, arguments: input = {}, search = "" }, { mcp: find, budget }: ToolContext<McpHost>) {
     const peer = find(server);
     if (!tool) {
       if (Object.keys(input).length > 0) throw new ToolError("There are arguments but no tool. Name the tool to call.");

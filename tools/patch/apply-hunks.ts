@@ -1,7 +1,7 @@
-import { decodeText, formOf, UNMARKED } from "../files/encoding.ts";
-import { Lines } from "../files/lines.ts";
-import { showNearest } from "../files/nearest-text.ts";
-import { SourceText, withoutLineEnd } from "../files/spans.ts";
+import { decodeText, formOf, UNMARKED } from "../text/encoding.ts";
+import { Lines } from "../text/lines.ts";
+import { showNearest } from "../text/nearest-text.ts";
+import { SourceText, withoutLineEnd } from "../text/spans.ts";
 import { ToolError } from "../tool.ts";
 import { alreadyApplied } from "./applied.ts";
 import type { Hunk } from "./file-patch.ts";

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { plural } from "../../protocol/text.ts";
 import { linesWithin } from "../budget.ts";
-import { sameBytes } from "../changes/change.ts";
+import { sameBytes } from "../file-change.ts";
 import { versionOf } from "../seen-files.ts";
 import { defineTool } from "../tool.ts";
 import { alreadyApplied, lastOutcome, rememberOutcome } from "./applied.ts";

@@ -1,5 +1,5 @@
 import { oneLine } from "../../protocol/text.ts";
-import { splitLines, withoutLineEnd } from "../files/spans.ts";
+import { splitLines, withoutLineEnd } from "../text/spans.ts";
 import { ToolError } from "../tool.ts";
 
 export interface HunkLine {

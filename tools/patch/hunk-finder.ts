@@ -1,5 +1,5 @@
-import { Lines } from "../files/lines.ts";
-import { foldLineEnds, withoutLineEnd } from "../files/spans.ts";
+import { Lines } from "../text/lines.ts";
+import { foldLineEnds, withoutLineEnd } from "../text/spans.ts";
 import type { Hunk } from "./file-patch.ts";
 
 const MOST_PLACES = 5;

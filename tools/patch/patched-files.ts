@@ -1,9 +1,9 @@
 import { lstatSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import type { FileChange } from "../changes/change.ts";
-import { wellFormed } from "../files/lossless-text.ts";
-import { SourceText } from "../files/spans.ts";
+import type { FileChange } from "../file-change.ts";
 import type { Place } from "../folder.ts";
+import { wellFormed } from "../text/lossless-text.ts";
+import { SourceText } from "../text/spans.ts";
 import { type ToolContext, ToolError } from "../tool.ts";
 import { alreadyApplied } from "./applied.ts";
 import { applyHunks } from "./apply-hunks.ts";

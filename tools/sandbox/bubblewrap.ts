@@ -6,7 +6,7 @@ import type { Env } from "../../protocol/environment.ts";
 import { messageOf, systemCode } from "../../protocol/errors.ts";
 import { oneLine } from "../../protocol/text.ts";
 import { contains, realPathOf } from "../folder.ts";
-import { searchPath } from "../shell/shell.ts";
+import { searchPath } from "../system-shell.ts";
 import { repositoryOf } from "./guarded.ts";
 import { isBelow, type Layout, layoutOf } from "./layout.ts";
 import { holdPlace, isPlaceholder } from "./placeholders.ts";

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { delimiter } from "node:path";
 import type { Env } from "../../protocol/environment.ts";
 import { contains, realPathOf } from "../folder.ts";
-import { searchPath } from "../shell/shell.ts";
+import { searchPath } from "../system-shell.ts";
 import { ToolError } from "../tool.ts";
 
 /** What a confined program may do. All paths are absolute. */

@@ -1,8 +1,8 @@
+import type { ToolHost } from "../tool.ts";
 import { listFiles } from "./list-files.ts";
-import type { SearchHost } from "./ripgrep.ts";
 
 /** For completion: the files whose path holds the query's characters in order, the closest and shortest first. */
-export async function findFiles(query: string, limit: number, host: SearchHost): Promise<string[]> {
+export async function findFiles(query: string, limit: number, host: ToolHost): Promise<string[]> {
   const wanted = query.toLowerCase();
   const { paths } = await listFiles(host.folder.locate("."), host, (path) => holdsInOrder(path.toLowerCase(), wanted));
   return paths

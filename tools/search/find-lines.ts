@@ -1,8 +1,9 @@
 import { basename, dirname, join } from "node:path";
 import { kindOf } from "../files/kind.ts";
 import type { Place } from "../folder.ts";
+import type { ToolHost } from "../tool.ts";
 import { globFilter } from "./list-files.ts";
-import { ripgrep, type SearchHost } from "./ripgrep.ts";
+import { ripgrep } from "./ripgrep.ts";
 
 const LONGEST_LINE = 500;
 const LINE_RECORD = /^\.\/([^\0]+)\0(\d+)([:-])(.*?)\r?$/s;
@@ -36,7 +37,7 @@ export interface FoundLines {
 }
 
 /** The first matches in a file or folder, in order of path and line. */
-export async function findLines(place: Place, query: LineQuery, host: SearchHost): Promise<FoundLines> {
+export async function findLines(place: Place, query: LineQuery, host: ToolHost): Promise<FoundLines> {
   const found = await search(place, query, [], host);
   // Which matches a parallel search meets first is chance, so one that is cut is made again in order.
   if (found.hasMore) return search(place, query, ["--sort=path"], host);
@@ -44,7 +45,7 @@ export async function findLines(place: Place, query: LineQuery, host: SearchHost
   return found;
 }
 
-async function search(place: Place, query: LineQuery, order: string[], host: SearchHost): Promise<FoundLines> {
+async function search(place: Place, query: LineQuery, order: string[], host: ToolHost): Promise<FoundLines> {
   const isFile = query.content !== undefined || kindOf(place) === "file";
   const cwd = isFile ? dirname(place.real) : place.real;
   const wanted = query.glob && !isFile ? await globFilter(query.glob) : () => true;

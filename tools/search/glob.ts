@@ -7,7 +7,7 @@ import { requireFolder } from "../files/kind.ts";
 import { bytesInHand, SMALL_FILE, withSmallFile } from "../files/small-file.ts";
 import { pacer } from "../pace.ts";
 import { explainFailure } from "../results.ts";
-import { defineTool, type ToolContext } from "../tool.ts";
+import { defineTool, type ReadHost, type ToolContext } from "../tool.ts";
 import { globFilter, listFiles } from "./list-files.ts";
 import { SKIPPED_NOTE, UNREADABLE_NOTE } from "./ripgrep.ts";
 
@@ -19,7 +19,7 @@ export const glob = defineTool({
   description: "Find files by a pattern such as src/**/*.ts, newest first. Without a slash it matches at any depth.",
   level: "read",
   input: z.strictObject({ pattern: z.string().min(1), path: z.string().optional().describe("Folder to search") }),
-  prepare({ pattern, path = "." }, context) {
+  prepare({ pattern, path = "." }, context: ToolContext<ReadHost>) {
     const { folder, budget } = context;
     const named = folder.locate(path);
     // The pattern's leading plain folders say where to look, so `dist/*.js` and `~/notes/*.md` both work.
@@ -53,7 +53,7 @@ export const glob = defineTool({
   },
 });
 
-function withFile(text: string, real: string, context: ToolContext): string {
+function withFile(text: string, real: string, context: ToolContext<ReadHost>): string {
   const place = context.folder.placeOf(real);
   try {
     return withSmallFile(text, place, bytesInHand(place, context.files, SMALL_FILE), context);

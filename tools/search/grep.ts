@@ -3,7 +3,7 @@ import { plural } from "../../protocol/text.ts";
 import { linesWithin } from "../budget.ts";
 import { bytesInHand, SMALL_FILE, withSmallFile } from "../files/small-file.ts";
 import type { Folder } from "../folder.ts";
-import { defineTool } from "../tool.ts";
+import { defineTool, type ReadHost, type ToolContext } from "../tool.ts";
 import { type FoundLine, findLines } from "./find-lines.ts";
 import { SKIPPED_NOTE, UNREADABLE_NOTE } from "./ripgrep.ts";
 
@@ -25,7 +25,7 @@ export const grep = defineTool({
     context: z.int().min(0).max(100).optional().describe("Lines around each match"),
     limit: z.int().min(1).optional().describe(`Matches, default ${DEFAULT_MATCHES}`),
   }),
-  prepare({ path = ".", limit = DEFAULT_MATCHES, ...query }, context) {
+  prepare({ path = ".", limit = DEFAULT_MATCHES, ...query }, context: ToolContext<ReadHost>) {
     const place = context.folder.locate(path);
     const content = bytesInHand(place, context.files, SMALL_FILE);
     return {

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Place } from "../folder.ts";
-import { ripgrep, type SearchHost } from "./ripgrep.ts";
+import type { ToolHost } from "../tool.ts";
+import { ripgrep } from "./ripgrep.ts";
 
 /** Judges a path that is relative to the searched folder and has forward slashes. */
 export type PathFilter = (path: string) => boolean;
@@ -8,7 +9,7 @@ export type PathFilter = (path: string) => boolean;
 /** The files under a folder that are neither ignored nor denied, relative to it, in no order. Symlinks are not followed. */
 export async function listFiles(
   place: Place,
-  host: SearchHost,
+  host: ToolHost,
   wanted: PathFilter = () => true,
 ): Promise<{ paths: string[]; complete: boolean }> {
   const paths: string[] = [];

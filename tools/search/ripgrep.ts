@@ -6,8 +6,6 @@ import { pacer } from "../pace.ts";
 import { isPresent } from "../sandbox/placeholders.ts";
 import { ToolError, type ToolHost } from "../tool.ts";
 
-export type SearchHost = Pick<ToolHost, "env" | "signal" | "folder">;
-
 /** Deeper down, `build` and `target` are often source, so they are skipped only at the top of a search. */
 const SKIPPED_FOLDERS = ".git .hg .svn node_modules .venv venv __pycache__ .next dist /build /target".split(" ");
 
@@ -32,7 +30,7 @@ export interface RipgrepRun {
 }
 
 /** Runs ripgrep with the rules that all searches share. Not `complete` if some path could not be read. */
-export async function ripgrep(run: RipgrepRun, { env, signal }: SearchHost): Promise<{ complete: boolean }> {
+export async function ripgrep(run: RipgrepRun, { env, signal }: ToolHost): Promise<{ complete: boolean }> {
   const { rgPath } = await import("@vscode/ripgrep");
   signal.throwIfAborted();
   const child = spawn(rgPath, [...sharedArgs(run.cwd), ...run.args], {

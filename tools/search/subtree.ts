@@ -2,11 +2,11 @@ import { join } from "node:path";
 import * as z from "zod";
 import { plural } from "../../protocol/text.ts";
 import { NOTE_ROOM } from "../budget.ts";
-import { isBinary } from "../files/encoding.ts";
 import { requireFolder } from "../files/kind.ts";
 import { bytesInHand, wholeFile } from "../files/small-file.ts";
 import { pacer } from "../pace.ts";
-import { defineTool } from "../tool.ts";
+import { isBinary } from "../text/encoding.ts";
+import { defineTool, type ReadHost, type ToolContext } from "../tool.ts";
 import { LEFT_OUT_ROOM, leftOut } from "./left-out.ts";
 import { globFilter, listFiles } from "./list-files.ts";
 import { SKIPPED_NOTE, UNREADABLE_NOTE } from "./ripgrep.ts";
@@ -24,7 +24,7 @@ export const subtree = defineTool({
     bytes: z.int().min(1).optional().describe(`Of the files together, default ${DEFAULT_BYTES}`),
     glob: z.string().min(1).optional().describe("Only these files, such as *.ts"),
   }),
-  prepare({ path = ".", bytes: allowed = DEFAULT_BYTES, glob }, context) {
+  prepare({ path = ".", bytes: allowed = DEFAULT_BYTES, glob }, context: ToolContext<ReadHost>) {
     const { folder, files, budget, signal } = context;
     const place = folder.locate(path);
     return {

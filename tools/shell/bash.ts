@@ -1,9 +1,10 @@
 import * as z from "zod";
 import { oneLine } from "../../protocol/text.ts";
 import { NOTE_ROOM } from "../budget.ts";
-import { defineTool, type ToolOutput } from "../tool.ts";
-import { type CommandResult, type Ending, runCommand } from "./run-command.ts";
-import { findShell } from "./shell.ts";
+import type { ShellHost } from "../programs/host.ts";
+import { type CommandResult, type Ending, runCommand } from "../programs/run-command.ts";
+import { findShell } from "../system-shell.ts";
+import { defineTool, type ToolContext, type ToolOutput } from "../tool.ts";
 
 export const DEFAULT_TIMEOUT_MS = 120_000;
 export const LONGEST_TIMEOUT_MS = 3_600_000;
@@ -20,7 +21,7 @@ export const bash = defineTool({
     command: z.string().min(1),
     timeout_ms: z.int().min(1).max(LONGEST_TIMEOUT_MS).optional().describe(`Default ${DEFAULT_TIMEOUT_MS}`),
   }),
-  prepare({ command, timeout_ms: timeoutMs = DEFAULT_TIMEOUT_MS }, context) {
+  prepare({ command, timeout_ms: timeoutMs = DEFAULT_TIMEOUT_MS }, context: ToolContext<ShellHost>) {
     return {
       summary: `$ ${oneLine(command, 200)}`,
       command,

@@ -1,5 +1,5 @@
 import type { Env } from "../../protocol/environment.ts";
-import { parse } from "../code/parser.ts";
+import { parse } from "../syntax/parser.ts";
 import { isParsable, partsOf } from "./command-rules.ts";
 import { hidesWhatItRuns, mayRunAnExpansion, programName, runsItsArguments } from "./programs.ts";
 

@@ -4,11 +4,11 @@ import type { Rule } from "../../protocol/content/event-parts.ts";
 import type { Env } from "../../protocol/environment.ts";
 import { quoteWords } from "../../protocol/settings/permissions.ts";
 import { oneLine } from "../../protocol/text.ts";
-import { parse } from "../code/parser.ts";
 import type { Folder } from "../folder.ts";
+import { parse } from "../syntax/parser.ts";
+import { findShell } from "../system-shell.ts";
 import { goesBeyond } from "./options.ts";
 import { wordsThatDecide } from "./programs.ts";
-import { findShell } from "./shell.ts";
 
 const LONGEST_PARSED_COMMAND = 10_000;
 const MOST_POSSIBLE_FOLDERS = 64;

@@ -1,9 +1,10 @@
 import { EventEmitter, once } from "node:events";
 import { messageOf } from "../../protocol/errors.ts";
 import { tail } from "../../protocol/text.ts";
+import type { CommandHost } from "../programs/host.ts";
+import { endProcesses, type ProcessIdentity, type ProcessLedger } from "../programs/processes.ts";
+import { runCommand } from "../programs/run-command.ts";
 import { describeEnding } from "./bash.ts";
-import { endProcesses, type ProcessIdentity, type ProcessLedger } from "./processes.ts";
-import { type CommandHost, runCommand } from "./run-command.ts";
 import type { Script } from "./shell-state.ts";
 
 const KEPT_CHARACTERS = 100_000;

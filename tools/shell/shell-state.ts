@@ -2,9 +2,9 @@ import { randomBytes } from "node:crypto";
 import { normalize } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Folder } from "../folder.ts";
-import { TOKEN_VARIABLE } from "./process-table.ts";
-import type { Command } from "./run-command.ts";
-import { quote, type Shell } from "./shell.ts";
+import { TOKEN_VARIABLE } from "../programs/process-table.ts";
+import type { Command } from "../programs/run-command.ts";
+import { quote, type Shell } from "../system-shell.ts";
 
 /** Set anew for each command, by Hearth or by the shell. */
 const NOT_CARRIED = new Set(["_", "OLDPWD", "PWD", "SHLVL", "HEARTH", "HEARTH_FOLDER", TOKEN_VARIABLE]);

@@ -3,11 +3,12 @@ import * as z from "zod";
 import { oneLine } from "../../protocol/text.ts";
 import { NOTE_ROOM } from "../budget.ts";
 import { realPathOf } from "../folder.ts";
-import { defineTool, type Plan, type ToolContext, ToolError, type ToolHost, type ToolOutput } from "../tool.ts";
+import type { CommandHost, ShellHost } from "../programs/host.ts";
+import { runCommand } from "../programs/run-command.ts";
+import { findShell } from "../system-shell.ts";
+import { defineTool, type Plan, type ToolContext, ToolError, type ToolOutput } from "../tool.ts";
 import { DEFAULT_TIMEOUT_MS, LONGEST_TIMEOUT_MS, reportCommand, untilFlooded } from "./bash.ts";
 import type { Job } from "./job.ts";
-import { type CommandHost, runCommand } from "./run-command.ts";
-import { findShell } from "./shell.ts";
 import { freshState, type Script, type ShellState, scriptInState, showInState, stateAfter } from "./shell-state.ts";
 
 /** Long enough to see a job that fails at once. */
@@ -25,7 +26,7 @@ export interface SessionShell {
   startJob(command: string, run: Script, host: CommandHost): Job;
 }
 
-type Host = ToolHost & { shell: SessionShell };
+type Host = ShellHost & { shell: SessionShell };
 type Context = ToolContext<Host>;
 
 const Input = z.strictObject({

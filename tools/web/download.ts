@@ -1,5 +1,6 @@
 import { messageOf, systemCode } from "../../protocol/errors.ts";
-import { ToolError, type ToolHost } from "../tool.ts";
+import { ToolError } from "../tool.ts";
+import type { WebHost } from "./host.ts";
 
 export const LARGEST_PAGE = 5 * 1024 * 1024;
 const TIMEOUT_SECONDS = 30;
@@ -8,7 +9,7 @@ const TIMEOUT_SECONDS = 30;
 export async function download<Result>(
   url: URL,
   headers: Record<string, string>,
-  { fetch, signal }: ToolHost,
+  { fetch, signal }: WebHost,
   use: (response: Response) => Promise<Result>,
 ): Promise<Result> {
   const timeout = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);

@@ -1,6 +1,7 @@
 import { fetchAction } from "../action.ts";
 import { type ToolContext, ToolError } from "../tool.ts";
 import { bodyText, download } from "./download.ts";
+import type { WebHost } from "./host.ts";
 
 const MOST_REDIRECTS = 5;
 const LONGEST_URL = 4000;
@@ -29,7 +30,7 @@ export function webAddress(text: string, base?: URL): URL {
  * Fetches a URL that has been allowed, and asks before each further host. No connection is open while it waits. After
  * a restart it starts over, and the gate finds the answers that were given.
  */
-export async function fetchPage(first: URL, context: ToolContext): Promise<SourcePage> {
+export async function fetchPage(first: URL, context: ToolContext<WebHost>): Promise<SourcePage> {
   const allowed = new Set([first.host]);
   let url = first;
   for (let redirects = 0; ; redirects++) {

@@ -2,11 +2,12 @@ import { fileURLToPath } from "node:url";
 import * as z from "zod";
 import { head, plural } from "../../protocol/text.ts";
 import { NOTE_ROOM } from "../budget.ts";
-import { decodeText, isBinary } from "../files/encoding.ts";
 import type { Place } from "../folder.ts";
+import { decodeText, isBinary } from "../text/encoding.ts";
 import { defineTool, type ToolContext, ToolError, type ToolOutput } from "../tool.ts";
 import { LARGEST_PAGE, pageTooLarge } from "./download.ts";
 import { fetchPage, type SourcePage, webAddress } from "./fetch-page.ts";
+import type { WebHost } from "./host.ts";
 import { htmlToMarkdown } from "./markdown.ts";
 
 export const readDocs = defineTool({
@@ -21,7 +22,7 @@ export const readDocs = defineTool({
     source: z.string().trim().min(1).describe("URL or path"),
     offset: z.int().min(0).optional().describe("Characters to skip"),
   }),
-  prepare({ source, offset = 0 }, context) {
+  prepare({ source, offset = 0 }, context: ToolContext<WebHost>) {
     const isFileUrl = /^file:/i.test(source);
     if (!isFileUrl && /^[a-z][a-z\d+.-]+:\/\//i.test(source)) {
       const url = webAddress(source);
@@ -37,7 +38,7 @@ export const readDocs = defineTool({
   },
 });
 
-function localPage(place: Place, { files }: ToolContext): SourcePage {
+function localPage(place: Place, { files }: ToolContext<WebHost>): SourcePage {
   const bytes = files.read(place);
   if (bytes === null) throw new ToolError(`${place.shown} does not exist. A web address must start with https://`);
   if (bytes.length > LARGEST_PAGE) throw pageTooLarge();
@@ -45,7 +46,7 @@ function localPage(place: Place, { files }: ToolContext): SourcePage {
   return { text: decodeText(bytes), isHtml: /\.x?html?$/i.test(place.real) };
 }
 
-async function show(page: SourcePage, offset: number, { signal, budget }: ToolContext): Promise<ToolOutput> {
+async function show(page: SourcePage, offset: number, { signal, budget }: ToolContext<WebHost>): Promise<ToolOutput> {
   const text = page.isHtml ? await htmlToMarkdown(page.text, signal) : page.text;
   if (!text.trim()) return { text: "[The page has no text. It may need JavaScript.]", outcome: "empty" };
   if (offset >= text.length) {

@@ -1,19 +1,20 @@
 import * as z from "zod";
 import { oneLine, plural } from "../../protocol/text.ts";
-import { defineTool, type Tool, ToolError } from "../tool.ts";
+import { defineTool, type Tool, type ToolContext, ToolError } from "../tool.ts";
 import { bodyText, download } from "./download.ts";
+import type { WebHost } from "./host.ts";
 import type { Hit, SearchEngine } from "./search-engines.ts";
 
 const MOST_HITS = 10;
 
 /** It asks nothing: the user switched it on, and a query goes only to the engine that they chose. */
-export function webSearch(engine: SearchEngine): Tool {
+export function webSearch(engine: SearchEngine): Tool<WebHost> {
   return defineTool({
     name: "web_search",
     description: "Search the web for titles, URLs and snippets. Open a result with read_docs.",
     level: "read",
     input: z.strictObject({ query: z.string().trim().min(1).max(400) }),
-    prepare: ({ query }, context) => ({
+    prepare: ({ query }, context: ToolContext<WebHost>) => ({
       summary: `search ${query}`,
       async execute() {
         const headers = { accept: "application/json", ...engine.headers };

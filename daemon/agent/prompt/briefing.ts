@@ -5,9 +5,9 @@ import type { Env } from "../../../protocol/environment.ts";
 import { messageOf } from "../../../protocol/errors.ts";
 import { head } from "../../../protocol/text.ts";
 import { readWhole } from "../../../tools/changes/overlay.ts";
-import { decodeText } from "../../../tools/files/encoding.ts";
 import { contains, realPathOf } from "../../../tools/folder.ts";
-import { shellName } from "../../../tools/shell/shell.ts";
+import { shellName } from "../../../tools/system-shell.ts";
+import { decodeText } from "../../../tools/text/encoding.ts";
 import { projectFolders } from "../../config/project.ts";
 
 const INSTRUCTION_FILES = ["HEARTH.md", "AGENTS.md", "CLAUDE.md"];

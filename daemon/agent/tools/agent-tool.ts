@@ -1,8 +1,9 @@
 import type { JsonObject, ToolCall, ToolResult } from "../../../protocol/content/content.ts";
 import type { EventBody, SessionEvent } from "../../../protocol/events/events.ts";
 import type { AgentDefinition } from "../../../protocol/settings/profile.ts";
+import type { WorkspaceHost } from "../../../tools/runner/host.ts";
 import type { SessionShell } from "../../../tools/shell/shell-tool.ts";
-import type { Tool, ToolHost } from "../../../tools/tool.ts";
+import type { Tool } from "../../../tools/tool.ts";
 
 export interface Task {
   agent: AgentDefinition;
@@ -19,7 +20,7 @@ export interface Report {
 }
 
 /** What a tool can reach when the model calls it in a turn. */
-export interface AgentHost extends ToolHost {
+export interface AgentHost extends WorkspaceHost {
   shell: SessionShell;
   /** Waits for a person's answer, and throws a `ToolError` if there is none to be had. */
   ask(question: { text: string; choices: string[] }): Promise<string>;

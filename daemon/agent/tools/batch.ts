@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { LIMITS } from "../../../protocol/limits.ts";
 import { firstSentence, plural } from "../../../protocol/text.ts";
-import { joinResults } from "../../../tools/batch-runner.ts";
 import { type Described, jsonUsage } from "../../../tools/colon-form.ts";
+import { joinResults } from "../../../tools/runner/batch-runner.ts";
 import { defineTool, ToolError } from "../../../tools/tool.ts";
 import type { AgentTool } from "./agent-tool.ts";
 

@@ -1,7 +1,7 @@
 import type { ToolSpec } from "../../../protocol/content/prefix.ts";
 import { HearthError, messageOf } from "../../../protocol/errors.ts";
 import type { AgentDefinition, AgentProfile } from "../../../protocol/settings/profile.ts";
-import { WORKSPACE_TOOLS } from "../../../tools/builtin.ts";
+import { WORKSPACE_TOOLS } from "../../../tools/builtin/tools.ts";
 import { shell } from "../../../tools/shell/shell-tool.ts";
 import type { AgentTool } from "./agent-tool.ts";
 import { realName, schemaAs } from "./aliases.ts";

@@ -9,8 +9,8 @@ import {
 import { JsonShape } from "../../../protocol/json/json-shape.ts";
 import { tail } from "../../../protocol/text.ts";
 import { VERSION } from "../../../protocol/version.ts";
-import { MOST_MESSAGE_VALUES, parseJson, readMessages } from "../../../tools/server-messages.ts";
-import { Pace } from "../../../tools/shell/pace.ts";
+import { Pace } from "../../../tools/programs/pace.ts";
+import { MOST_MESSAGE_VALUES, parseJson, readMessages } from "../../../tools/programs/server-messages.ts";
 import type { PooledProcess } from "../../processes/pool.ts";
 import { type Fetch, fetchFor } from "../../providers/common/http.ts";
 import type { Remote } from "./target.ts";

@@ -1,4 +1,4 @@
-import type { ProcessLedger } from "../../../tools/shell/processes.ts";
+import type { ProcessLedger } from "../../../tools/programs/processes.ts";
 import { Pool } from "../../processes/pool.ts";
 import type { Link } from "./connect.ts";
 import type { Remote, Target } from "./target.ts";

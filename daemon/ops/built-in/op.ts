@@ -1,9 +1,10 @@
-import type { Tool, ToolHost } from "../../../tools/tool.ts";
+import type { WorkspaceHost } from "../../../tools/runner/host.ts";
+import type { Tool } from "../../../tools/tool.ts";
 import type { RuleSources } from "../../approvals/saved-rules.ts";
 import type { WorkspaceUse } from "../../workspaces/workspace.ts";
 
 /** What an op can reach that is about Hearth itself. The model is offered none of these. */
-export interface OpHost extends ToolHost {
+export interface OpHost extends WorkspaceHost {
   services: RuleSources;
   use: WorkspaceUse;
   /** Every op that this caller has here. */

@@ -1,14 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
 import { oneLine } from "../../../protocol/text.ts";
 import { NOTE_ROOM } from "../../../tools/budget.ts";
+import { runConfigured, showConfigured, type Values } from "../../../tools/programs/configured-command.ts";
+import type { ShellHost } from "../../../tools/programs/host.ts";
 import type { Configured, Project } from "../../../tools/project.ts";
 import { reportCommand, untilFlooded } from "../../../tools/shell/bash.ts";
-import { runConfigured, showConfigured, type Values } from "../../../tools/shell/configured-command.ts";
-import { defineTool, type Tool, ToolError } from "../../../tools/tool.ts";
+import { defineTool, type ProjectHost, type Tool, type ToolContext, ToolError } from "../../../tools/tool.ts";
 import { signatureOf } from "./arguments.ts";
 
 /** A configured command as a tool. */
-export function customOp(op: Configured<"ops">, root: string): Tool {
+export function customOp(op: Configured<"ops">, root: string): Tool<ShellHost & ProjectHost> {
   const { name, command, level, timeoutSeconds } = op;
   const tool = defineTool({
     name,
@@ -17,7 +18,7 @@ export function customOp(op: Configured<"ops">, root: string): Tool {
     partOf: "batch",
     isRepeatable: false,
     ...signatureOf(op.args),
-    prepare(input, context) {
+    prepare(input, context: ToolContext<ShellHost & ProjectHost>) {
       requireInForce(op, context.project());
       const values: Values = {};
       for (const [arg, { type }] of Object.entries(op.args)) {

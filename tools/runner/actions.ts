@@ -1,0 +1,51 @@
+import { hash } from "node:crypto";
+import type { Level } from "../../protocol/content/content.ts";
+import { type Action, fetchAction } from "../action.ts";
+import { describeChanges } from "../changes/diff.ts";
+import { hasOtherLinks } from "../changes/disk.ts";
+import type { FileChange } from "../file-change.ts";
+import type { Place } from "../folder.ts";
+
+export function writeAction(tool: string, summary: string, changes: FileChange[]): Action {
+  const outside = changes.flatMap(({ place }) => {
+    if (!place.inside) return [place.real];
+    return hasOtherLinks(place.real) ? [`${place.shown} (it has other hard links)`] : [];
+  });
+  return {
+    tool,
+    level: "write",
+    summary,
+    outside,
+    writes: changes.map(({ place }) => place),
+    ...describeChanges(changes),
+  };
+}
+
+export function readAction(tool: string, reads: Place[]): Action {
+  const summary = `read ${[...new Set(reads.map(({ shown }) => shown))].join(", ")}`;
+  return { tool, tools: [], level: "read", summary, reads, fingerprint: hash("sha256", summary), outside: [] };
+}
+
+/** For a call that acts by itself rather than through a change set. */
+export function callAction(
+  tool: string,
+  level: Level,
+  plan: {
+    summary: string;
+    command?: string;
+    url?: URL;
+    sandboxed?: boolean;
+    preview?: { text: string; digest: string };
+    askAs?: Pick<Action, "tool" | "summary">;
+  },
+  input: unknown,
+  folder: string,
+): Action {
+  if (plan.url) return fetchAction(tool, plan.summary, plan.url);
+  const { summary, command, sandboxed, preview } = plan;
+  const fingerprint = hash(
+    "sha256",
+    JSON.stringify([tool, input, command, folder, sandboxed]) + (preview?.digest ?? ""),
+  );
+  return { tool, level, summary, command, sandboxed, fingerprint, diff: preview?.text, outside: [], ...plan.askAs };
+}

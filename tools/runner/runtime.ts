@@ -1,0 +1,44 @@
+import type { Level, ToolCall, ToolResult } from "../../protocol/content/content.ts";
+import type { Effect } from "../../protocol/settings/permissions.ts";
+import type { Action } from "../action.ts";
+import type { FileChange } from "../file-change.ts";
+import type { Place } from "../folder.ts";
+import type { Tool } from "../tool.ts";
+import type { WorkspaceHost } from "./host.ts";
+
+/** The user's rules, as they bear on reading. */
+export interface Screen {
+  restrictionOn(place: Place): Effect | undefined;
+  authorize(action: Action): Promise<void>;
+}
+
+/** What one of the doors (a turn, `tools/run`, a batch) lends to the calls that come through it. */
+export interface ToolRuntime<Host extends WorkspaceHost = WorkspaceHost> {
+  host: Host;
+  tools: ReadonlyMap<string, Tool<Host>>;
+  /** Throws a `ToolError` where nothing may be written, before any formatter is run for the write. */
+  requireWritable(tool: string, summary: string): void;
+  /** Returns if the action may go ahead, and throws a `ToolError` if not. */
+  authorize(action: Action): Promise<void>;
+  /** Absent where reading is always free. */
+  screen?(): Screen;
+  /** Throws a `ToolError` to block the call. It is asked again whenever the call is prepared again. */
+  beforeTool?(call: ToolCall): Promise<void>;
+  /** For a call that was executed. Returns its result, perhaps with more text. */
+  afterTool?(call: ToolCall, result: ToolResult): Promise<ToolResult>;
+  /** These calls had begun before a restart, and their results were not recorded. */
+  hadBegun?: boolean;
+  /** Called last thing before anything acts. */
+  starting?(summary: string): void;
+  /** Applies a change set, and takes it back if `verify` throws. `onBegin` is called once the write is sure to be tried. */
+  commit(changes: FileChange[], steps?: { onBegin?(): void; verify?(): Promise<void> }): Promise<void>;
+  /** For whoever runs a stage to call, once its results are final. */
+  finished?(calls: ToolCall[], results: ToolResult[]): void;
+}
+
+/** An unknown tool may be a mistyped write, so it stops the writes around it. */
+export function levelOf<Host extends WorkspaceHost>(call: ToolCall, runtime: ToolRuntime<Host>): Level {
+  const { level = "write", isCustom } = runtime.tools.get(call.tool) ?? {};
+  // A custom op writes by a command, which cannot join a change set.
+  return isCustom && level === "write" ? "exec" : level;
+}

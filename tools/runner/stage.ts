@@ -1,0 +1,224 @@
+import type { Level, ToolCall, ToolResult } from "../../protocol/content/content.ts";
+import { describeChanges } from "../changes/diff.ts";
+import { Overlay } from "../changes/overlay.ts";
+import { FileMoved } from "../changes/writer.ts";
+import type { FileChange } from "../file-change.ts";
+import { refuseIfUnsaved } from "../files/unsaved.ts";
+import { pauseIfLarge } from "../pace.ts";
+import { explainFailure, failure, resultOf } from "../results.ts";
+import { versionOf } from "../seen-files.ts";
+import { refuseStandIns } from "../text/legacy-text.ts";
+import { type Plan, type Tool, ToolError } from "../tool.ts";
+import { callAction, readAction, writeAction } from "./actions.ts";
+import { CheckedWrite } from "./checked-write.ts";
+import { refuseIfHeldBack } from "./held-back.ts";
+import type { WorkspaceHost } from "./host.ts";
+import { levelOf, type ToolRuntime } from "./runtime.ts";
+import { ScreenedFolder } from "./screened-folder.ts";
+
+export const DEFAULT_BUDGET = 40_000;
+const MOST_PREPARATIONS = 5;
+const OUTCOME_UNKNOWN = "Outcome unknown: Hearth stopped while this was running. Check its effect before repeating it.";
+
+interface Ready {
+  call: ToolCall;
+  level: Level;
+  plan: Plan;
+  notices: string[];
+}
+
+/**
+ * Takes calls through prepare, gate and execute as one step: their changes get one approval and are committed
+ * together or not at all. A single call is a stage of one.
+ */
+export async function runStage<Host extends WorkspaceHost>(
+  calls: ToolCall[],
+  runtime: ToolRuntime<Host>,
+  budget = DEFAULT_BUDGET,
+): Promise<ToolResult[]> {
+  for (let preparation = 1; ; preparation++) {
+    const files = new Overlay(runtime.host.seen);
+    const prepared: (Ready | ToolResult)[] = [];
+    for (const call of calls) prepared.push(await prepare(call, runtime, files, budget));
+    const ready = prepared.filter((item) => "plan" in item);
+
+    const abandon = (reason: string): Promise<ToolResult[]> =>
+      Promise.all(prepared.map((item) => ("plan" in item ? withoutChanges(item, reason, runtime, budget) : item)));
+    const broken = calls.find(
+      (call, index) => !ready.includes(prepared[index] as Ready) && levelOf(call, runtime) !== "read",
+    );
+    if (broken) return abandon(`Not applied, because a call of ${broken.tool} in the same batch failed.`);
+
+    const checked = new CheckedWrite(
+      ready.map(({ plan }) => plan),
+      runtime.host,
+    );
+    let diff: string | undefined;
+    try {
+      diff = await admit(ready, files.changes(), checked, runtime);
+    } catch (error) {
+      runtime.host.signal.throwIfAborted();
+      if (error instanceof FileMoved && preparation < MOST_PREPARATIONS) continue;
+      return abandon(explainFailure(error));
+    }
+    const results = await executeAll(prepared, runtime.host, budget, calls.length === 1 ? diff : undefined);
+    checked.updateSeen();
+    for (const [index, result] of results.entries()) {
+      const item = prepared[index];
+      if (!item || !("plan" in item)) continue;
+      const amended = checked.amend(item.plan, result);
+      results[index] = (await runtime.afterTool?.(item.call, amended)) ?? amended;
+    }
+    return results;
+  }
+}
+
+async function prepare<Host extends WorkspaceHost>(
+  call: ToolCall,
+  runtime: ToolRuntime<Host>,
+  files: Overlay,
+  budget: number,
+): Promise<Ready | ToolResult> {
+  try {
+    const tool = runtime.tools.get(call.tool);
+    if (!tool) refuseIfHeldBack(call.tool, runtime.host.project());
+    if (!tool)
+      throw new ToolError(`There is no tool ${call.tool}. The tools are: ${[...runtime.tools.keys()].join(", ")}.`);
+    if (runtime.hadBegun && !tool.isRepeatable) throw new ToolError(OUTCOME_UNKNOWN);
+    await runtime.beforeTool?.(call);
+    const plan = await screenedPlan(tool, call, runtime, { files, budget });
+    const changes = plan.changes ?? [];
+    await pauseIfLarge(changes);
+    for (const change of changes) refuseStandIns(change, call.input);
+    const notices = changes
+      .filter(({ place }) => files.isStale(place))
+      .map(
+        ({ place }) =>
+          `Note: ${place.shown} had changed on disk since you read it. Read it again before relying on it.`,
+      );
+    for (const change of changes) files.stage(change);
+    return { call, level: plan.level ?? tool.level, plan, notices };
+  } catch (error) {
+    if (runtime.host.signal.aborted && error === runtime.host.signal.reason) throw error;
+    return failure(call.tool, explainFailure(error));
+  }
+}
+
+async function screenedPlan<Host extends WorkspaceHost>(
+  tool: Tool<Host>,
+  { input }: ToolCall,
+  runtime: ToolRuntime<Host>,
+  stage: { files: Overlay; budget: number },
+): Promise<Plan> {
+  const context = { ...runtime.host, ...stage, authorize: runtime.authorize, requireWritable: runtime.requireWritable };
+  const screen = runtime.screen?.();
+  if (!screen) return tool.prepare(input, context);
+  const folder = new ScreenedFolder(runtime.host.folder, screen.restrictionOn);
+  const readBefore = stage.files.reads.length;
+  let plan: Plan;
+  try {
+    plan = await tool.prepare(input, { ...context, folder });
+  } catch (error) {
+    // A change to text that is only in the user's editor fails as "not found", which hides the cause.
+    const last = stage.files.reads.slice(readBefore).at(-1);
+    if (last && tool.level === "write") await refuseIfUnsaved(last, runtime.host);
+    throw error;
+  } finally {
+    // A failure may quote the file, so it needs the same permission.
+    if (folder.restricted.length > 0) await screen.authorize(readAction(tool.name, folder.restricted));
+  }
+  if ((plan.level ?? tool.level) === "read")
+    await screen.authorize(callAction(tool.name, "read", plan, input, folder.root));
+  return plan;
+}
+
+/** Gets every permission that the stage needs and commits its changes. Returns their diff. */
+async function admit<Host extends WorkspaceHost>(
+  ready: Ready[],
+  asked: FileChange[],
+  checked: CheckedWrite,
+  runtime: ToolRuntime<Host>,
+): Promise<string | undefined> {
+  const writers = ready.filter(({ plan }) => plan.changes);
+  const actions = ready
+    .filter(({ plan, level }) => level !== "read" && !plan.changes)
+    .map(({ call, level, plan }) => callAction(call.tool, level, plan, call.input, runtime.host.folder.root));
+  const tool = writers.length > 1 ? "batch" : writers[0]?.call.tool;
+  if (tool && asked.length > 0) runtime.requireWritable(tool, summarize(writers));
+  const changes = await checked.review(asked);
+  await pauseIfLarge(changes);
+  const write =
+    tool && changes.length > 0
+      ? { ...writeAction(tool, summarize(writers), changes), tools: writers.map(({ call }) => call.tool) }
+      : undefined;
+
+  for (const change of changes) {
+    // The journal needs these versions within its transaction, where there can be no pause.
+    for (const bytes of [change.before, change.after]) {
+      await pauseIfLarge([change]);
+      versionOf(bytes);
+    }
+  }
+  await pauseIfLarge(changes);
+  for (const action of write ? [...actions, write] : actions) await runtime.authorize(action);
+  runtime.host.signal.throwIfAborted();
+  const onBegin = (): void => runtime.starting?.(summarize(ready));
+  if (write) await checked.commit(changes, (verify) => runtime.commit(changes, { onBegin, verify }));
+  else onBegin();
+  await pauseIfLarge(changes);
+  return write?.diff;
+}
+
+function summarize(ready: Ready[]): string {
+  return [...new Set(ready.map(({ plan }) => plan.summary))].join(", ");
+}
+
+/** A read may have seen changes that will now never happen, so it is run again on its own. */
+async function withoutChanges<Host extends WorkspaceHost>(
+  { call, plan }: Ready,
+  reason: string,
+  runtime: ToolRuntime<Host>,
+  budget: number,
+): Promise<ToolResult> {
+  const [again] =
+    levelOf(call, runtime) === "read" && plan.level === undefined ? await runStage([call], runtime, budget) : [];
+  return again ?? failure(plan.summary, reason);
+}
+
+/** In order where there are writes, since each moves on what the caller has seen; otherwise all at once. */
+async function executeAll(
+  prepared: (Ready | ToolResult)[],
+  host: WorkspaceHost,
+  budget: number,
+  knownDiff: string | undefined,
+): Promise<ToolResult[]> {
+  const finish = (item: Ready | ToolResult) => ("plan" in item ? execute(item, host, budget, knownDiff) : item);
+  if (!prepared.some((item) => "plan" in item && item.plan.changes)) return Promise.all(prepared.map(finish));
+  const results: ToolResult[] = [];
+  for (const item of prepared) results.push(await finish(item));
+  return results;
+}
+
+async function execute(
+  ready: Ready,
+  { seen, signal }: WorkspaceHost,
+  budget: number,
+  knownDiff?: string,
+): Promise<ToolResult> {
+  const { plan, notices } = ready;
+  const start = performance.now();
+  for (const { place, before, after } of plan.changes ?? []) {
+    // A caller that was behind stays behind: its edit did not show it the rest of the file.
+    const version = seen.get(place.real);
+    if (version === undefined || version === versionOf(before)) seen.set(place.real, versionOf(after));
+  }
+  try {
+    const result = resultOf(plan.summary, await plan.execute(), performance.now() - start, budget);
+    const diff = plan.changes?.length ? (knownDiff ?? describeChanges(plan.changes).diff) : result.diff;
+    return { ...result, text: [result.text, ...notices].join("\n"), diff };
+  } catch (error) {
+    // A call that was stopped while it waited for a person has no result yet: it may be taken up after a restart.
+    if (signal.aborted && error === signal.reason) throw error;
+    return failure(plan.summary, explainFailure(error));
+  }
+}
