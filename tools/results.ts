@@ -1,4 +1,5 @@
 import type { ToolResult } from "../protocol/content/content.ts";
+import type { ToolDetails } from "../protocol/content/tool-details.ts";
 import { HearthError, messageOf, systemCode } from "../protocol/errors.ts";
 import { head, oneLine } from "../protocol/text.ts";
 import type { ToolOutput } from "./tool.ts";
@@ -24,12 +25,12 @@ export function resultOf(summary: string, output: ToolOutput, ms: number, budget
       ? `${head(output.text, limit)}\n[${over} more characters were cut. Ask for less, or in a call of its own.]`
       : output.text;
   const outcome = oneLine(output.outcome ?? output.text, OUTCOME_LENGTH);
-  const { ok = true, images, diff, calls } = output;
-  return { ok, text, summary, outcome, ms: Math.round(ms), images, diff, calls };
+  const { ok = true, images, diff, details, calls } = output;
+  return { ok, text, summary, outcome, ms: Math.round(ms), images, diff, details, calls };
 }
 
-export function failure(summary: string, text: string): ToolResult {
-  return resultOf(summary, { ok: false, text }, 0, 10_000);
+export function failure(summary: string, text: string, details?: ToolDetails): ToolResult {
+  return resultOf(summary, { ok: false, text, details }, 0, 10_000);
 }
 
 /** A tool's failure is its result. A failure of Hearth itself, such as its database, is thrown on. */

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Image, JsonObject, Level, ToolResult } from "../protocol/content/content.ts";
+import type { ToolDetails, ToolEffect } from "../protocol/content/tool-details.ts";
 import type { Env } from "../protocol/environment.ts";
 import { explainIssues } from "../protocol/json/validation.ts";
 import type { Action } from "./action.ts";
@@ -47,6 +48,8 @@ export interface ToolOutput {
   text: string;
   /** For the screen: the result in a few words, such as "12 matches". */
   outcome?: string;
+  /** For programs: the facts that `text` and `outcome` put into words. The runner adds the effect and the diff. */
+  details?: ToolDetails;
   /** Defaults to true. */
   ok?: boolean;
   images?: Image[];
@@ -56,28 +59,54 @@ export interface ToolOutput {
   budget?: number;
 }
 
-/** What a call would do. Making one has no side effect. */
-export interface Plan {
+interface PlanBase {
   summary: string;
   /** Where this call needs another level than its tool's. */
   level?: Level;
-  /** The shell command that `execute` runs. */
+  /** Facts that are known beforehand. The result has them even if the call is refused. */
+  details?: ToolDetails;
+  execute(): ToolOutput | Promise<ToolOutput>;
+}
+
+interface WriteEffect {
+  /** The runner commits the changes before it calls `execute`, which then only reports. */
+  changes: FileChange[];
+  /** The formatters have seen these changes already. */
+  isFormatted?: boolean;
+  /** A check whose findings in this file do not stop the change set that the call is part of. */
+  waives?: { check: string; place: Place };
+}
+
+interface CommandEffect {
+  /** The shell command that `execute` runs. Absent where another program acts, such as an MCP server. */
   command?: string;
   /** What the command will do, shown as a diff is. An approval holds for this digest alone. */
   preview?: { text: string; digest: string };
   /** All that `execute` does is confined by the sandbox. */
   sandboxed?: boolean;
-  /** What `execute` fetches. The summary must show all of it. */
-  url?: URL;
-  /** For a tool that stands for many: the name that rules know this call by, and all that a person must see of it. */
+  /** For a tool that stands for many: the name that rules know this call by, and all that a person must see. */
   askAs?: { tool: string; summary: string };
-  /** The runner commits these before it calls `execute`, which then only reports. */
-  changes?: FileChange[];
-  /** The formatters have seen these changes already. */
-  isFormatted?: boolean;
-  /** A check whose findings in this file do not stop the change set that the call is part of. */
-  waives?: { check: string; place: Place };
-  execute(): ToolOutput | Promise<ToolOutput>;
+}
+
+interface FetchEffect {
+  /** What `execute` fetches. The summary must show the whole address. */
+  url: URL;
+}
+
+type EffectField = keyof (WriteEffect & CommandEffect & FetchEffect);
+type Only<Effect> = Effect & { [Field in Exclude<EffectField, keyof Effect>]?: never };
+
+/**
+ * What a call would do. Making a plan has no side effect. A plan has the fields of one effect at most, since the gate
+ * judges a call as one thing; a read has none.
+ */
+export type Plan = PlanBase & (Only<WriteEffect> | Only<CommandEffect> | Only<FetchEffect>);
+
+/** `level` is the call's own: the plan's, or else the tool's. */
+export function effectOf(plan: Plan, level: Level): ToolEffect {
+  if (plan.changes) return "write";
+  if (plan.url) return "fetch";
+  return level === "read" ? "read" : "command";
 }
 
 interface ToolIdentity {

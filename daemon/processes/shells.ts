@@ -1,13 +1,15 @@
 import type { SessionEvent } from "../../protocol/events/events.ts";
 import { Job } from "../../tools/shell/job.ts";
 import type { ShellState } from "../../tools/shell/shell-state.ts";
-import { type SessionShell, SHELL_SUMMARY } from "../../tools/shell/shell-tool.ts";
+import type { SessionShell } from "../../tools/shell/shell-tool.ts";
 import { ToolError } from "../../tools/tool.ts";
 import type { ProcessStore } from "../store/processes.ts";
 import type { BackgroundOwner } from "./background.ts";
 
 const MOST_RUNNING = 16;
 const MOST_ENDED = 8;
+/** The only mark of a shell command in a result without `details`: one from an older log, or written by recovery. */
+const OLD_SHELL_SUMMARY = "shell: $ ";
 
 /** Each session's shell state and jobs, in memory only. */
 export class Shells implements BackgroundOwner {
@@ -75,5 +77,5 @@ function ranInShell(event: SessionEvent): boolean {
       : event.type === "tool.progressed"
         ? event.results
         : [];
-  return results.some(({ summary }) => summary.startsWith(SHELL_SUMMARY));
+  return results.some(({ summary, details }) => (details ? details.inShell : summary.startsWith(OLD_SHELL_SUMMARY)));
 }

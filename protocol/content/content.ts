@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { ToolDetails } from "./tool-details.ts";
 
 export const JsonObject = z.record(z.string(), z.unknown());
 export type JsonObject = z.infer<typeof JsonObject>;
@@ -78,9 +79,18 @@ export const ToolResult = z
     outcome: z.string().describe("The result in a few words, or the start of the error."),
     ms: z.number(),
     diff: z.string().optional(),
+    details: ToolDetails.optional().describe("Absent in older logs, and where the call could not be prepared."),
     images: z.array(Image).optional(),
     calls: z
-      .array(z.object({ ok: z.boolean(), summary: z.string(), outcome: z.string(), ms: z.number() }))
+      .array(
+        z.object({
+          ok: z.boolean(),
+          summary: z.string(),
+          outcome: z.string(),
+          ms: z.number(),
+          details: ToolDetails.optional(),
+        }),
+      )
       .optional()
       .describe("For a batch, how each of its calls ended."),
   })

@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import type { DiffStats } from "../../protocol/content/tool-details.ts";
 import { head } from "../../protocol/text.ts";
 import type { FileChange } from "../file-change.ts";
 import { versionOf } from "../seen-files.ts";
@@ -7,6 +8,7 @@ import { Differ, type Hunk } from "./hunks.ts";
 
 const LONGEST_DIFF = 1_000_000;
 const LEAST_SHARE = 200;
+const MOST_LISTED_FILES = 100;
 
 export interface ChangeDescription {
   /** Holds some of every file, however long the others are. */
@@ -15,6 +17,8 @@ export interface ChangeDescription {
   wholeDiff?: string;
   /** Equal for the same hunks in the same files, whatever lines they have moved to. It covers what is left out too. */
   fingerprint: string;
+  /** Counts what `diff` leaves out too. */
+  stats: DiffStats;
 }
 
 export function describeChanges(changes: FileChange[]): ChangeDescription {
@@ -32,7 +36,29 @@ export function describeChanges(changes: FileChange[]): ChangeDescription {
     diff: diffOf(share),
     ...(Number.isFinite(share) && { wholeDiff: diffOf(Number.POSITIVE_INFINITY) }),
     fingerprint: hash("sha256", JSON.stringify(bound)),
+    stats: statsOf(files),
   };
+}
+
+function statsOf(changed: { change: FileChange; text: string }[]): DiffStats {
+  const files = changed.map(({ change: { place, before, after }, text }): DiffStats["files"][number] => ({
+    path: place.shown,
+    change: before === null ? "created" : after === null ? "deleted" : "modified",
+    added: countOf("\n+", text),
+    removed: countOf("\n-", text),
+  }));
+  return {
+    added: files.reduce((sum, { added }) => sum + added, 0),
+    removed: files.reduce((sum, { removed }) => sum + removed, 0),
+    fileCount: files.length,
+    files: files.slice(0, MOST_LISTED_FILES),
+  };
+}
+
+function countOf(piece: string, text: string): number {
+  let count = 0;
+  for (let at = text.indexOf(piece); at !== -1; at = text.indexOf(piece, at + 1)) count++;
+  return count;
 }
 
 /** The most that one file may show. Short files show all, and the long ones divide what is left. */

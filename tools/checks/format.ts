@@ -63,5 +63,10 @@ async function plan(
   const outcome = `${changes.length} of ${plural(places.length, "file")} changed`;
   const names = changes.slice(0, LISTED_FILES).map(({ place }) => place.shown);
   const text = [`Formatted: ${outcome}.`, ...names, ...(changes.length > LISTED_FILES ? ["…"] : [])].join("\n");
-  return { summary, changes, isFormatted: true, execute: () => ({ text, outcome }) };
+  return {
+    summary,
+    changes,
+    isFormatted: true,
+    execute: () => ({ text, outcome, details: { counts: { files: places.length } } }),
+  };
 }

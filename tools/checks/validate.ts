@@ -85,5 +85,6 @@ function summarize(places: Place[], reports: Report[]): ToolOutput {
     reports.filter(({ outcome }) => outcome.status === status).length;
   const outcome = `${count("ok")} ok, ${plural(count("finding"), "finding")}, ${count("skipped")} skipped`;
   const text = [`Checked ${plural(places.length, "file")}: ${outcome}.`, ...describeReports(reports)].join("\n");
-  return { text, outcome, ok: count("ok") === reports.length };
+  const counts = { files: places.length, passed: count("ok"), failed: count("finding"), skipped: count("skipped") };
+  return { text, outcome, ok: count("ok") === reports.length, details: { counts } };
 }

@@ -53,13 +53,18 @@ function mapFile({ shown }: Place, outline: Outline, offset: number, budget: num
   if (symbols.length === 0) rows.push("[It defines no class or function.]");
   if (next < symbols.length) rows.push(`[${symbols.length - next} more: continue with offset=${next}.]`);
   if (hasErrors) rows.push(ERRORS_NOTE);
-  return { text: [shown, ...rows].join("\n"), outcome: plural(symbols.length, "symbol") };
+  return {
+    text: [shown, ...rows].join("\n"),
+    outcome: plural(symbols.length, "symbol"),
+    details: { counts: { symbols: symbols.length }, hasMore: next < symbols.length },
+  };
 }
 
 /** In full if that fits, or else a line a file. Files past what even that can show are not opened. */
 async function mapFolder(place: Place, offset: number, context: ToolContext<SymbolHost>): Promise<ToolOutput> {
   const { paths, complete } = await listFiles(place, context, (path) => languageOf(path) !== undefined);
-  if (paths.length === 0 && complete) return { text: `No source files. ${SKIPPED_NOTE}`, outcome: "no files" };
+  if (paths.length === 0 && complete)
+    return { text: `No source files. ${SKIPPED_NOTE}`, outcome: "no files", details: { counts: { files: 0 } } };
   requireWithin(offset, paths.length, "source file");
   const prefix = place.shown === "." ? "" : `${place.shown}/`;
   const wanted = paths.sort().slice(offset);
@@ -91,7 +96,11 @@ async function mapFolder(place: Place, offset: number, context: ToolContext<Symb
   if (rows === brief) rows.push("[Only outer names fit. Map a file or a smaller folder for members and lines.]");
   if (rest.length > 0) rows.push(`[Left out: ${leftOut(rest, prefix)}. Map those, or continue with offset=${next}.]`);
   if (!complete) rows.push(UNREADABLE_NOTE);
-  return { text: rows.join("\n"), outcome: plural(next - offset, "file") };
+  return {
+    text: rows.join("\n"),
+    outcome: plural(next - offset, "file"),
+    details: { counts: { files: next - offset }, hasMore: rest.length > 0 },
+  };
 }
 
 function requireWithin(offset: number, count: number, noun: string): void {

@@ -20,11 +20,16 @@ export const append = defineTool({
     const needsBreak = end > 0 && !source.text.endsWith("\n") && !/^\r?\n/.test(content);
     const needsEnd = source.text.endsWith("\n") && !content.endsWith("\n");
     const after = source.replace([{ start: end, end }], `${needsBreak ? "\n" : ""}${content}${needsEnd ? "\n" : ""}`);
-    const outcome = plural(countLines(content), "line");
+    const lines = countLines(content);
+    const outcome = plural(lines, "line");
     return {
       summary: `append to ${place.shown}`,
       changes: [{ place, before, after }],
-      execute: () => ({ text: `${before ? "Appended to" : "Created"} ${place.shown} (${outcome}).`, outcome }),
+      execute: () => ({
+        text: `${before ? "Appended to" : "Created"} ${place.shown} (${outcome}).`,
+        outcome,
+        details: { counts: { lines } },
+      }),
     };
   },
 });

@@ -49,7 +49,11 @@ export const editFile = defineTool({
     return {
       summary: `edit ${place.shown}`,
       changes: [{ place, before, after }],
-      execute: () => ({ text: `Edited ${place.shown}: ${outcome} (${where}).`, outcome }),
+      execute: () => ({
+        text: `Edited ${place.shown}: ${outcome} (${where}).`,
+        outcome,
+        details: { counts: { replacements: spans.length } },
+      }),
     };
   },
 });

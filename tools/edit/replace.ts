@@ -50,6 +50,7 @@ export const replace = defineTool({
 
     const total = changes.reduce((sum, { count }) => sum + count, 0);
     const outcome = `${plural(total, "replacement")} in ${plural(changes.length, "file")}`;
+    const details = { counts: { replacements: total, files: changes.length } };
     const forTheRest = preview ? "Narrow the path or the glob for them." : "Use grep to find them.";
     const report = (title: string, lines: string[]): string => {
       const shown = linesWithin([title, ...notes, ...lines], context.budget);
@@ -59,7 +60,7 @@ export const replace = defineTool({
     const previewOf = (title: string, lines: string[]): Plan => ({
       summary: `preview replace in ${place.shown}`,
       level: "read",
-      execute: () => ({ text: report(title, lines), outcome }),
+      execute: () => ({ text: report(title, lines), outcome, details }),
     });
     if (changes.length === 0) {
       const hint = `The pattern was taken as ${regex ? "a regular expression" : "plain text"}. ${SKIPPED_NOTE}`;
@@ -74,7 +75,7 @@ export const replace = defineTool({
     const counts = changes.map((change) => `${change.place.shown}: ${change.count}`);
     if (places[0] !== place) counts.push(`[${SKIPPED_NOTE}]`);
     const summary = `replace in ${place.shown}`;
-    return { summary, changes, execute: () => ({ text: report(`Made ${outcome}.`, counts), outcome }) };
+    return { summary, changes, execute: () => ({ text: report(`Made ${outcome}.`, counts), outcome, details }) };
   },
 });
 

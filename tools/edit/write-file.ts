@@ -21,11 +21,16 @@ export const writeFile = defineTool({
       throw new ToolError(`${place.shown} ${event} since you last read it. Nothing was written; read it again first.`);
     }
     const after = before === null || isBinary(before) ? Buffer.from(content) : inFormOf(before, content);
-    const outcome = plural(countLines(content), "line");
+    const lines = countLines(content);
+    const outcome = plural(lines, "line");
     return {
       summary: `write ${place.shown}`,
       changes: [{ place, before, after }],
-      execute: () => ({ text: `${before === null ? "Created" : "Wrote"} ${place.shown} (${outcome}).`, outcome }),
+      execute: () => ({
+        text: `${before === null ? "Created" : "Wrote"} ${place.shown} (${outcome}).`,
+        outcome,
+        details: { counts: { lines } },
+      }),
     };
   },
 });

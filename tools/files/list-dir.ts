@@ -23,12 +23,17 @@ export const listDir = defineTool({
       async execute() {
         requireFolder(place);
         const entries = (await readdir(place.real, { withFileTypes: true })).sort(foldersFirst);
-        if (entries.length === 0) return { text: "[The folder is empty.]", outcome: "empty" };
+        if (entries.length === 0)
+          return { text: "[The folder is empty.]", outcome: "empty", details: { counts: { entries: 0 } } };
         const labels = entries.slice(0, MOST_ENTRIES).map((entry) => labelOf(entry, place.real));
         const lines = linesWithin(labels, budget);
         const left = entries.length - lines.length;
         if (left > 0) lines.push(`[${left} more not shown. Use glob to narrow the list.]`);
-        return { text: lines.join("\n"), outcome: plural(entries.length, "entry", "entries") };
+        return {
+          text: lines.join("\n"),
+          outcome: plural(entries.length, "entry", "entries"),
+          details: { counts: { entries: entries.length }, hasMore: left > 0 },
+        };
       },
     };
   },

@@ -42,7 +42,7 @@ export class Page {
     if (!this.hasMore && this.line.length > 0) this.endLine();
     if (this.rows.length === 0) {
       const lines = this.line.number - 1;
-      if (lines === 0) return { text: "[The file is empty.]", outcome: "empty" };
+      if (lines === 0) return { text: "[The file is empty.]", outcome: "empty", details: { counts: { lines: 0 } } };
       throw new ToolError(`Offset ${this.first} is past the end: the file has ${plural(lines, "line")}.`);
     }
     const last = this.first + this.rows.length - 1;
@@ -52,7 +52,11 @@ export class Page {
       ...(this.hasCutLine ? [`[Long lines are cut. ${rest}]`] : []),
       ...(this.hasMore ? [`[${range}. More remains: continue with offset=${last + 1}.]`] : []),
     ];
-    return { text: [...this.rows, ...notes].join("\n"), outcome: plural(this.rows.length, "line") };
+    return {
+      text: [...this.rows, ...notes].join("\n"),
+      outcome: plural(this.rows.length, "line"),
+      details: { counts: { lines: this.rows.length }, hasMore: this.hasMore },
+    };
   }
 
   private endLine(): void {

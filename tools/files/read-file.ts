@@ -77,5 +77,9 @@ function showImage(place: Place, bytes: Buffer): ToolOutput | undefined {
 }
 
 export function nameBinary(place: Place, size: number): ToolOutput {
-  return { text: `${place.shown} is a binary file of ${plural(size, "byte")}; it is not shown.`, outcome: "binary" };
+  return {
+    text: `${place.shown} is a binary file of ${plural(size, "byte")}; it is not shown.`,
+    outcome: "binary",
+    details: { counts: { bytes: size } },
+  };
 }

@@ -60,7 +60,7 @@ async function tailOfHugeFile(place: Place, count: number, budget: number): Prom
 /** `text` is the end of a file, which `hasMore` before it and has `total` lines. */
 function lastLines(text: string, hasMore: boolean, count: number, budget: number, total?: number): ToolOutput {
   const lines = linesOf(text);
-  if (lines.length === 0) return { text: "[The file is empty.]", outcome: "empty" };
+  if (lines.length === 0) return { text: "[The file is empty.]", outcome: "empty", details: { counts: { lines: 0 } } };
   if (hasMore && lines.length > 1) lines.shift();
   const longest = Math.max(80, Math.min(LONGEST_LINE, budget - 2 * NOTE_ROOM));
   const lastFirst = lines
@@ -71,11 +71,12 @@ function lastLines(text: string, hasMore: boolean, count: number, budget: number
       return total === undefined ? shown : `${total - back}\t${shown}`;
     });
   const rows = linesWithin(lastFirst, budget).reverse();
-  const outcome = plural(rows.length, "line");
+  const counts = { lines: rows.length };
+  const outcome = plural(counts.lines, "line");
   if (total === undefined) {
     rows.unshift(`[The last ${outcome}, unnumbered since the file is over 16 MiB. Use grep or a command for more.]`);
   } else if (rows.length < Math.min(count, total)) {
     rows.unshift(`[Only the last ${outcome} fit. Read from offset=${Math.max(1, total - count + 1)} for the rest.]`);
   }
-  return { text: rows.join("\n"), outcome };
+  return { text: rows.join("\n"), outcome, details: { counts } };
 }

@@ -26,9 +26,10 @@ export const gitBlame = defineReport({
         return `${title}${number}\t${line.replace(/\r$/, "")}`;
       },
     );
-    if (rows.length === 0) return { text: "[The file is empty.]", outcome: "empty" };
+    if (rows.length === 0) return { text: "[The file is empty.]", outcome: "empty", details: { counts: { lines: 0 } } };
     const text = pageOf(rows, { limit }, budget, (shown) => `More remains: continue with offset=${offset + shown}.`);
-    return { text, outcome: plural(Math.min(rows.length, limit), "line") };
+    const lines = Math.min(rows.length, limit);
+    return { text, outcome: plural(lines, "line"), details: { counts: { lines } } };
   },
 });
 

@@ -46,7 +46,12 @@ export const gitCommit = defineTool({
         const after = await checkout.findCommit("HEAD");
         if (after && after !== before) return receipt(checkout, after, output);
         const kept = add.length > 0 ? " What was added stays staged." : "";
-        return { ok: false, text: `Nothing was committed.${kept}\n${output.text}`, outcome: "not committed" };
+        return {
+          ok: false,
+          text: `Nothing was committed.${kept}\n${output.text}`,
+          outcome: "not committed",
+          details: output.details,
+        };
       },
     };
   },
@@ -73,5 +78,5 @@ async function receipt(checkout: Checkout, id: string, output: ToolOutput): Prom
     ...(operation ? [`Still under way: ${operation}. Next: ${howToFinish(operation)}.`] : []),
     ...remarksIn(output),
   ];
-  return { ok: output.ok, text: lines.join("\n"), outcome: id.slice(0, 8) };
+  return { ok: output.ok, text: lines.join("\n"), outcome: id.slice(0, 8), details: { ...output.details, commit: id } };
 }

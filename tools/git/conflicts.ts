@@ -30,7 +30,12 @@ export const gitConflicts = defineReport({
   async answer(checkout, question, { budget }) {
     const [all, operation] = await Promise.all([conflictedFiles(checkout, question.name), operationIn(checkout)]);
     const finish = operation ? howToFinish(operation) : "commit";
-    if (all.size === 0) return { text: `No conflicts.${operation ? ` Next: ${finish}.` : ""}`, outcome: "none" };
+    if (all.size === 0)
+      return {
+        text: `No conflicts.${operation ? ` Next: ${finish}.` : ""}`,
+        outcome: "none",
+        details: { counts: { files: 0 } },
+      };
     const files = [...all].filter(([name]) => checkout.admits(name));
     const lines = [
       operation === "rebase"
@@ -40,7 +45,11 @@ export const gitConflicts = defineReport({
       ...withheldNote(all.size - files.length),
       ...files.flatMap(([name, sides]) => [`==> ${checkout.shown(name)} <==`, ...describe(checkout, name, sides)]),
     ];
-    return { text: pageOf(lines, question, budget), outcome: plural(all.size, "file") };
+    return {
+      text: pageOf(lines, question, budget),
+      outcome: plural(all.size, "file"),
+      details: { counts: { files: all.size } },
+    };
   },
 });
 

@@ -27,7 +27,11 @@ export const gitDiff = defineReport({
       ...(rev ? [] : await untrackedNote(checkout, names)),
       ...diffs.flatMap(({ text }) => text.split("\n")),
     ];
-    return { text: pageOf(lines, question, budget), outcome: plural(diffs.length, "file") };
+    return {
+      text: pageOf(lines, question, budget),
+      outcome: plural(diffs.length, "file"),
+      details: { counts: { files: diffs.length } },
+    };
   },
 });
 

@@ -60,7 +60,7 @@ export const gitPush = defineTool({
           !(await checkout.find("config", "--get", `branch.${branch}.remote`))
         )
           lines.push(`No upstream was set, whatever git says: its config could not be written.`);
-        return { ok, text: lines.join("\n"), outcome: ok ? id.slice(0, 8) : "not confirmed" };
+        return { ok, text: lines.join("\n"), outcome: ok ? id.slice(0, 8) : "not confirmed", details: { commit: id } };
       },
     };
   },

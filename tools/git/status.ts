@@ -67,7 +67,11 @@ export const gitStatus = defineReport({
         : []),
     ];
     const count = state.entries.length + submodules.length;
-    return { text: pageOf(lines, question, budget), outcome: count > 0 ? plural(count, "change") : "clean" };
+    return {
+      text: pageOf(lines, question, budget),
+      outcome: count > 0 ? plural(count, "change") : "clean",
+      details: { counts: { files: count } },
+    };
   },
 });
 

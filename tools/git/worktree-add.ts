@@ -52,7 +52,7 @@ export const gitWorktreeAdd = defineTool({
           `It is on the new branch ${branch}, from ${head.slice(0, 8)}. Uncommitted changes stayed behind.`,
           `To remove it: ${removal.join(" && ")}`,
         ];
-        return { text: lines.join("\n"), outcome: branch };
+        return { text: lines.join("\n"), outcome: branch, details: { branch } };
       },
     };
   },

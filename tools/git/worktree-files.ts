@@ -50,7 +50,12 @@ export const worktreeFiles = defineTool({
         const provided = { ...readRecord(record), ...Object.fromEntries(updates) };
         if (updates.length > 0) putFile(record, Buffer.from(JSON.stringify(provided)));
         const idle = action === "setup" ? "The setting worktreeFiles names no local files." : "No file was provided.";
-        return { ok, text: lines.join("\n") || idle, outcome: plural(changes.length, "file") };
+        return {
+          ok,
+          text: lines.join("\n") || idle,
+          outcome: plural(changes.length, "file"),
+          details: { counts: { files: changes.length } },
+        };
       },
     };
   },

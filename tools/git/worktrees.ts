@@ -56,7 +56,11 @@ export const gitWorktrees = defineReport({
       ];
       lines.push(`${root}: ${facts.join("; ")}`);
     }
-    return { text: pageOf(lines, question, budget), outcome: plural(worktrees.length, "worktree") };
+    return {
+      text: pageOf(lines, question, budget),
+      outcome: plural(worktrees.length, "worktree"),
+      details: { counts: { worktrees: worktrees.length } },
+    };
   },
 });
 

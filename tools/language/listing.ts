@@ -47,6 +47,7 @@ export function listSpots(spots: Spot[], noun: string, context: ToolContext, not
   return {
     text: [...within(spots.length > 0 ? lines : [`No ${noun}s.`], context.budget), ...closed, ...notes].join("\n"),
     outcome,
+    details: { counts: { matches: spots.length } },
   };
 }
 

@@ -38,7 +38,12 @@ export const diag: Question = (path, context) => {
     const outcome = plural(lines.length, "problem");
     const verdict = answers.length > 0 ? [`${outcome} in ${plural(answers.length, "file")}.`] : [];
     const text = [...verdict, ...skipped, ...within(lines, context.budget)].join("\n");
-    return { text, outcome: skipped.length > 0 ? "skipped" : outcome, ok: skipped.length === 0 && lines.length === 0 };
+    return {
+      text,
+      outcome: skipped.length > 0 ? "skipped" : outcome,
+      ok: skipped.length === 0 && lines.length === 0,
+      details: { counts: { problems: lines.length, files: answers.length, skipped: skipped.length } },
+    };
   };
 };
 

@@ -48,9 +48,10 @@ export async function planRename(target: string, to: string, context: ToolContex
       return { place, before: source.bytes, after: source.edited(own) };
     });
   const lines = changes.map(({ place }) => `${place.shown}: ${edits.get(place.real)?.length}`);
-  const outcome = `${plural([...edits.values()].flat().length, "place")} in ${plural(changes.length, "file")}`;
+  const counts = { replacements: [...edits.values()].flat().length, files: changes.length };
+  const outcome = `${plural(counts.replacements, "place")} in ${plural(changes.length, "file")}`;
   const text = [`Renamed ${found.name} to ${to}: ${outcome}.`, ...within(lines, context.budget), ...notes].join("\n");
-  return { summary: `rename ${found.name} to ${to}`, changes, execute: () => ({ text, outcome }) };
+  return { summary: `rename ${found.name} to ${to}`, changes, execute: () => ({ text, outcome, details: { counts } }) };
 }
 
 function editsIn(edit: WorkspaceEdit | null): Edits {

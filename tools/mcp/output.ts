@@ -16,14 +16,15 @@ type Listing = Awaited<ReturnType<McpPeer["listTools"]>>;
 export function describeTools({ tools, instructions }: Listing, search: string, budget: number): ToolOutput {
   const found = matching(tools, search);
   const outcome = plural(found.length, "tool");
-  if (found.length === 0) return { outcome, text: `None of its ${plural(tools.length, "tool")} matches.` };
+  const details = { counts: { tools: found.length } };
+  if (found.length === 0) return { outcome, details, text: `None of its ${plural(tools.length, "tool")} matches.` };
   const intro = instructions && !search ? [middleCut(instructions, Math.min(LONGEST_INSTRUCTIONS, budget / 4))] : [];
   const whole = [...intro, ...found.map(withSchema)].join("\n\n");
-  if (found.length === 1 || whole.length <= Math.min(budget, LONGEST_LISTING)) return { outcome, text: whole };
+  if (found.length === 1 || whole.length <= Math.min(budget, LONGEST_LISTING)) return { outcome, details, text: whole };
   const brief = found.map(({ name, description = "" }) => `${name}: ${oneLine(description, 100)}`);
   const lines = linesWithin([...intro, ...brief], budget);
   const note = `[${lines.length - intro.length} of ${outcome}. Give a name or some words as search, to see schemas.]`;
-  return { outcome, text: [...lines, note].join("\n") };
+  return { outcome, details, text: [...lines, note].join("\n") };
 }
 
 function matching(tools: Tool[], search: string): Tool[] {

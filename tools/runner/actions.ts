@@ -1,12 +1,18 @@
 import { hash } from "node:crypto";
 import type { Level } from "../../protocol/content/content.ts";
 import { type Action, fetchAction } from "../action.ts";
-import { describeChanges } from "../changes/diff.ts";
+import type { ChangeDescription } from "../changes/diff.ts";
 import { hasOtherLinks } from "../changes/disk.ts";
 import type { FileChange } from "../file-change.ts";
 import type { Place } from "../folder.ts";
+import type { Plan } from "../tool.ts";
 
-export function writeAction(tool: string, summary: string, changes: FileChange[]): Action {
+export function writeAction(
+  tool: string,
+  summary: string,
+  changes: FileChange[],
+  { diff, wholeDiff, fingerprint }: ChangeDescription,
+): Action {
   const outside = changes.flatMap(({ place }) => {
     if (!place.inside) return [place.real];
     return hasOtherLinks(place.real) ? [`${place.shown} (it has other hard links)`] : [];
@@ -17,7 +23,9 @@ export function writeAction(tool: string, summary: string, changes: FileChange[]
     summary,
     outside,
     writes: changes.map(({ place }) => place),
-    ...describeChanges(changes),
+    diff,
+    wholeDiff,
+    fingerprint,
   };
 }
 
@@ -27,20 +35,7 @@ export function readAction(tool: string, reads: Place[]): Action {
 }
 
 /** For a call that acts by itself rather than through a change set. */
-export function callAction(
-  tool: string,
-  level: Level,
-  plan: {
-    summary: string;
-    command?: string;
-    url?: URL;
-    sandboxed?: boolean;
-    preview?: { text: string; digest: string };
-    askAs?: Pick<Action, "tool" | "summary">;
-  },
-  input: unknown,
-  folder: string,
-): Action {
+export function callAction(tool: string, level: Level, plan: Plan, input: unknown, folder: string): Action {
   if (plan.url) return fetchAction(tool, plan.summary, plan.url);
   const { summary, command, sandboxed, preview } = plan;
   const fingerprint = hash(

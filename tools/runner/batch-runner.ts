@@ -122,6 +122,17 @@ export function joinResults(results: ToolResult[]): ToolOutput & Pick<ToolResult
     outcome: failed > 0 ? `${failed} failed` : "",
     images: results.some(({ images }) => images) ? results.flatMap(({ images }) => images ?? []) : undefined,
     diff: results.map(({ diff }) => diff ?? "").join("") || undefined,
-    calls: results.map(({ ok, summary, outcome, ms }) => ({ ok, summary, outcome, ms })),
+    details: { counts: { passed: results.length - failed, failed } },
+    calls: stepsOf(results),
   };
+}
+
+/** A step points into the batch's diff, so that no diff is stored twice. */
+function stepsOf(results: ToolResult[]): ToolResult["calls"] {
+  let end = 0;
+  return results.map(({ ok, summary, outcome, ms, diff = "", details }) => {
+    const start = end;
+    end += diff.length;
+    return { ok, summary, outcome, ms, details: diff ? { ...details, diffRange: { start, end } } : details };
+  });
 }

@@ -81,11 +81,18 @@ export class CheckedWrite {
     const troubles = new Set(
       reports.map(({ name, outcome }) => outcome.status !== "ok" && `${name}: ${verdictOf(outcome)}`),
     );
+    const checks = new Map(reports.map(({ name, outcome: { status } }) => [`${status} ${name}`, { name, status }]));
+    const reformatted = altered.length > 0 ? describeChanges(final) : undefined;
     return {
       ...result,
       text: [result.text, ...describeReports(reports), ...notes].join("\n"),
       outcome: [result.outcome, ...troubles].filter(Boolean).join(", "),
-      diff: altered.length > 0 ? describeChanges(final).diff : result.diff,
+      diff: reformatted?.diff ?? result.diff,
+      details: {
+        ...result.details,
+        ...(reformatted && { diff: reformatted.stats }),
+        ...(checks.size > 0 && { checks: [...checks.values()] }),
+      },
     };
   }
 

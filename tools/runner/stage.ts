@@ -1,5 +1,6 @@
 import type { Level, ToolCall, ToolResult } from "../../protocol/content/content.ts";
-import { describeChanges } from "../changes/diff.ts";
+import type { ToolDetails } from "../../protocol/content/tool-details.ts";
+import { type ChangeDescription, describeChanges } from "../changes/diff.ts";
 import { Overlay } from "../changes/overlay.ts";
 import { FileMoved } from "../changes/writer.ts";
 import type { FileChange } from "../file-change.ts";
@@ -8,7 +9,7 @@ import { pauseIfLarge } from "../pace.ts";
 import { explainFailure, failure, resultOf } from "../results.ts";
 import { versionOf } from "../seen-files.ts";
 import { refuseStandIns } from "../text/legacy-text.ts";
-import { type Plan, type Tool, ToolError } from "../tool.ts";
+import { effectOf, type Plan, type Tool, ToolError } from "../tool.ts";
 import { callAction, readAction, writeAction } from "./actions.ts";
 import { CheckedWrite } from "./checked-write.ts";
 import { refuseIfHeldBack } from "./held-back.ts";
@@ -25,6 +26,8 @@ interface Ready {
   level: Level;
   plan: Plan;
   notices: string[];
+  /** What the result will say, whether or not the call goes ahead. */
+  details: ToolDetails;
 }
 
 /**
@@ -53,15 +56,15 @@ export async function runStage<Host extends WorkspaceHost>(
       ready.map(({ plan }) => plan),
       runtime.host,
     );
-    let diff: string | undefined;
+    let written: ChangeDescription | undefined;
     try {
-      diff = await admit(ready, files.changes(), checked, runtime);
+      written = await admit(ready, files.changes(), checked, runtime);
     } catch (error) {
       runtime.host.signal.throwIfAborted();
       if (error instanceof FileMoved && preparation < MOST_PREPARATIONS) continue;
       return abandon(explainFailure(error));
     }
-    const results = await executeAll(prepared, runtime.host, budget, calls.length === 1 ? diff : undefined);
+    const results = await executeAll(prepared, runtime.host, budget, calls.length === 1 ? written : undefined);
     checked.updateSeen();
     for (const [index, result] of results.entries()) {
       const item = prepared[index];
@@ -97,7 +100,8 @@ async function prepare<Host extends WorkspaceHost>(
           `Note: ${place.shown} had changed on disk since you read it. Read it again before relying on it.`,
       );
     for (const change of changes) files.stage(change);
-    return { call, level: plan.level ?? tool.level, plan, notices };
+    const level = plan.level ?? tool.level;
+    return { call, level, plan, notices, details: { effect: effectOf(plan, level), ...plan.details } };
   } catch (error) {
     if (runtime.host.signal.aborted && error === runtime.host.signal.reason) throw error;
     return failure(call.tool, explainFailure(error));
@@ -132,13 +136,13 @@ async function screenedPlan<Host extends WorkspaceHost>(
   return plan;
 }
 
-/** Gets every permission that the stage needs and commits its changes. Returns their diff. */
+/** Gets every permission that the stage needs and commits its changes. Returns their description. */
 async function admit<Host extends WorkspaceHost>(
   ready: Ready[],
   asked: FileChange[],
   checked: CheckedWrite,
   runtime: ToolRuntime<Host>,
-): Promise<string | undefined> {
+): Promise<ChangeDescription | undefined> {
   const writers = ready.filter(({ plan }) => plan.changes);
   const actions = ready
     .filter(({ plan, level }) => level !== "read" && !plan.changes)
@@ -147,9 +151,10 @@ async function admit<Host extends WorkspaceHost>(
   if (tool && asked.length > 0) runtime.requireWritable(tool, summarize(writers));
   const changes = await checked.review(asked);
   await pauseIfLarge(changes);
+  const written = changes.length > 0 ? describeChanges(changes) : undefined;
   const write =
-    tool && changes.length > 0
-      ? { ...writeAction(tool, summarize(writers), changes), tools: writers.map(({ call }) => call.tool) }
+    tool && written
+      ? { ...writeAction(tool, summarize(writers), changes, written), tools: writers.map(({ call }) => call.tool) }
       : undefined;
 
   for (const change of changes) {
@@ -166,7 +171,7 @@ async function admit<Host extends WorkspaceHost>(
   if (write) await checked.commit(changes, (verify) => runtime.commit(changes, { onBegin, verify }));
   else onBegin();
   await pauseIfLarge(changes);
-  return write?.diff;
+  return write && written;
 }
 
 function summarize(ready: Ready[]): string {
@@ -175,14 +180,14 @@ function summarize(ready: Ready[]): string {
 
 /** A read may have seen changes that will now never happen, so it is run again on its own. */
 async function withoutChanges<Host extends WorkspaceHost>(
-  { call, plan }: Ready,
+  { call, plan, details }: Ready,
   reason: string,
   runtime: ToolRuntime<Host>,
   budget: number,
 ): Promise<ToolResult> {
   const [again] =
     levelOf(call, runtime) === "read" && plan.level === undefined ? await runStage([call], runtime, budget) : [];
-  return again ?? failure(plan.summary, reason);
+  return again ?? failure(plan.summary, reason, details);
 }
 
 /** In order where there are writes, since each moves on what the caller has seen; otherwise all at once. */
@@ -190,9 +195,9 @@ async function executeAll(
   prepared: (Ready | ToolResult)[],
   host: WorkspaceHost,
   budget: number,
-  knownDiff: string | undefined,
+  written: ChangeDescription | undefined,
 ): Promise<ToolResult[]> {
-  const finish = (item: Ready | ToolResult) => ("plan" in item ? execute(item, host, budget, knownDiff) : item);
+  const finish = (item: Ready | ToolResult) => ("plan" in item ? execute(item, host, budget, written) : item);
   if (!prepared.some((item) => "plan" in item && item.plan.changes)) return Promise.all(prepared.map(finish));
   const results: ToolResult[] = [];
   for (const item of prepared) results.push(await finish(item));
@@ -203,9 +208,9 @@ async function execute(
   ready: Ready,
   { seen, signal }: WorkspaceHost,
   budget: number,
-  knownDiff?: string,
+  written?: ChangeDescription,
 ): Promise<ToolResult> {
-  const { plan, notices } = ready;
+  const { plan, notices, details } = ready;
   const start = performance.now();
   for (const { place, before, after } of plan.changes ?? []) {
     // A caller that was behind stays behind: its edit did not show it the rest of the file.
@@ -214,11 +219,16 @@ async function execute(
   }
   try {
     const result = resultOf(plan.summary, await plan.execute(), performance.now() - start, budget);
-    const diff = plan.changes?.length ? (knownDiff ?? describeChanges(plan.changes).diff) : result.diff;
-    return { ...result, text: [result.text, ...notices].join("\n"), diff };
+    const change = plan.changes?.length ? (written ?? describeChanges(plan.changes)) : undefined;
+    return {
+      ...result,
+      text: [result.text, ...notices].join("\n"),
+      diff: change?.diff ?? result.diff,
+      details: { ...details, ...result.details, ...(change && { diff: change.stats }) },
+    };
   } catch (error) {
     // A call that was stopped while it waited for a person has no result yet: it may be taken up after a restart.
     if (signal.aborted && error === signal.reason) throw error;
-    return failure(plan.summary, explainFailure(error));
+    return failure(plan.summary, explainFailure(error), details);
   }
 }

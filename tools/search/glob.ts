@@ -26,7 +26,7 @@ export const glob = defineTool({
     const base = /^[^*?[{(!\\]*\//.exec(pattern)?.[0] ?? "";
     const place = folder.locate(isAbsolute(base) || base.startsWith("~/") ? base : join(named.real, base));
     const rest = base ? `./${pattern.slice(base.length) || "**"}` : pattern;
-    const nothing = { text: `No files match. ${SKIPPED_NOTE}`, outcome: "no files" };
+    const nothing = { text: `No files match. ${SKIPPED_NOTE}`, outcome: "no files", details: { counts: { files: 0 } } };
     return {
       summary: `glob ${pattern}${named.shown === "." ? "" : ` in ${named.shown}`}`,
       async execute() {
@@ -47,7 +47,11 @@ export const glob = defineTool({
         if (!complete) lines.push(UNREADABLE_NOTE);
         const text = lines.join("\n");
         const only = newest.length === 1 ? newest[0] : undefined;
-        return { text: only ? withFile(text, only, context) : text, outcome: plural(paths.length, "file") };
+        return {
+          text: only ? withFile(text, only, context) : text,
+          outcome: plural(paths.length, "file"),
+          details: { counts: { files: paths.length } },
+        };
       },
     };
   },

@@ -36,6 +36,7 @@ export const grep = defineTool({
           return {
             text: withSmallFile(content ? "No matches." : `No matches. ${SKIPPED_NOTE}`, place, content, context),
             outcome: "no matches",
+            details: { counts: { matches: 0 } },
           };
         }
         const rows = linesWithin(
@@ -51,6 +52,7 @@ export const grep = defineTool({
         return {
           text: withSmallFile(rows.join("\n"), place, content, context),
           outcome: isCut ? `first ${matches}` : matches,
+          details: { counts: { matches: shown }, hasMore: isCut },
         };
       },
     };

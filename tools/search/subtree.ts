@@ -32,7 +32,8 @@ export const subtree = defineTool({
       async execute() {
         requireFolder(place);
         const { paths, complete } = await listFiles(place, context, glob ? await globFilter(glob) : undefined);
-        if (paths.length === 0 && complete) return { text: `No files. ${SKIPPED_NOTE}`, outcome: "no files" };
+        if (paths.length === 0 && complete)
+          return { text: `No files. ${SKIPPED_NOTE}`, outcome: "no files", details: { counts: { files: 0 } } };
 
         const sections: string[] = [];
         const left = { unfit: [] as string[], notText: [] as string[] };
@@ -66,7 +67,11 @@ export const subtree = defineTool({
           left.notText.length > 0 && `[Binary or unreadable: ${leftOut(left.notText, prefix)}.]`,
           !complete && UNREADABLE_NOTE,
         ];
-        return { text: [...sections, ...notes.filter(Boolean)].join("\n\n"), outcome };
+        return {
+          text: [...sections, ...notes.filter(Boolean)].join("\n\n"),
+          outcome,
+          details: { counts: { files: sections.length }, hasMore: sections.length < paths.length },
+        };
       },
     };
   },

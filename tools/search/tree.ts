@@ -31,7 +31,8 @@ export const tree = defineTool({
       async execute() {
         requireFolder(place);
         const { paths, complete } = await listFiles(place, context);
-        if (paths.length === 0 && complete) return { text: `No files. ${SKIPPED_NOTE}`, outcome: "no files" };
+        if (paths.length === 0 && complete)
+          return { text: `No files. ${SKIPPED_NOTE}`, outcome: "no files", details: { counts: { files: 0 } } };
         const root = newBranch();
         const pace = pacer(context.signal);
         for (const found of paths.sort()) {
@@ -48,7 +49,11 @@ export const tree = defineTool({
         if (rows.length < all.length) rows.push(`[${all.length - rows.length} more not shown. Use glob to narrow.]`);
         else if (levels < depth) rows.push(`[Cut to depth ${levels}. Give a folder as path to see into it.]`);
         if (!complete) rows.push(UNREADABLE_NOTE);
-        return { text: rows.join("\n"), outcome: plural(paths.length, "file") };
+        return {
+          text: rows.join("\n"),
+          outcome: plural(paths.length, "file"),
+          details: { counts: { files: paths.length } },
+        };
       },
     };
   },

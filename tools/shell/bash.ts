@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { ToolDetails } from "../../protocol/content/tool-details.ts";
 import { oneLine } from "../../protocol/text.ts";
 import { NOTE_ROOM } from "../budget.ts";
 import type { ShellHost } from "../programs/host.ts";
@@ -66,7 +67,13 @@ export function reportCommand(
       : `[${outcome}]`,
     note,
   ];
-  return { text: parts.filter(Boolean).join("\n"), outcome, ok: ending.kind === "exited" && ending.code === 0 };
+  const ok = ending.kind === "exited" && ending.code === 0;
+  return { text: parts.filter(Boolean).join("\n"), outcome, ok, details: detailsOfEnding(ending) };
+}
+
+export function detailsOfEnding(ending: Ending): ToolDetails {
+  if (ending.kind === "exited") return { ending: ending.kind, exitCode: ending.code };
+  return ending.kind === "killed" ? { ending: ending.kind, signal: ending.signal } : { ending: ending.kind };
 }
 
 export function describeEnding(ending: Ending, timeoutMs: number): string {

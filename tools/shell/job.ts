@@ -1,21 +1,29 @@
 import { EventEmitter, once } from "node:events";
+import type { ToolDetails } from "../../protocol/content/tool-details.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { tail } from "../../protocol/text.ts";
 import type { CommandHost } from "../programs/host.ts";
 import { endProcesses, type ProcessIdentity, type ProcessLedger } from "../programs/processes.ts";
 import { runCommand } from "../programs/run-command.ts";
-import { describeEnding } from "./bash.ts";
+import { describeEnding, detailsOfEnding } from "./bash.ts";
 import type { Script } from "./shell-state.ts";
 
 const KEPT_CHARACTERS = 100_000;
+
+interface JobEnding {
+  outcome: string;
+  ok: boolean;
+  note?: string;
+  details?: ToolDetails;
+}
 
 /** A command that runs in the background, and the end of its output. */
 export class Job {
   readonly startedAt = Date.now();
   /** Never rejects. */
   readonly done: Promise<void>;
-  /** How it ended, once it has. */
-  ending: { outcome: string; ok: boolean; note?: string } | undefined;
+  /** Set once the job has ended. */
+  ending: JobEnding | undefined;
   private output = "";
   private unread = 0;
   private readonly stopping = new AbortController();
@@ -71,7 +79,7 @@ export class Job {
     return this.done;
   }
 
-  private async run(run: Script, host: CommandHost): Promise<{ outcome: string; ok: boolean; note?: string }> {
+  private async run(run: Script, host: CommandHost): Promise<JobEnding> {
     const started = new Set<ProcessIdentity>();
     const processes: ProcessLedger = {
       record(identity) {
@@ -84,11 +92,11 @@ export class Job {
       { ...run, capacity: 1, onOutput: (text) => this.add(text) },
       { ...host, processes, signal: this.stopping.signal },
     );
-    if (ending.kind === "cancelled") return { outcome: "stopped", ok: true };
+    if (ending.kind === "cancelled") return { outcome: "stopped", ok: true, details: detailsOfEnding(ending) };
     // Otherwise they would run on where no list shows them.
     if (leftRunning) await endProcesses([...started]);
     const outcome = `${describeEnding(ending, 0)}${leftRunning ? "; what it started with & was ended" : ""}`;
-    return { outcome, note, ok: ending.kind === "exited" && ending.code === 0 };
+    return { outcome, note, ok: ending.kind === "exited" && ending.code === 0, details: detailsOfEnding(ending) };
   }
 
   private add(text: string): void {

@@ -14,8 +14,6 @@ import { freshState, type Script, type ShellState, scriptInState, showInState, s
 /** Long enough to see a job that fails at once. */
 const FIRST_LOOK_MS = 300;
 const DEFAULT_WAIT_MS = 30_000;
-/** Starts the summary of a call that runs a command. */
-export const SHELL_SUMMARY = "shell: $ ";
 
 /** What a session keeps for `shell`. */
 export interface SessionShell {
@@ -72,8 +70,9 @@ function planCommand(command: string, input: Input, context: Context): Plan {
   const run = scriptInState(command, state, found);
   const where = state.cwd === folder.root ? "" : ` (in ${folder.placeOf(state.cwd).shown})`;
   return {
-    summary: `${SHELL_SUMMARY}${oneLine(command, 200)}${where}${input.background ? " (as a job)" : ""}`,
+    summary: `shell: $ ${oneLine(command, 200)}${where}${input.background ? " (as a job)" : ""}`,
     command: shown,
+    details: { inShell: true },
     sandboxed: context.sandbox !== undefined,
     execute: () =>
       context.aroundCommand(command, () =>
@@ -136,7 +135,8 @@ async function reportJob(job: Job, input: Input, lookMs: number, context: Contex
     job.ending?.note,
   ];
   const ok = !isMissing && (input.stop === true || job.ending?.ok !== false);
-  return { text: parts.filter(Boolean).join("\n"), outcome, ok };
+  const details = { ...job.ending?.details, job: { id: job.id, isRunning: !job.ending } };
+  return { text: parts.filter(Boolean).join("\n"), outcome, ok, details };
 }
 
 function listJobs({ shell }: Context): string {

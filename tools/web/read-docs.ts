@@ -29,6 +29,7 @@ export const readDocs = defineTool({
       return {
         summary: `fetch ${url}`,
         url,
+        details: { links: [{ url: url.href }] },
         execute: async () => show(await fetchPage(url, context), offset, context),
       };
     }
@@ -48,7 +49,12 @@ function localPage(place: Place, { files }: ToolContext<WebHost>): SourcePage {
 
 async function show(page: SourcePage, offset: number, { signal, budget }: ToolContext<WebHost>): Promise<ToolOutput> {
   const text = page.isHtml ? await htmlToMarkdown(page.text, signal) : page.text;
-  if (!text.trim()) return { text: "[The page has no text. It may need JavaScript.]", outcome: "empty" };
+  if (!text.trim())
+    return {
+      text: "[The page has no text. It may need JavaScript.]",
+      outcome: "empty",
+      details: { counts: { characters: 0 } },
+    };
   if (offset >= text.length) {
     throw new ToolError(`Offset ${offset} is past the end: the page has ${plural(text.length, "character")}.`);
   }
@@ -56,7 +62,11 @@ async function show(page: SourcePage, offset: number, { signal, budget }: ToolCo
   const part = partOf(text.slice(offset), Math.max(NOTE_ROOM, budget - NOTE_ROOM - moved.length));
   const end = offset + part.length;
   const rest = `\n[Characters ${offset}-${end} of ${text.length}. More remains: continue with offset=${end}.]`;
-  return { text: `${moved}${part}${end < text.length ? rest : ""}`, outcome: plural(part.length, "character") };
+  return {
+    text: `${moved}${part}${end < text.length ? rest : ""}`,
+    outcome: plural(part.length, "character"),
+    details: { counts: { characters: part.length }, hasMore: end < text.length },
+  };
 }
 
 /** Cuts at the end of a line, unless that would waste half the room. */

@@ -20,7 +20,11 @@ export function webSearch(engine: SearchEngine): Tool<WebHost> {
         const headers = { accept: "application/json", ...engine.headers };
         const found = await download(engine.urlFor(query), headers, context, (response) => readHits(response, engine));
         const hits = found.filter(({ url }) => url).slice(0, MOST_HITS);
-        return { text: hits.map(describe).join("\n\n") || "No results.", outcome: plural(hits.length, "result") };
+        return {
+          text: hits.map(describe).join("\n\n") || "No results.",
+          outcome: plural(hits.length, "result"),
+          details: { links: hits.map(({ url, title }) => ({ url, title })) },
+        };
       },
     }),
   });

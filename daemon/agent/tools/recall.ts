@@ -34,6 +34,7 @@ function search(past: AgentHost["past"], query: string | undefined): ToolOutput 
   return {
     text: lines.join("\n") || "Nothing that a summary replaced has all of those words.",
     outcome: plural(hits.length, "entry", "entries"),
+    details: { counts: { entries: hits.length } },
   };
 }
 
@@ -44,7 +45,11 @@ function read(past: AgentHost["past"], entry: number, offset: number, room: numb
   const text = head(whole.slice(offset), room);
   const next = offset + text.length;
   const rest = next < whole.length ? `\n[More remains. Go on with offset ${next}.]` : "";
-  return { text: `${speakerOf(event)}:\n${text}${rest}`, outcome: plural(text.length, "character") };
+  return {
+    text: `${speakerOf(event)}:\n${text}${rest}`,
+    outcome: plural(text.length, "character"),
+    details: { counts: { characters: text.length }, hasMore: next < whole.length },
+  };
 }
 
 function speakerOf(event: SessionEvent): string {

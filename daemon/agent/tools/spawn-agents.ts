@@ -50,7 +50,11 @@ function combined(reports: Report[], budget: number): ToolOutput {
     return `--- ${agent} --- ${ok ? "ok" : "failed"}\n${head(text, share)}${cut}`;
   });
   const failed = reports.filter(({ ok }) => !ok).length;
-  const output = { ok: failed < reports.length, text: sections.join("\n") };
+  const output = {
+    ok: failed < reports.length,
+    text: sections.join("\n"),
+    details: { counts: { passed: reports.length - failed, failed } },
+  };
   if (reports.length === 1) return { ...output, outcome: reports[0]?.text };
   const calls = reports.map(({ agent, ok, text, ms }) => ({ ok, summary: agent, outcome: oneLine(text, 200), ms }));
   return { ...output, outcome: failed > 0 ? `${failed} failed` : "", calls };
