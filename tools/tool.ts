@@ -113,7 +113,10 @@ interface ToolIdentity {
   name: string;
   /** Its first sentence must stand alone, since lists show no more. */
   description: string;
+  /** The permission that a call needs. */
   level: Level;
+  /** No other call runs beside this tool's, whatever its level. */
+  runsAlone?: true;
   /** Its name in `hearth batch`, where that is shorter. */
   op?: string;
   /** The input's fields in the order of the colon form. The one that ends in `...` may hold colons. */
@@ -150,12 +153,13 @@ interface ToolDefinition<Schema extends z.ZodType, Host extends ToolHost> extend
 export function defineTool<Schema extends z.ZodType, Host extends ToolHost = ToolHost>(
   definition: ToolDefinition<Schema, Host>,
 ): Tool<Host> {
-  const { name, description, level, op = name, args = [], partOf, needsSuccess, input } = definition;
+  const { name, description, level, runsAlone, op = name, args = [], partOf, needsSuccess, input } = definition;
   let schema: JsonObject | undefined;
   return {
     name,
     description,
     level,
+    runsAlone,
     op,
     args,
     partOf,

@@ -1,5 +1,5 @@
 import type { ToolCallBlock, ToolResult } from "../../protocol/content/content.ts";
-import { levelOf, type ToolRuntime } from "../../tools/runner/runtime.ts";
+import { schedulingOf, type ToolRuntime } from "../../tools/runner/runtime.ts";
 import { DEFAULT_BUDGET, runStage } from "../../tools/runner/stage.ts";
 import type { Transcript } from "../log/transcript.ts";
 import type { AgentHost } from "./tools/agent-tool.ts";
@@ -30,8 +30,8 @@ export async function runOpenCalls(
   for (const block of transcript.openCalls()) {
     const runtime = runtimeFor(block);
     const call = realCall({ tool: block.name, input: block.input }, runtime.tools);
-    const isRead = levelOf(call, runtime) === "read";
-    if (!isRead || running.length === MOST_AT_ONCE) await settle();
+    const isParallel = schedulingOf(call, runtime) === "parallel";
+    if (!isParallel || running.length === MOST_AT_ONCE) await settle();
     running.push(
       runStage([call], runtime, budget).then(async ([result]) => {
         if (!result) return;
@@ -39,7 +39,7 @@ export async function runOpenCalls(
         if (!result.calls) runtime.finished?.([call], [result]);
       }),
     );
-    if (!isRead) await settle();
+    if (!isParallel) await settle();
   }
   await settle();
 }

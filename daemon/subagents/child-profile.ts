@@ -2,9 +2,6 @@ import type { AgentDefinition, AgentProfile } from "../../protocol/settings/prof
 import { realName } from "../agent/tools/aliases.ts";
 import { possibleTools } from "../agent/tools/toolbox.ts";
 
-/** These only pass a call on to a person, the gate or another agent, so having them is no right. */
-const GO_BETWEENS = ["batch", "ask_user", "spawn_agents"];
-
 /** A child loses what was switched off for its parent, and whatever acts that its parent does not have. */
 export function childProfile(
   agent: AgentDefinition,
@@ -13,8 +10,7 @@ export function childProfile(
 ): AgentProfile {
   // A client's tool only borrows the name of a built-in one.
   const has = (name: string): boolean => parentTools.has(name) && !clientTools.some((own) => own.name === name);
-  const mayPassOn = (name: string): boolean =>
-    GO_BETWEENS.includes(name) || has(name) || (name === "bash" && has("shell"));
+  const mayPassOn = (name: string): boolean => has(name) || (name === "bash" && has("shell"));
   const beyond = [...possibleTools({}).values()].filter(({ name, level }) => level !== "read" && !mayPassOn(name));
 
   // Switching a tool off takes its kin with it, such as `shell` with `bash`. So it is struck from the list instead,

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Level, ToolCall, ToolResult } from "../../protocol/content/content.ts";
+import type { ToolCall, ToolResult } from "../../protocol/content/content.ts";
 import { middleCut } from "../../protocol/text.ts";
 import { fairShare } from "../budget.ts";
 import { failure } from "../results.ts";
 import type { ToolOutput } from "../tool.ts";
 import type { WorkspaceHost } from "./host.ts";
-import { levelOf, type ToolRuntime } from "./runtime.ts";
+import { type Scheduling, schedulingOf, type ToolRuntime } from "./runtime.ts";
 import { DEFAULT_BUDGET, runStage } from "./stage.ts";
 
 /** In characters, for all of a batch's results together. */
@@ -31,13 +31,13 @@ export async function runBatch<Host extends WorkspaceHost>(
   { budget = BATCH_BUDGET, done = [], onProgress }: BatchOptions = {},
 ): Promise<ToolResult[]> {
   const first = runtimeAt(0);
-  const levels = calls.map((call) => levelOf(call, first));
+  const schedule = calls.map((call) => schedulingOf(call, first));
   const results = [...done];
   let reported = done.length;
   while (results.length < calls.length) {
     const start = results.length;
     const tool = calls[start]?.tool ?? "";
-    const obstacle = obstacleAfter(results, calls, levels, first.tools.get(tool)?.needsSuccess);
+    const obstacle = obstacleAfter(results, calls, schedule, first.tools.get(tool)?.needsSuccess);
     if (obstacle) {
       results.push(failure(tool, `Not run, because ${obstacle}.`));
       continue;
@@ -48,12 +48,12 @@ export async function runBatch<Host extends WorkspaceHost>(
     }
     const runtime = runtimeAt(start);
     runtime.host.signal.throwIfAborted();
-    const stage = calls.slice(start, stageEnd(levels, start));
+    const stage = calls.slice(start, stageEnd(schedule, start));
     const left = budget - results.reduce((sum, { text }) => sum + text.length, 0);
     const share = Math.max(LEAST_SHARE, Math.floor(left / (calls.length - start)));
     const most = Math.max(DEFAULT_BUDGET, budget === BATCH_BUDGET ? 0 : budget);
     const staged =
-      levels[start] === "read"
+      schedule[start] === "parallel"
         ? await runReads(stage, runtime, share * stage.length, most)
         : await runStage(stage, runtime, Math.min(share, most));
     runtime.finished?.(stage, staged);
@@ -66,11 +66,11 @@ export async function runBatch<Host extends WorkspaceHost>(
 function obstacleAfter(
   results: ToolResult[],
   calls: ToolCall[],
-  levels: Level[],
+  schedule: Scheduling[],
   needsSuccess = false,
 ): string | undefined {
-  if (levels[results.length] === "read") return undefined;
-  const failedWrite = results.findIndex((result, index) => !result.ok && levels[index] === "write");
+  if (schedule[results.length] === "parallel") return undefined;
+  const failedWrite = results.findIndex((result, index) => !result.ok && schedule[index] === "changeSet");
   if (failedWrite !== -1) return `call ${failedWrite + 1} was not applied`;
   if (!needsSuccess) return undefined;
   const passedLater = (index: number): boolean =>
@@ -102,14 +102,14 @@ async function runReads<Host extends WorkspaceHost>(
   });
 }
 
-function stageEnd(levels: Level[], start: number): number {
-  const next = (wanted: (level: Level) => boolean): number => {
-    const found = levels.findIndex((level, index) => index > start && wanted(level));
-    return found === -1 ? levels.length : found;
+function stageEnd(schedule: Scheduling[], start: number): number {
+  const next = (wanted: (scheduling: Scheduling) => boolean): number => {
+    const found = schedule.findIndex((scheduling, index) => index > start && wanted(scheduling));
+    return found === -1 ? schedule.length : found;
   };
-  if (levels[start] === "exec") return start + 1;
-  if (levels[start] === "read") return next((level) => level !== "read");
-  return levels.lastIndexOf("write", next((level) => level === "exec") - 1) + 1;
+  if (schedule[start] === "alone") return start + 1;
+  if (schedule[start] === "parallel") return next((scheduling) => scheduling !== "parallel");
+  return schedule.lastIndexOf("changeSet", next((scheduling) => scheduling === "alone") - 1) + 1;
 }
 
 /** Several results as one, each under its header. */

@@ -1,4 +1,4 @@
-import type { Level, ToolCall, ToolResult } from "../../protocol/content/content.ts";
+import type { ToolCall, ToolResult } from "../../protocol/content/content.ts";
 import type { Effect } from "../../protocol/settings/permissions.ts";
 import type { Action } from "../action.ts";
 import type { FileChange } from "../file-change.ts";
@@ -36,9 +36,15 @@ export interface ToolRuntime<Host extends WorkspaceHost = WorkspaceHost> {
   finished?(calls: ToolCall[], results: ToolResult[]): void;
 }
 
-/** An unknown tool may be a mistyped write, so it stops the writes around it. */
-export function levelOf<Host extends WorkspaceHost>(call: ToolCall, runtime: ToolRuntime<Host>): Level {
-  const { level = "write", isCustom } = runtime.tools.get(call.tool) ?? {};
+/** Whether a call runs at once with its neighbours, joins their change set, or waits for them and runs by itself. */
+export type Scheduling = "parallel" | "changeSet" | "alone";
+
+export function schedulingOf<Host extends WorkspaceHost>(call: ToolCall, runtime: ToolRuntime<Host>): Scheduling {
+  const tool = runtime.tools.get(call.tool);
+  // An unknown tool may be a mistyped write, so its failure stops the writes around it.
+  if (!tool) return "changeSet";
+  if (tool.runsAlone) return "alone";
+  if (tool.level === "read") return "parallel";
   // A custom op writes by a command, which cannot join a change set.
-  return isCustom && level === "write" ? "exec" : level;
+  return tool.level === "write" && !tool.isCustom ? "changeSet" : "alone";
 }

@@ -14,7 +14,7 @@ import { callAction, readAction, writeAction } from "./actions.ts";
 import { CheckedWrite } from "./checked-write.ts";
 import { refuseIfHeldBack } from "./held-back.ts";
 import type { WorkspaceHost } from "./host.ts";
-import { levelOf, type ToolRuntime } from "./runtime.ts";
+import { schedulingOf, type ToolRuntime } from "./runtime.ts";
 import { ScreenedFolder } from "./screened-folder.ts";
 
 export const DEFAULT_BUDGET = 40_000;
@@ -48,7 +48,7 @@ export async function runStage<Host extends WorkspaceHost>(
     const abandon = (reason: string): Promise<ToolResult[]> =>
       Promise.all(prepared.map((item) => ("plan" in item ? withoutChanges(item, reason, runtime, budget) : item)));
     const broken = calls.find(
-      (call, index) => !ready.includes(prepared[index] as Ready) && levelOf(call, runtime) !== "read",
+      (call, index) => !ready.includes(prepared[index] as Ready) && schedulingOf(call, runtime) !== "parallel",
     );
     if (broken) return abandon(`Not applied, because a call of ${broken.tool} in the same batch failed.`);
 
@@ -186,7 +186,9 @@ async function withoutChanges<Host extends WorkspaceHost>(
   budget: number,
 ): Promise<ToolResult> {
   const [again] =
-    levelOf(call, runtime) === "read" && plan.level === undefined ? await runStage([call], runtime, budget) : [];
+    schedulingOf(call, runtime) === "parallel" && plan.level === undefined
+      ? await runStage([call], runtime, budget)
+      : [];
   return again ?? failure(plan.summary, reason, details);
 }
 

@@ -7,13 +7,12 @@ export const askUser: AgentTool = defineTool({
   name: "ask_user",
   description:
     "Ask the user a question that you cannot settle yourself, and wait. They may pick a choice or write freely.",
-  // It runs alone and in order, like a command, but asking needs no permission.
-  level: "exec",
+  level: "read",
+  runsAlone: true,
   isRepeatable: true,
   input: z.object({ question: z.string().min(1), choices: z.array(z.string().min(1)).max(9).optional() }),
   prepare: ({ question, choices = [] }, context) => ({
     summary: `ask ${oneLine(question, 80)}`,
-    level: "read",
     execute: async () => ({ text: await context.ask({ text: question, choices }) }),
   }),
 });

@@ -11,8 +11,9 @@ const batch: AgentTool = defineTool({
   description:
     "Run several tool calls in one step, in order. Its writes are all or nothing, under one approval; " +
     "a command after them sees them.",
-  // It runs alone, and each of its calls goes through the gate by itself.
-  level: "exec",
+  // Each call of the batch goes through the gate by itself.
+  level: "read",
+  runsAlone: true,
   isRepeatable: true,
   input: z.strictObject({
     calls: z
@@ -26,7 +27,6 @@ const batch: AgentTool = defineTool({
     if (alone) throw new ToolError(`Call ${alone.tool} by itself, not in a batch.`);
     return {
       summary: `batch of ${plural(calls.length, "call")}`,
-      level: "read",
       execute: async () => joinResults(await runCalls(calls)),
     };
   },

@@ -12,8 +12,9 @@ export const spawnAgents: AgentTool = defineTool({
     "Hand tasks to sub-agents, which work in parallel and report back. Each knows only its prompt, unless " +
     "include_context gives it this conversation too. It pays for wide searches and independent parts; do small things " +
     `yourself, and let no two edit one file.${BUILT_IN_AGENTS.map(({ id, description }) => `\n${id}: ${description}`).join("")}`,
-  // It runs alone, and what the sub-agents do goes through the gate by itself.
-  level: "exec",
+  // What the sub-agents do goes through the gate by itself.
+  level: "read",
+  runsAlone: true,
   isRepeatable: true,
   input: z.strictObject({
     tasks: z
@@ -33,7 +34,6 @@ export const spawnAgents: AgentTool = defineTool({
     });
     return {
       summary: tasks.length > 1 ? plural(tasks.length, "sub-agent") : (tasks[0]?.agent ?? ""),
-      level: "read",
       execute: async () => combined(await delegate(resolved), budget),
     };
   },
