@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { oneLine, plural } from "../../protocol/text.ts";
+import type { CommandOutput } from "../shell/bash.ts";
 import { defineTool, type ToolContext, ToolError, type ToolOutput } from "../tool.ts";
 import { previewCommit } from "./commit-preview.ts";
 import { GitCommand, remarksIn } from "./git-command.ts";
@@ -57,7 +58,7 @@ export const gitCommit = defineTool({
   },
 });
 
-async function receipt(checkout: Checkout, id: string, output: ToolOutput): Promise<ToolOutput> {
+async function receipt(checkout: Checkout, id: string, output: CommandOutput): Promise<ToolOutput> {
   const compared = [await checkout.orEmpty(`${id}^`), id, "--"];
   const [[line], records, { headers, entries }, operation] = await Promise.all([
     commitLines(checkout, ["-1", id, "--"]),

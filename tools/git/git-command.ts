@@ -1,8 +1,8 @@
 import { NOTE_ROOM } from "../budget.ts";
 import { runCommand } from "../programs/run-command.ts";
-import { reportCommand, untilFlooded } from "../shell/bash.ts";
+import { type CommandOutput, reportCommand, untilFlooded } from "../shell/bash.ts";
 import { quote } from "../system-shell.ts";
-import type { ToolContext, ToolOutput } from "../tool.ts";
+import type { ToolContext } from "../tool.ts";
 import type { GitHost } from "./repository/access.ts";
 import type { Checkout } from "./repository/checkout.ts";
 import { findGit } from "./repository/read-git.ts";
@@ -28,12 +28,12 @@ export class GitCommand {
   }
 
   /** Stops at the first step that fails, and gives the output of the last that ran. */
-  async run(): Promise<ToolOutput> {
+  async run(): Promise<CommandOutput> {
     const { context } = this;
     const env = Object.fromEntries(Object.entries(context.env).filter(([name]) => !REDIRECTING.test(name)));
     const capacity = Math.max(NOTE_ROOM, Math.floor(context.budget / 2));
     const onOutput = untilFlooded((text) => context.onOutput(text));
-    let output: ToolOutput = { text: "" };
+    let output: CommandOutput = { text: "", remarks: "" };
     for (const args of this.steps) {
       const command = { program: findGit(env), args, timeoutMs: TIMEOUT_MS, capacity, onOutput };
       const result = await runCommand(command, { ...context, env });
@@ -45,7 +45,6 @@ export class GitCommand {
 }
 
 /** What git and its hooks said on the way to a success. */
-export function remarksIn({ text }: ToolOutput): string[] {
-  const remarks = text.replace(/\n?\[exit code 0\]$/, "").replace(/^\[stderr\]\n/, "");
+export function remarksIn({ remarks }: CommandOutput): string[] {
   return remarks ? [remarks] : [];
 }

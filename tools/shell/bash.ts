@@ -50,25 +50,35 @@ export function untilFlooded(show: (text: string) => void): (text: string) => vo
   };
 }
 
+export interface CommandOutput extends ToolOutput {
+  /** The text without the note of a plain success, and without the label of a lone stderr. */
+  remarks: string;
+}
+
 export function reportCommand(
   { ending, stdout, stderr, leftRunning, note }: CommandResult,
   room: number,
   timeoutMs: number,
   timeoutName: string,
-): ToolOutput {
+): CommandOutput {
   const stderrRoom = Math.min(stderr.length, Math.max(Math.floor(room / 2), room - stdout.length));
+  const out = stdout.text(room - stderrRoom).trimEnd();
+  const errors = stderr.text(stderrRoom).trimEnd();
+  const labelled = stderr.length > 0 && `[stderr]\n${errors}`;
+  const leftOver = leftRunning && "[Background processes keep running; their output is dropped.]";
   const outcome = describeEnding(ending, timeoutMs);
-  const parts = [
-    stdout.text(room - stderrRoom).trimEnd(),
-    stderr.length > 0 && `[stderr]\n${stderr.text(stderrRoom).trimEnd()}`,
-    leftRunning && "[Background processes keep running; their output is dropped.]",
+  const verdict =
     ending.kind === "timeout"
       ? `[${outcome}; its processes were ended. Raise ${timeoutName} if needed.]`
-      : `[${outcome}]`,
-    note,
-  ];
+      : `[${outcome}]`;
   const ok = ending.kind === "exited" && ending.code === 0;
-  return { text: parts.filter(Boolean).join("\n"), outcome, ok, details: detailsOfEnding(ending) };
+  return {
+    text: [out, labelled, leftOver, verdict, note].filter(Boolean).join("\n"),
+    remarks: [out, out ? labelled : errors, leftOver, (!ok || note) && verdict, note].filter(Boolean).join("\n"),
+    outcome,
+    ok,
+    details: detailsOfEnding(ending),
+  };
 }
 
 export function detailsOfEnding(ending: Ending): ToolDetails {
