@@ -6,6 +6,7 @@ import { linesWithin } from "../budget.ts";
 import type { ToolOutput } from "../tool.ts";
 import type { McpPeer } from "./access.ts";
 
+const MOST_LINKS = 100;
 const MOST_IMAGES = 3;
 /** Past this many characters, schemas are given only for a search. */
 const LONGEST_LISTING = 16_000;
@@ -46,7 +47,16 @@ export function describeResult({ content, structuredContent, isError }: CallTool
     parts.push(JSON.stringify(structuredContent));
   }
   const text = middleCut(parts.join("\n"), budget).trim() || "The server's answer is empty.";
-  return { ok: !isError, text, images: images.length > 0 ? images : undefined };
+  const links = content
+    .filter((block) => block.type === "resource_link")
+    .slice(0, MOST_LINKS)
+    .map(({ uri, name }) => ({ url: uri, title: name }));
+  return {
+    ok: !isError,
+    text,
+    images: images.length > 0 ? images : undefined,
+    details: links.length > 0 ? { links } : undefined,
+  };
 }
 
 /** An image that a model can take is added to `images`. A broken one would make every later request fail. */
