@@ -2,9 +2,9 @@ import { constants, copyFile, link, realpath, rm, stat } from "node:fs/promises"
 import type { Env } from "../../protocol/environment.ts";
 import { HearthError, systemCode } from "../../protocol/errors.ts";
 import type { Result, ValidParams } from "../../protocol/methods/methods.ts";
+import { stampOf } from "../../tools/stamp.ts";
 import type { Config } from "../config/config.ts";
 import type { Store } from "../store/store.ts";
-import { stampOf } from "../undo/stamp.ts";
 import { fileExists } from "./jobs/job.ts";
 import type { LogWorker } from "./log-worker.ts";
 

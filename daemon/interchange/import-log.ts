@@ -1,11 +1,11 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { HearthError, messageOf } from "../../protocol/errors.ts";
 import type { Imported, LogProgress } from "../../protocol/methods/logs.ts";
+import { stampOf } from "../../tools/stamp.ts";
 import type { Fingerprint, KnownLog } from "../store/logs.ts";
 import { newId } from "../store/sqlite/ids.ts";
 import type { Store } from "../store/store.ts";
 import type { Subscriptions } from "../streaming/subscriptions.ts";
-import { stampOf } from "../undo/stamp.ts";
 import type { Admitted } from "./common/admission.ts";
 import type { Reading } from "./jobs/read.ts";
 import type { LogWorker } from "./log-worker.ts";

@@ -2,6 +2,7 @@ import type { Stats } from "node:fs";
 import { dirname, join } from "node:path";
 import { LARGEST_WHOLE_FILE } from "../../tools/changes/overlay.ts";
 import { sameBytes } from "../../tools/file-change.ts";
+import { stampOf } from "../../tools/stamp.ts";
 import { hasStrayBytes, withStrayBytesShown } from "../../tools/text/lossless-text.ts";
 import type { CapturedEntry } from "../store/journal/journal.ts";
 import type { Repository } from "./repository.ts";
@@ -13,7 +14,6 @@ import {
   staleFiles,
   statIfPossible,
 } from "./snapshot.ts";
-import { stampOf } from "./stamp.ts";
 
 const MOST_FILES = 5000;
 const MOST_BYTES = 48 * 2 ** 20;

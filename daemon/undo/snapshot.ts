@@ -2,9 +2,9 @@ import { lstatSync, readFileSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { LARGEST_WHOLE_FILE } from "../../tools/changes/overlay.ts";
+import { isSettled, stampOf } from "../../tools/stamp.ts";
 import { encodeLossless, hasStrayBytes } from "../../tools/text/lossless-text.ts";
 import { isBlob, type Repository } from "./repository.ts";
-import { isSettled, stampOf } from "./stamp.ts";
 
 const MOST_FILES = 50_000;
 const MOST_READ = 256 * 2 ** 20;

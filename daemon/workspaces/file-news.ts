@@ -5,10 +5,10 @@ import type { EventBody } from "../../protocol/events/events.ts";
 import { LARGEST_WHOLE_FILE } from "../../tools/changes/overlay.ts";
 import { Folder } from "../../tools/folder.ts";
 import { versionOf } from "../../tools/seen-files.ts";
+import { isSettled, stampOf } from "../../tools/stamp.ts";
 import { LazyWatch } from "../config/watch.ts";
 import type { KnownFile } from "../store/seen-files.ts";
 import type { Store } from "../store/store.ts";
-import { isSettled, stampOf } from "../undo/stamp.ts";
 
 const MOST_CHECKED = 2000;
 const MOST_WATCHED = 64;

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { openStore } from "../../daemon/store/store.ts";
 import { versionOf } from "../../tools/seen-files.ts";
-import { stampOf } from "../../tools/stamp.ts";
+import { settledStampOf } from "../../tools/stamp.ts";
 import { EXTRACTOR_VERSION } from "../../tools/syntax/outline.ts";
 import { ROOT, startHearth, until } from "../support/index.ts";
 import { edit, runTool, utf16 } from "./calls.ts";
@@ -92,18 +92,18 @@ test("a file has a stamp only once it has settled, and an edit that restores its
   const h = await startHearth({ files: { a: "1" } });
   const path = h.path("a");
   utimesSync(path, 1000, 1000);
-  expect(stampOf(path)).toBeUndefined();
+  expect(settledStampOf(path)).toBeUndefined();
 
   const later = vi.spyOn(Date, "now").mockReturnValue(Date.now() + 60_000);
   onTestFinished(() => later.mockRestore());
-  const settled = stampOf(path);
+  const settled = settledStampOf(path);
   const { ctimeMs } = statSync(path);
   expect(settled).toBeDefined();
-  expect(stampOf(path)).toBe(settled);
+  expect(settledStampOf(path)).toBe(settled);
   await until(() => {
     h.write({ a: "2" });
     utimesSync(path, 1000, 1000);
     return statSync(path).ctimeMs !== ctimeMs;
   });
-  expect(stampOf(path)).not.toBe(settled);
+  expect(settledStampOf(path)).not.toBe(settled);
 });

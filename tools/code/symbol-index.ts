@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { versionOf } from "../seen-files.ts";
-import { stampOf } from "../stamp.ts";
+import { settledStampOf } from "../stamp.ts";
 import { type Grammar, languageOf } from "../syntax/languages.ts";
 import { EXTRACTOR_VERSION, type Outline, type OutlineStore } from "../syntax/outline.ts";
 import { parse } from "../syntax/parser.ts";
@@ -25,7 +25,7 @@ let queue: Promise<unknown> = Promise.resolve();
 export async function outlineOfFile(real: string, index: OutlineStore): Promise<Outline> {
   const grammar = languageOf(real);
   if (!grammar) return NO_GRAMMAR;
-  const stamp = stampOf(real);
+  const stamp = settledStampOf(real);
   const last = stamps.get(real);
   const known = last && last.stamp === stamp && index.get(last.key);
   if (known) return known;

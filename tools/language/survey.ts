@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { globFilter } from "../search/list-files.ts";
 import { ripgrep } from "../search/ripgrep.ts";
 import { versionOf } from "../seen-files.ts";
-import { stampOf } from "../stamp.ts";
+import { settledStampOf } from "../stamp.ts";
 import { ToolError, type ToolHost } from "../tool.ts";
 import type { ServerSpec } from "./built-in-servers.ts";
 
@@ -37,7 +37,7 @@ export class Survey {
     const marks = new Map<string, Mark>();
     const changes: DiskChange[] = [];
     for (const real of new Set([...paths, ...fixed])) {
-      const stamp = stampOf(real);
+      const stamp = settledStampOf(real);
       if (stamp === "absent") continue;
       const mark = stamp ? { stamp } : { version: contentOf(real) };
       marks.set(real, mark);
