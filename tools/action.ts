@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import type { Level } from "../protocol/content/content.ts";
 import type { Place } from "./folder.ts";
 
-/** What is about to be done, as the gate judges it and a person is shown it. */
+/** What is about to be done, for the gate to judge and a person to see. */
 export interface Action {
   tool: string;
   level: Level;

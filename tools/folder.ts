@@ -5,7 +5,7 @@ import { systemCode } from "../protocol/errors.ts";
 export interface Place {
   /** Absolute, with every symlink followed. The file need not exist. */
   real: string;
-  /** How results name it: relative inside the working folder, absolute outside. */
+  /** How results name the place: relative inside the working folder, absolute outside. */
   shown: string;
   inside: boolean;
   /** The absolute path that was asked for, where a symlink makes it differ from `real`. */

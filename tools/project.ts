@@ -104,7 +104,7 @@ export type Configured<Kind extends CommandKind> = ProjectCommands[Kind][string]
 };
 export type ConfiguredLists = { [Kind in CommandKind]: Configured<Kind>[] };
 
-/** Its own lists are what is in force: the user's entries, and the project's if it is trusted. */
+/** The inherited lists hold what is in force: the user's entries, and the project's if it is trusted. */
 export interface Project extends ConfiguredLists {
   /** Where commands run and globs start: the folder of `.hearth.json`, or else the repository's root. */
   root: string;

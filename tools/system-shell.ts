@@ -12,7 +12,7 @@ export interface Shell {
 
 const POWERSHELL_ARGS = ["-NoProfile", "-NonInteractive", "-Command"];
 
-/** The shell that runs commands. It is not the user's login shell, since models write bash. */
+/** The shell that runs commands: not the user's login shell, since models write bash. */
 export function findShell(env: Env): Shell {
   if (process.platform === "win32") return findWindowsShell(env);
   const bash = findIn([...searchPath(env), "/bin"], "bash");

@@ -37,7 +37,7 @@ export type ToolContext<Host extends ToolHost = ToolHost> = Host & {
   files: FileView;
   /** How many characters the result may take. A tool cuts its own output to fit, and says how to get the rest. */
   budget: number;
-  /** For `execute` only, when it meets something that the plan could not foresee. Throws a `ToolError` if refused. */
+  /** For an `execute` that meets something that the plan could not foresee. Throws a `ToolError` if refused. */
   authorize(action: Action): Promise<void>;
   /** For a `prepare` that runs programs on the way to a write. Throws a `ToolError` where nothing may be written. */
   requireWritable(tool: string, summary: string): void;
@@ -111,22 +111,22 @@ export function effectOf(plan: Plan, level: Level): ToolEffect {
 
 interface ToolIdentity {
   name: string;
-  /** Its first sentence must stand alone, since lists show no more. */
+  /** The first sentence must stand alone, since lists show no more. */
   description: string;
   /** The permission that a call needs. */
   level: Level;
   /** No other call runs beside this tool's, whatever its level. */
   runsAlone?: true;
-  /** Its name in `hearth batch`, where that is shorter. */
+  /** A shorter name for `hearth batch`. */
   op?: string;
   /** The input's fields in the order of the colon form. The one that ends in `...` may hold colons. */
   args?: string[];
-  /** To keep requests small, the model gets it only inside `batch`, and only while it has the tool named here. */
+  /** To keep requests small, the model gets this tool only inside `batch`, and only beside the tool named here. */
   partOf?: string;
-  /** In a batch, it does not run after a call that failed, unless that call was repeated and passed. */
+  /** In a batch, this tool does not run after a call that failed, unless that call was repeated and passed. */
   needsSuccess?: true;
   /**
-   * Whether a call that has begun may be run again, as after a restart: it has no effect, or finds its earlier work in
+   * Whether a call that has begun may be run again, as after a restart: the tool has no effect, or finds its earlier work in
    * the log. By default only a read may.
    */
   isRepeatable?: boolean;
@@ -135,7 +135,7 @@ interface ToolIdentity {
 export interface Tool<Host extends ToolHost = ToolHost> extends ToolIdentity {
   op: string;
   args: string[];
-  /** It comes from a config file. */
+  /** The tool comes from a config file. */
   isCustom?: true;
   inputSchema(): JsonObject;
   prepare(input: unknown, context: ToolContext<Host>): Plan | Promise<Plan>;
@@ -145,7 +145,7 @@ export interface Tool<Host extends ToolHost = ToolHost> extends ToolIdentity {
 export class ToolError extends Error {}
 
 interface ToolDefinition<Schema extends z.ZodType, Host extends ToolHost> extends ToolIdentity {
-  /** Sessions keep the schema they started with, so it may gain optional fields but never lose or tighten one. */
+  /** Sessions keep the schema they started with, so a schema may gain optional fields but never lose or tighten one. */
   input: Schema;
   prepare(input: z.output<Schema>, context: ToolContext<Host>): Plan | Promise<Plan>;
 }

@@ -15,7 +15,9 @@ export interface ChangeDescription {
   diff: string;
   /** Present if `diff` leaves something out. */
   wholeDiff?: string;
-  /** Equal for the same hunks in the same files, whatever lines they have moved to. It covers what is left out too. */
+  /**
+   * Equal for the same hunks in the same files, whatever lines they have moved to. Covers what `diff` leaves out too.
+   */
   fingerprint: string;
   /** Counts what `diff` leaves out too. */
   stats: DiffStats;

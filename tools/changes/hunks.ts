@@ -14,7 +14,7 @@ export interface Hunk {
   oldLines: number;
   newStart: number;
   newLines: number;
-  /** Its lines, each after its sign, with LFs between them. */
+  /** The hunk's lines, each after its sign, with LFs between them. */
   body: string;
 }
 

@@ -15,7 +15,7 @@ export interface JournalEntry {
   madeFolder: string | undefined;
 }
 
-/** Durable memory of a change set. One that was begun and never settled is reverted when the daemon next starts. */
+/** Durable memory of a change set. A set that was begun and never settled is reverted at the next start. */
 export interface Journal {
   begin(entries: JournalEntry[]): {
     keep(): void;

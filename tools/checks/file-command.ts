@@ -19,7 +19,7 @@ const SIGNALLED = { least: 129, most: 192 };
 
 export type Run = { code: number; stdout: string; stderr: string } | { skipped: string };
 
-/** A validator or a formatter. One that may not run is listed too, so that its files are reported as skipped. */
+/** A validator or a formatter. A command that may not run is listed too, so that its files are reported as skipped. */
 export interface FileCommand<Kind extends "validators" | "formatters"> {
   entry: Configured<Kind>;
   appliesTo(place: Place): boolean;

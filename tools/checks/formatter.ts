@@ -13,7 +13,7 @@ const LEFT_INPUT_UNREAD = 86;
 
 export interface Formatting {
   appliesTo(place: Place): boolean;
-  /** Passes content through each formatter of its file, and writes nothing. One that fails leaves it as it was. */
+  /** Passes content through each formatter of its file, and writes nothing. A formatter that fails changes nothing. */
   apply(place: Place, bytes: Buffer): Promise<{ formatted: Buffer; reports: Report[] }>;
 }
 
@@ -63,7 +63,9 @@ async function filter(
   return hasBroken ? "what it printed does not parse" : formatted;
 }
 
-/** A command that reads the file rather than stdin prints the old content, or a message, which would replace the edit. */
+/**
+ * A command that reads the file rather than stdin prints the old content, or a message, which would replace the edit.
+ */
 function failingIfInputIsLeft(command: string): string {
   return `(\n${command}\n) || exit\nif IFS= read -r rest || [ -n "$rest" ]; then exit ${LEFT_INPUT_UNREAD}; fi`;
 }

@@ -24,7 +24,7 @@ export async function judgeBytes(checks: Check[], changes: FileChange[], waivers
   return unlessStopped(verdicts, "Nothing was written, because the change would bring a new finding.");
 }
 
-/** Notes what the checks find on disk now. The function that it returns judges the disk once the changes are on it. */
+/** Notes what the checks find on disk now. The returned function judges the disk after the write. */
 export async function judgeDisk(
   checks: Check[],
   changes: FileChange[],

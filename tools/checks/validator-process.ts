@@ -21,7 +21,7 @@ export class ValidatorProcess {
     });
   }
 
-  /** Its protocol has no way to tell of progress. */
+  /** The validators' protocol has no way to tell of progress. */
   async isAtWork(): Promise<boolean> {
     return false;
   }

@@ -16,7 +16,7 @@ const NO_GRAMMAR = { skipped: "not in a language that map reads" };
 
 /** Spares reading and hashing a file that has not changed. */
 const stamps = new Map<string, { stamp: string; key: string }>();
-/** Content that the parser gave up on. It stays out of the index, since a busy machine may have been the cause. */
+/** Content that the parser gave up on stays out of the index, since a busy machine may have been the cause. */
 const givenUp = new Map<string, Outline>();
 /** Outlines wait here and not in the parser thread, where another kind of job then has one file ahead of it at most. */
 let queue: Promise<unknown> = Promise.resolve();

@@ -6,7 +6,7 @@ import { versionOf } from "../seen-files.ts";
 import { decodeText, isBinary } from "../text/encoding.ts";
 import { type ReadHost, ToolError } from "../tool.ts";
 
-/** A search that comes down to one file of at most this many bytes shows it, which saves the call to read it. */
+/** A search that comes down to one file of at most this many bytes shows the file, which saves a read. */
 export const SMALL_FILE = 4096;
 
 /**
@@ -23,7 +23,7 @@ export function bytesInHand(place: Place, files: FileView, most = LARGEST_WHOLE_
   return bytes;
 }
 
-/** All of a text file, numbered under its name, if it fits in `room`. It then counts as seen. */
+/** All of a text file, numbered under its name, if it fits in `room`. The file then counts as seen. */
 export function wholeFile(place: Place, bytes: Buffer, room: number, { seen }: ReadHost): string | undefined {
   if (isBinary(bytes)) return undefined;
   const rows = linesOf(decodeText(bytes)).map((line, index) => `${index + 1}\t${line}`);

@@ -7,7 +7,7 @@ const UNSAVED_NOTE =
 const SILENT_NOTE =
   "\n[This is the text on disk. The user's editor does not answer, so it may hold unsaved changes, and no file can be changed until it answers or is closed.]";
 
-/** An editor has not said what it holds. A read can do without that, and a write cannot. */
+/** An editor has not said what it holds. A read can do without the answer, and a write cannot. */
 export class SilentEditor extends ToolError {
   constructor({ shown }: Place) {
     super(

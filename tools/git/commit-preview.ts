@@ -16,9 +16,9 @@ export interface CommitPreview {
   text: string;
   /** Of all that will be committed, shown or not. */
   digest: string;
-  /** Those of the names that must be added first. */
+  /** The names that must be added first. */
   toAdd: string[];
-  /** It concludes a merge or the like, where git commits all of the index or nothing. */
+  /** The commit concludes a merge or the like, where git commits all of the index or nothing. */
   isWhole: boolean;
 }
 

@@ -9,12 +9,12 @@ import { findGit } from "./repository/read-git.ts";
 
 /** A hook may run a whole test suite. */
 const TIMEOUT_MS = 600_000;
-/** These would make git act on another repository than the one that was shown. */
+/** Variables that would make git act on another repository than the one that was shown. */
 const REDIRECTING = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|NAMESPACE|\w+_PATHSPECS)$/;
 
-/** Git commands that act. They run as any command does: with hooks, the user's environment and the sandbox. */
+/** Git commands that act, run as any command is: with hooks, the user's environment and the sandbox. */
 export class GitCommand {
-  /** As a person would type it, for the rules and the approval. */
+  /** The command as a person would type it, for the rules and the approval. */
   readonly text: string;
   private readonly steps: string[][];
 

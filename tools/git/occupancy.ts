@@ -36,7 +36,7 @@ async function visibleProcesses(): Promise<Resident[]> {
       const isOwnQuestion = name === "git" && Number(parent) === process.pid;
       if (!isOwnQuestion) found.push({ cwd, label: `process ${pid}, ${name}` });
     } catch {
-      // It has ended, or is another user's.
+      // The process has ended, or is another user's.
     }
   }
   return found;

@@ -86,7 +86,7 @@ async function pushOf(checkout: Checkout, chosen: string | undefined): Promise<P
     setting("push.default"),
     setting("push.followTags"),
   ]);
-  // The bare name is what rules are written for, but a leading + forces, and config can force or redirect it.
+  // The bare name is what rules are written for, but a leading + forces, and config can force or redirect the push.
   const isPlain = /^\w/.test(branch) && !mapping && style !== "upstream" && style !== "tracking";
   const args = [
     "push",

@@ -13,7 +13,9 @@ import { Checkout, nothingFound, RepoField } from "./repository/checkout.ts";
 import { worktreesOf } from "./worktrees.ts";
 
 const MOST_FILES = 200;
-/** The version of each file that was provided. It lies in git's folder for the worktree, and so goes with it. */
+/**
+ * Records the version of each provided file. The record lies in git's folder for the worktree, and is removed with it.
+ */
 const RECORD = "hearth-provided.json";
 const Provided = z.record(z.string(), z.string());
 
@@ -109,7 +111,7 @@ async function setup(main: Checkout, worktree: Checkout, { git, folder, files }:
   return work;
 }
 
-/** It fails if a file stays, since `git worktree remove` would delete that without asking. */
+/** Teardown fails if a file stays, since `git worktree remove` would delete the file without asking. */
 async function teardown(
   worktree: Checkout,
   provided: Record<string, string>,

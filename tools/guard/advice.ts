@@ -37,7 +37,7 @@ function shellForm(calls: Advised[], folder: string | undefined): string {
     .join("; ");
 }
 
-/** Only if it reads back as the same input. */
+/** The call in the colon form, if that form reads back as the same input. */
 function colonForm({ tool, input }: Advised): string | undefined {
   const args = tool.args
     .map((arg) => input[arg.replace("...", "")] ?? "")

@@ -4,14 +4,14 @@ import type { JsonObject } from "../../protocol/content/content.ts";
 /** A call of one of our tools that does another program's job, provided that `path` is what it `needs`. */
 export interface StandIn {
   tool: string;
-  /** As the other program was given it. */
+  /** The path as the other program was given it. */
   path: string;
   needs: "file" | "folder" | "file or folder" | "file or nothing" | "repository";
   /** Without `path`. */
   input?: JsonObject;
 }
 
-/** Takes a command's arguments. It gives nothing, or throws, if they ask for more than our tools can do. */
+/** Gives nothing, or throws, if a command's arguments ask for more than our tools can do. */
 export type Translation = (args: string[]) => StandIn[] | undefined;
 
 type Options = NonNullable<ParseArgsConfig["options"]>;

@@ -113,7 +113,7 @@ export class Connection {
     return this.send(method, params);
   }
 
-  /** It has reported progress within `ms`, or it has a task open and still answers. */
+  /** Whether the server has reported progress within `ms`, or has a task open and still answers. */
   async isAtWork(ms: number): Promise<boolean> {
     if (performance.now() - this.lastProgressAt < ms) return true;
     return this.tasks.size > 0 && Promise.race([this.ping().then(() => true), sleep(PING_MS, false)]);

@@ -14,7 +14,7 @@ export interface Spot {
 
 export type Locations = Location | (Location | LocationLink)[] | null;
 
-/** Those in files. A server may also name documents that exist only inside it. */
+/** The locations that lie in files. A server may also name documents that exist only in its memory. */
 export function spotsOf(locations: Locations): Spot[] {
   return [locations ?? []].flat().flatMap((each) => {
     const [uri, range] = "uri" in each ? [each.uri, each.range] : [each.targetUri, each.targetSelectionRange];

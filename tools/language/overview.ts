@@ -5,7 +5,7 @@ import { serversOf, startupOf } from "./servers.ts";
 export interface ServerState {
   name: string;
   state: "running" | "installed" | "missing";
-  /** Its command, or how to install it. */
+  /** The server's command, or how to install the server. */
   detail: string;
 }
 

@@ -100,7 +100,7 @@ function aboutSymbol(
   };
 }
 
-/** Asks each server about its own files. One that is skipped does not stop the others. */
+/** Asks each server about its own files. A server that is skipped does not stop the others. */
 async function askEach<File extends { real: string }, Answer>(
   files: File[],
   context: ToolContext<LanguageHost>,

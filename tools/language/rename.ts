@@ -13,7 +13,7 @@ import { askAt, findTarget, openMentions, readTarget } from "./target.ts";
 
 type Edits = Map<string, TextEdit[]>;
 
-/** The server only proposes edits. They become one change set, against the very bytes that it was shown. */
+/** The server only proposes edits. The edits become one change set, against the very bytes that the server saw. */
 export async function planRename(target: string, to: string, context: ToolContext<LanguageHost>): Promise<Plan> {
   const { folder, files } = context;
   const staged = new Map(files.changes().map(({ place, after }) => [place.real, after]));

@@ -33,7 +33,7 @@ export function requireServer({ real, shown }: Place, project: Project): ServerS
   throw new ToolError(`Skipped: no language server reads ${shown}. ${wayOut}`);
 }
 
-/** How to start it, or why it may not or cannot be started. */
+/** How to start a server, or why it may not or cannot be started. */
 export function startupOf(
   server: ServerSpec,
   project: Project,

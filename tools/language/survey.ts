@@ -17,7 +17,7 @@ export interface DiskChange {
 /** A file that is too fresh to have a stamp is known by its content. */
 type Mark = { stamp: string } | { version: string };
 
-/** Finds what has changed on disk since it was last asked. It is asked before every question, and watches nothing. */
+/** Finds what has changed on disk since the last survey. A survey runs before every question; nothing is watched. */
 export class Survey {
   private marks: Map<string, Mark> | undefined;
 

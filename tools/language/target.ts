@@ -158,7 +158,7 @@ function named(dotted: string, symbols: CodeSymbol[]): CodeSymbol[] {
   });
 }
 
-/** One candidate for each definition that they lead to, and that definition itself where it is among them. */
+/** One candidate for each definition that the candidates lead to, preferring the definition itself. */
 async function distinguish(candidates: Found[], context: ToolContext<LanguageHost>, staged?: Staged): Promise<Found[]> {
   const project = context.project();
   const nameOf = (spot: Spot): string => showSpot(spot, context.folder);

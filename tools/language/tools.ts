@@ -53,7 +53,7 @@ function asOp(op: Op, field: string, description: string): Tool<LanguageHost> {
   });
 }
 
-/** The same reads under their own names, for the doors with no model. */
+/** The same reads under their own names, for callers with no model. */
 export const CODE_OPS: Tool<LanguageHost>[] = [
   asOp("diag", "path", "List a language server's errors and warnings for a file or folder."),
   asOp("hover", "target", `Show a symbol's type and documentation. The target is ${FORMS}.`),

@@ -2,7 +2,7 @@ import type { CallToolResult, Tool } from "@modelcontextprotocol/client";
 import type { JsonObject } from "../../protocol/content/content.ts";
 import type { ToolHost } from "../tool.ts";
 
-/** A server that is started, or connected to, only when it is asked something. It fails with a `ToolError`. */
+/** A server that is started, or connected to, only when it is asked something. Its methods throw `ToolError`. */
 export interface McpPeer {
   listTools(): Promise<{ tools: Tool[]; instructions?: string }>;
   callTool(name: string, input: JsonObject): Promise<CallToolResult>;

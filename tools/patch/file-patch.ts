@@ -10,9 +10,9 @@ export interface HunkLine {
 
 export interface Hunk {
   lines: HunkLine[];
-  /** How many lines the patch says come before it. */
+  /** How many lines the patch says come before the hunk. */
   stated?: number;
-  /** Lines that lead to it, outermost first. Only the Begin Patch form has this, and its hunks come in order. */
+  /** Lines that lead to the hunk, outermost first. Only the Begin Patch form has them, and its hunks come in order. */
   anchors?: string[];
   atEnd?: boolean;
 }

@@ -19,7 +19,7 @@ export class CapturedOutput {
     this.bytes += Buffer.byteLength(chunk);
   }
 
-  /** All of it if it fits; else its start, a note, and more of its end, where errors and summaries are. */
+  /** The whole stream if it fits; else its start, a note, and more of its end, where errors and summaries are. */
   text(room = this.capacity): string {
     if (this.length <= room) return this.start;
     const start = head(this.start, Math.floor(room / 3));

@@ -7,7 +7,7 @@ const POLL_MS = 20;
 
 /** Tells a command's processes from any that later get the same pid. */
 export interface ProcessIdentity {
-  /** In the environment of the command and its children. It is recorded before anything starts. */
+  /** A mark in the environment of the command and its children, recorded before anything starts. */
   token: string;
   /** The shell's pid, which is also its process group, and when it started. */
   leader?: { pid: number; startedAt: string };
@@ -42,8 +42,8 @@ export function isGroupAlive(leader: number): boolean {
 }
 
 /**
- * A process is a command's if it has its token, is its leader or descends from it, or shares a group that the command
- * started with one.
+ * A command owns its leader, the leader's descendants, each process with its token, and each process that shares
+ * with any of these a group which the command started.
  */
 function leftoverFinder(identities: ProcessIdentity[]): () => Promise<RunningProcess[]> {
   const keyOf = ({ pid, startedAt }: { pid: number; startedAt: string }) => `${pid} ${startedAt}`;

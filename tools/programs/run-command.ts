@@ -44,9 +44,9 @@ export interface CommandResult {
   stdout: CapturedOutput;
   stderr: CapturedOutput;
   report: string;
-  /** It started something that is still running. */
+  /** The command started something that is still running. */
   leftRunning: boolean;
-  /** For the model, if it failed in the sandbox. */
+  /** For the model, if the command failed in the sandbox. */
   note?: string;
 }
 
@@ -131,7 +131,7 @@ export async function launch(
     identity.leader = { pid, startedAt };
     processes.record(identity);
   });
-  // Its failure is raised where it is awaited, once the command has ended.
+  // A failure is raised where `identified` is awaited, once the command has ended.
   identified.catch(() => {});
   const released = confined && releaseAfter(child, identity, confined.release);
   released?.catch(() => {});

@@ -17,7 +17,7 @@ const OPEN_OBJECT = 0x7b;
 interface Reading {
   framing: Framing;
   largestMib: number;
-  /** Gets each frame that may be a JSON object. It returns false for one that is none, and throws to end the server. */
+  /** Gets each frame that may be a JSON object. Returns false for any other frame, and throws to end the server. */
   onFrame(json: string): boolean;
 }
 

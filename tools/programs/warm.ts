@@ -18,7 +18,7 @@ export interface WarmClient {
   isAtWork(ms: number): Promise<boolean>;
 }
 
-/** Work throws it to have the process replaced, and to be run again with the new one. */
+/** Work throws this error to have the process replaced, and to be run again with the new one. */
 export class Outdated extends Error {}
 
 export interface WarmJob {
@@ -31,11 +31,11 @@ export interface WarmJob {
 
 /** Long-lived processes that all sessions share. Each does one job at a time. */
 export interface WarmPrograms<Client> {
-  /** Whether any has been started that `has` could be true of. */
+  /** Whether any process has been started that `has` could be true of. */
   readonly isUsed: boolean;
-  /** It runs, or it crashed and is due for a restart. */
+  /** Whether the process runs, or has crashed and is due for a restart. */
   has(startup: Startup): boolean;
-  /** Starts it if need be. A `ToolError` tells of a crash or a hang. */
+  /** Starts the process if need be. A `ToolError` tells of a crash or a hang. */
   use<Result>(job: WarmJob, work: (client: Client) => Promise<Result>): Promise<Result>;
 }
 

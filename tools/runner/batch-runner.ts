@@ -15,7 +15,7 @@ const LEAST_SHARE = 600;
 
 export interface BatchOptions {
   budget?: number;
-  /** The results of the first calls, from before a restart. Those are not run again. */
+  /** The results of the first calls, from before a restart. Those calls are not run again. */
   done?: ToolResult[];
   /** Gets the results so far that are not yet in `done`, before each further stage. */
   onProgress?(results: ToolResult[]): Promise<void>;
@@ -23,7 +23,7 @@ export interface BatchOptions {
 
 /**
  * Runs calls in order. Reads that stand together run at once, the writes between two commands are all or nothing,
- * and once a write has failed only reads go on. `runtimeAt` gives the door for the stage that starts at a call.
+ * and once a write has failed only reads go on. `runtimeAt` gives the runtime for the stage that starts at a call.
  */
 export async function runBatch<Host extends WorkspaceHost>(
   calls: ToolCall[],
@@ -79,7 +79,10 @@ function obstacleAfter(
   return failed === -1 ? undefined : `call ${failed + 1} failed`;
 }
 
-/** What small results leave unused goes to the large ones. Only if all do not fit are the largest cut, by their own tools where those may run again. */
+/**
+ * What small results leave unused goes to the large ones. Only if all do not fit are the largest cut, by their own
+ * tools where those may run again.
+ */
 async function runReads<Host extends WorkspaceHost>(
   calls: ToolCall[],
   runtime: ToolRuntime<Host>,

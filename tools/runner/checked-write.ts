@@ -10,7 +10,7 @@ import { versionOf } from "../seen-files.ts";
 import type { Plan } from "../tool.ts";
 import type { WorkspaceHost } from "./host.ts";
 
-/** A change set on its way through the checks and formatters, with what they have said of it. */
+/** A change set on its way through the checks and formatters, with their reports. */
 export class CheckedWrite {
   /** The content that the calls asked for, of each file that a formatter then changed. */
   private readonly reformatted = new Map<string, { asked: Buffer; formatted: Buffer }>();
@@ -96,7 +96,7 @@ export class CheckedWrite {
     };
   }
 
-  /** A caller that knows what it asked for is not behind because a formatter tidied that. */
+  /** A formatter's tidying of a caller's own text does not make the file stale for that caller. */
   updateSeen(): void {
     for (const [real, { asked, formatted }] of this.reformatted) {
       if (this.host.seen.get(real) === versionOf(asked)) this.host.seen.set(real, versionOf(formatted));

@@ -12,7 +12,7 @@ export interface Screen {
   authorize(action: Action): Promise<void>;
 }
 
-/** What one of the doors (a turn, `tools/run`, a batch) lends to the calls that come through it. */
+/** The host, tools, gate and writer that a turn, `tools/run` or a batch gives to its calls. */
 export interface ToolRuntime<Host extends WorkspaceHost = WorkspaceHost> {
   host: Host;
   tools: ReadonlyMap<string, Tool<Host>>;
@@ -22,15 +22,17 @@ export interface ToolRuntime<Host extends WorkspaceHost = WorkspaceHost> {
   authorize(action: Action): Promise<void>;
   /** Absent where reading is always free. */
   screen?(): Screen;
-  /** Throws a `ToolError` to block the call. It is asked again whenever the call is prepared again. */
+  /** Throws a `ToolError` to block the call. Runs again whenever the call is prepared again. */
   beforeTool?(call: ToolCall): Promise<void>;
   /** For a call that was executed. Returns its result, perhaps with more text. */
   afterTool?(call: ToolCall, result: ToolResult): Promise<ToolResult>;
-  /** These calls had begun before a restart, and their results were not recorded. */
+  /** The stage's calls had begun before a restart, and their results were not recorded. */
   hadBegun?: boolean;
   /** Called last thing before anything acts. */
   starting?(summary: string): void;
-  /** Applies a change set, and takes it back if `verify` throws. `onBegin` is called once the write is sure to be tried. */
+  /**
+   * Applies a change set, and takes it back if `verify` throws. `onBegin` is called once the write is sure to be tried.
+   */
   commit(changes: FileChange[], steps?: { onBegin?(): void; verify?(): Promise<void> }): Promise<void>;
   /** For whoever runs a stage to call, once its results are final. */
   finished?(calls: ToolCall[], results: ToolResult[]): void;

@@ -1,7 +1,9 @@
 import type { Effect } from "../../protocol/settings/permissions.ts";
 import { contains, Folder, type Place } from "../folder.ts";
 
-/** One call's view of the folder. It notes the restricted places that the call names, and hides the others from it. */
+/**
+ * One call's view of the folder, which notes the restricted places that the call names and hides all other such places.
+ */
 export class ScreenedFolder extends Folder {
   readonly restricted: Place[] = [];
 

@@ -178,7 +178,7 @@ function summarize(ready: Ready[]): string {
   return [...new Set(ready.map(({ plan }) => plan.summary))].join(", ");
 }
 
-/** A read may have seen changes that will now never happen, so it is run again on its own. */
+/** A read may have seen changes that will now never happen, so the read is run again on its own. */
 async function withoutChanges<Host extends WorkspaceHost>(
   { call, plan, details }: Ready,
   reason: string,

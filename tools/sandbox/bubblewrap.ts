@@ -16,8 +16,8 @@ const ISOLATION = "--unshare-all --cap-drop ALL --as-pid-1 --ro-bind / / --dev /
 /** Where other programs keep their sockets and scratch files. Each command gets empty ones. */
 const PRIVATE_FOLDERS = ["/tmp", "/var/tmp", "/run"];
 /**
- * As process 1 this shell takes all others with it when the program exits. It is deaf to SIGTERM, so they get the same
- * time to clean up as outside, which `--die-with-parent` would deny them.
+ * As process 1, this shell ends all other processes when the program exits. The shell ignores SIGTERM, so they get
+ * the same time to clean up as outside, which `--die-with-parent` would deny them.
  */
 const FIRST_PROCESS = ["/bin/sh", "-c", '"$@"; exit $?', "sandbox"];
 /** `git clean` and `git stash -u` fail on an empty folder that cannot be removed, and leave an ignored one alone. */

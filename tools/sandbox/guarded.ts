@@ -53,7 +53,7 @@ function foldersIn(folder: string): string[] {
   return entries.filter((entry) => entry.isDirectory()).map(({ name }) => join(folder, name));
 }
 
-/** Those in the user's home (`~`) are left out. */
+/** Paths in the user's home (`~`) are left out. */
 function valuesOf(key: string, config: string): string[] {
   const lines = config.matchAll(new RegExp(`^[ \\t]*${key}[ \\t]*=[ \\t]*"?([^"~\\s][^"\\r\\n]*)`, "gim"));
   return [...lines].map(([, value = ""]) => value.trim());

@@ -9,7 +9,7 @@ import type { Sandbox } from "./sandbox.ts";
 export interface Layout {
   writable: string[];
   hidden: string[];
-  /** Read-only although they lie in a writable folder. They may be missing. */
+  /** Paths, perhaps missing, that are read-only although they lie in a writable folder. */
   guarded: string[];
   /** The folders above those that are hidden or guarded. Renaming one would make room for a forgery. */
   pinned: string[];

@@ -4,7 +4,7 @@ import { systemCode } from "../../protocol/errors.ts";
 
 /** Marks a placeholder, so that one left by a killed daemon is known, and removed after the next command. */
 const STICKY = 0o1000;
-/** Git fails on a folder of these names, and this content changes nothing for it. */
+/** Git fails on a folder of these names, and this content changes nothing for git. */
 const AS_FILES = new Map([
   ["commondir", ".\n"],
   ["config.worktree", ""],
@@ -32,7 +32,7 @@ export function holdPlace(path: string): () => void {
     try {
       if (isPlaceholder(path)) (content === undefined ? rmdirSync : rmSync)(path);
     } catch {
-      // It has just been put to use, or will go after a later command.
+      // The placeholder has just been put to use, or will go after a later command.
     }
   };
 }

@@ -27,7 +27,7 @@ export interface Program {
 }
 
 export interface Confined extends Program {
-  /** Call it once all of the program's processes have ended, or if it is never started. */
+  /** To be called once all of the program's processes have ended, or if the program is never started. */
   release(): void;
 }
 

@@ -6,7 +6,7 @@ const ONE_CHARACTER =
 const BOUNDARY = /[$^]|\\[bB]/y;
 const REPEAT = /(?:([*+?])|\{(\d+)(,(\d*))?\})\??/y;
 
-/** Between two characters of a text. Each is empty at that end of it. */
+/** Between two characters of a text. A side is empty where the text starts or ends. */
 export interface Position {
   before: string;
   after: string;
@@ -20,7 +20,7 @@ export interface State {
   depth: number;
   /** The moves that lead here by reading a character. */
   reads: { from: State; character: RegExp }[];
-  /** Those that read nothing. */
+  /** Transitions that read nothing. */
   skips: { from: State; holds?: (position: Position) => boolean }[];
 }
 

@@ -9,7 +9,9 @@ const LONGEST_GLOB = 4096;
 /** With one star and no choices, JavaScript's own engine has next to nothing to try twice, and is ready sooner. */
 const PLAIN = /^(?:\*\*\/)?[^*?+|(){}[\]\\]*(?:\*[^*?+|(){}[\]\\]*)?(?:\/\*\*)?$/;
 
-/** Whether any of the globs matches a path with forward slashes. picomatch gives them their meaning, dot files included. */
+/**
+ * Whether any of the globs matches a path with forward slashes. picomatch gives them their meaning, dot files included.
+ */
 export function globMatcher(globs: string[], { nocase = false } = {}): (path: string) => boolean {
   const matchers = globs.map((glob) => {
     try {

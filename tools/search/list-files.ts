@@ -6,7 +6,9 @@ import { ripgrep } from "./ripgrep.ts";
 /** Judges a path that is relative to the searched folder and has forward slashes. */
 export type PathFilter = (path: string) => boolean;
 
-/** The files under a folder that are neither ignored nor denied, relative to it, in no order. Symlinks are not followed. */
+/**
+ * The files under a folder that are neither ignored nor denied, relative to it, in no order. Symlinks are not followed.
+ */
 export async function listFiles(
   place: Place,
   host: ToolHost,

@@ -25,7 +25,7 @@ export interface RipgrepRun {
   input?: Buffer;
   /** What ends each record of the output. */
   separator: "\n" | "\0";
-  /** Returns whether it wants more. */
+  /** Returns whether more records are wanted. */
   onRecord(record: string): boolean;
 }
 

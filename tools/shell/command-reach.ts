@@ -11,11 +11,11 @@ export interface CommandReach {
   commands: string[][];
   /** The targets of its redirects. */
   written: string[];
-  /** False if it may do more. */
+  /** False if the command may do more. */
   isUnderstood: boolean;
   /** Where it is not understood: every name that it could run a program by, if that much is certain. */
   programs: Set<string> | undefined;
-  /** Where it is not understood: whether it still reaches no file but those that its words name. */
+  /** For a command that is not understood: whether it still reaches only the files that its words name. */
   showsItsPaths: boolean;
 }
 

@@ -5,13 +5,13 @@
  */
 export interface HarmlessOptions {
   options: string;
-  /** Its options are words after one dash, and do not cluster. */
+  /** The program's options are words after one dash, and do not cluster. */
   singleDash?: boolean;
   /** What follows `--` goes to a script or a test program. */
   passesOn?: boolean;
   /** An operand like this can run a program too. */
   harmfulOperand?: RegExp;
-  /** Its first operand is a script, which is harmless if it is like this. */
+  /** The program's first operand is a script, which is harmless if it matches this pattern. */
   script?: RegExp;
 }
 

@@ -60,7 +60,9 @@ export class Job {
     return omitted > 0 ? `[${omitted} earlier characters left out.]\n${text}` : text;
   }
 
-  /** Waits until `text` is in the unread output, and says if it is. The job's end, the time or a cancel end the wait. */
+  /**
+   * Waits until `text` is in the unread output, and says if it is. The job's end, the time or a cancel end the wait.
+   */
   async waitFor(text: string | undefined, timeoutMs: number, cancel: AbortSignal): Promise<boolean> {
     const isThere = () => text !== undefined && this.output.includes(text, this.output.length - this.unread);
     const over = new AbortController();
@@ -93,7 +95,7 @@ export class Job {
       { ...host, processes, signal: this.stopping.signal },
     );
     if (ending.kind === "cancelled") return { outcome: "stopped", ok: true, details: detailsOfEnding(ending) };
-    // Otherwise they would run on where no list shows them.
+    // Leftover processes would otherwise run on where no list shows them.
     if (leftRunning) await endProcesses([...started]);
     const outcome = `${describeEnding(ending, 0)}${leftRunning ? "; what it started with & was ended" : ""}`;
     return { outcome, note, ok: ending.kind === "exited" && ending.code === 0, details: detailsOfEnding(ending) };

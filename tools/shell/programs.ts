@@ -5,7 +5,7 @@ const FILTERS = names("basename cat cmp cut diff dirname du echo false grep head
 const TEST_RUNNERS = names("jest mocha phpunit pytest rspec vitest");
 const WITH_SUBCOMMANDS = names("bun cargo deno dotnet git go gradle make mvn npm pnpm swift yarn");
 
-/** Their arguments are another command, or decide what is destroyed or published. */
+/** Subcommands whose arguments are another command, or decide what is destroyed or published. */
 const OPEN_ENDED_SUBCOMMANDS = names(
   "bisect branch checkout clean config difftool dlx eval exec explore filter-branch node publish push rebase " +
     "reset restore rm stash submodule switch tool workspace workspaces x",
@@ -35,7 +35,7 @@ const WRAPPERS = names(
 );
 /** What these run is completed by a file, their input or an earlier command. */
 const INDIRECT = names("alias eval hash parallel source xargs");
-/** These take an argument for an option, a sum or a variable's name, any of which can hold a command. */
+/** Programs that take an argument for an option, a sum or a variable's name, any of which can hold a command. */
 const EVALUATORS = names(". find getopts read wait");
 const ALWAYS_EVALUATING = names(
   "[[ bind compgen complete declare enable fc let local mapfile readarray readonly typeset",

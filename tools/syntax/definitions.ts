@@ -6,7 +6,7 @@ export interface Definition {
   name: Node | null | undefined;
   /** How it is shown, where the name alone says too little. */
   label?: string;
-  /** All of it, where that is more than the node that was found. */
+  /** The whole definition, where that is more than the node that was found. */
   whole?: Node;
 }
 

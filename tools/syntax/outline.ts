@@ -3,11 +3,13 @@ export interface CodeSymbol {
   /** `function`, `method`, or the language's own word, such as `class`, `impl` or `trait`. */
   kind: string;
   name: string;
-  /** How many other symbols enclose it. */
+  /** How many other symbols enclose this symbol. */
   depth: number;
   line: number;
   endLine: number;
-  /** Where its own name starts, without any qualifier. The column is in UTF-16 units from 0, as language servers count. */
+  /**
+   * Where its own name starts, without any qualifier. The column is in UTF-16 units from 0, as language servers count.
+   */
   nameAt: [line: number, column: number];
 }
 

@@ -18,7 +18,7 @@ export function parse<Name extends JobName>(name: Name, input: JobInput<Name>): 
 class ParserThread {
   private readonly worker = new Worker(join(import.meta.dirname, "parser-worker.cjs"));
   private readonly waiting = new Map<number, { resolve(output: unknown): void; reject(error: Error): void }>();
-  /** Ending the thread is the only way to get WebAssembly memory back. It also ends a job that is stuck. */
+  /** Ending the thread is the only way to get WebAssembly memory back, or to stop a job that is stuck. */
   private readonly silence = setTimeout(() => this.end(new Error("The parser did not answer.")), IDLE_MS).unref();
   private nextId = 0;
   hasEnded = false;

@@ -20,7 +20,7 @@ export function showNearest(text: string, wanted: string, budget: number): strin
   return lines.join("\n");
 }
 
-/** The lines of `text` that look most like `wanted`. They are only ever shown; no edit is made on a loose match. */
+/** The lines of `text` that look most like `wanted`. The lines are only shown; no edit is made on a loose match. */
 function nearestText(text: string, wanted: string): { line: number; text: string } | undefined {
   const lines = text.split(/\r?\n/, MOST_LINES);
   const actual = lines.map(essenceOf);

@@ -14,7 +14,7 @@ export interface Replacement extends Span {
   text: string;
 }
 
-/** A file opened for editing. It is decoded without loss, so whatever lies outside a span keeps its bytes. */
+/** A file opened for editing and decoded without loss, so whatever lies outside a span keeps its bytes. */
 export class SourceText {
   /** What follows the mark. */
   readonly text: string;
@@ -62,7 +62,7 @@ export class SourceText {
     return this.replaceEach(spans.map((span) => ({ ...span, text: whole })));
   }
 
-  /** The file with these ordered replacements made. Their LFs become the line ends used there. */
+  /** The file with these ordered replacements made. An LF in new text becomes the line end used at that place. */
   replaceEach(replacements: Replacement[]): Buffer {
     const lineEndNear = lineEndFinder(this.text);
     const pieces: string[] = [];

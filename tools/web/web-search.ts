@@ -7,7 +7,7 @@ import type { Hit, SearchEngine } from "./search-engines.ts";
 
 const MOST_HITS = 10;
 
-/** It asks nothing: the user switched it on, and a query goes only to the engine that they chose. */
+/** A search needs no approval: the user switched the tool on, and a query goes only to the engine that they chose. */
 export function webSearch(engine: SearchEngine): Tool<WebHost> {
   return defineTool({
     name: "web_search",

@@ -5,7 +5,7 @@ import { PLAIN_DIFF } from "./read-git.ts";
 export interface FileDiff {
   name: string;
   text: string;
-  /** The caller may not see it, under its name or its old one. */
+  /** The caller may not see the file, under its new or its old name. */
   isWithheld: boolean;
 }
 

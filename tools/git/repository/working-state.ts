@@ -21,7 +21,7 @@ export interface WorkingState {
 /** How many fields of `--porcelain=v2` stand before the name, by the record's type. */
 const FIELDS: Record<string, number> = { "1": 8, "2": 9, u: 10, "?": 1 };
 
-/** With names, it lists the files of an untracked folder one by one. */
+/** With `names`, the files of an untracked folder are listed one by one. */
 export async function workingState(checkout: Checkout, names: string[] = []): Promise<WorkingState> {
   const options = ["--porcelain=v2", "-z", "--branch", "--ahead-behind", "--ignore-submodules=dirty"];
   const untracked = `--untracked-files=${names.length > 0 ? "all" : "normal"}`;
