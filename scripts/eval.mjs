@@ -1,4 +1,4 @@
-// Usage: npm run eval -- SOURCE --out FOLDER. docs/evaluation.md has the rest.
+// Usage: npm run eval -- SOURCE --out FOLDER. docs/inside/evaluation.md has the rest.
 import { importSource } from "./import-source.mjs";
 
 // npm runs scripts in the package's folder, but paths are meant from where the command was typed.

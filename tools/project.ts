@@ -80,7 +80,7 @@ const Alias = z.preprocess(
   z.strictObject({ description, args, ops: z.array(Step).min(1) }),
 );
 
-/** The part of a config file that runs things. `docs/projects.md` explains it. */
+/** The part of a config file that runs things. `docs/guides/projects.md` explains it. */
 export const ProjectCommands = z.object({
   validators: z.record(Name, Validator).default({}),
   formatters: z.record(Name, Formatter).default({}),

@@ -10,7 +10,7 @@ const NO_REASONING: Quirks = { efforts: [], takesTemperature: true };
 /** Preferred where Ollama has it, and assumed where Ollama cannot be asked. */
 export const OLLAMA_MODEL = "gpt-oss:20b";
 
-/** With no provider chosen, the first whose key is set is used. `docs/openai-compatible.md` explains the quirks. */
+/** With no provider chosen, the first whose key is set is used. `docs/reference/model-apis.md` explains the quirks. */
 export const BUILT_IN_PROVIDERS: Record<string, ProviderProfile> = {
   anthropic: {
     wire: "anthropic",

@@ -19,7 +19,7 @@ export type { FilesUndone } from "./entry.ts";
 export type { ContextPart, SessionInfo } from "./sessions.ts";
 export type { TypedOp } from "./tools.ts";
 
-/** The one table behind validation, the library's types, the JSON Schema and `docs/protocol.md`. */
+/** The one table behind validation, the library's types, the JSON Schema and `docs/reference/protocol.md`. */
 export const METHODS = {
   ...DAEMON_METHODS,
   ...CONFIG_METHODS,

@@ -7,50 +7,75 @@ import { HttpUrl, ProviderProfile } from "./provider-profile.ts";
 const positive = z.int().positive();
 const ProviderName = z.string().regex(/^[\w-]+$/, "a provider's name has only letters, digits, _ and -");
 
-/** Every config key. `docs/settings.md` explains them. */
+/** Every config key. `npm run generate` writes the descriptions into `docs/reference/settings.md`. */
 export const Settings = z.strictObject({
-  provider: ProviderName,
-  providers: z.record(ProviderName, ProviderProfile),
-  model: z.string().min(1),
-  agentModels: z.record(z.string(), z.string().min(1)),
-  effort: z.enum(EFFORTS),
-  maxTokens: positive,
-  maxIterations: positive,
-  showThinking: z.boolean(),
-  webSearch: z.boolean(),
-  guard: z.enum(["off", "shell", "all"]),
-  searxngURL: HttpUrl.optional(),
-  braveKey: z.string().trim().regex(/^\S+$/, "must be one word").optional(),
-  braveURL: HttpUrl.optional(),
-  autoApprove: z.boolean(),
-  mode: Mode,
-  permissions: RuleLists,
-  sandboxAutoApprove: z.boolean(),
-  theme: z.enum(["auto", "dark", "light"]),
-  baseURL: HttpUrl.optional(),
-  apiKey: z.string().trim().min(1).optional(),
-  fallbacks: z.union([z.boolean(), z.array(z.string().min(1))], 'give true, false or a list such as ["MODEL"]'),
-  passKeysToCommands: z.boolean(),
-  denyPaths: z.array(z.string().min(1)),
-  extraFolders: z.array(z.string().regex(/^(\/|~|\w:)/, "give an absolute path")),
+  provider: ProviderName.describe("The provider of the model. If unset, your keys decide."),
+  providers: z.record(ProviderName, ProviderProfile).describe("Your own providers, and changes to the built-in ones."),
+  model: z.string().min(1).describe("The model's name. Each provider has its own default."),
+  agentModels: z
+    .record(z.string(), z.string().min(1))
+    .describe('A model for each sub-agent, such as `{"reader": "claude-haiku-5-5"}`.'),
+  effort: z.enum(EFFORTS).describe("How hard the model thinks."),
+  maxTokens: positive.describe("The longest reply, in tokens."),
+  maxIterations: positive.describe("The most requests in one turn."),
+  showThinking: z.boolean().describe("Show the model's thinking."),
+  webSearch: z.boolean().describe("Let the model search the web."),
+  guard: z
+    .enum(["off", "shell", "all"])
+    .describe("What the hook for Claude Code steers: nothing, its shell, or its file tools too."),
+  searxngURL: HttpUrl.optional().describe("A SearXNG server, for web search with providers other than Anthropic."),
+  braveKey: z
+    .string()
+    .trim()
+    .regex(/^\S+$/, "must be one word")
+    .optional()
+    .describe("A Brave Search key, for web search with providers other than Anthropic."),
+  braveURL: HttpUrl.optional().describe("Where Brave searches go, if not to Brave itself."),
+  autoApprove: z.boolean().describe("`--yolo` for every turn."),
+  mode: Mode.describe("What the model may do without asking."),
+  permissions: RuleLists.describe("Lists of rules under `allow`, `ask` and `deny`."),
+  sandboxAutoApprove: z.boolean().describe("Run sandboxed commands without asking, unless a rule says otherwise."),
+  theme: z.enum(["auto", "dark", "light"]).describe("The terminal's background. `auto` goes by `COLORFGBG`."),
+  baseURL: HttpUrl.optional().describe("Anthropic's address. Another provider's goes under `providers`."),
+  apiKey: z.string().trim().min(1).optional().describe("Anthropic's key. Another provider's goes under `providers`."),
+  fallbacks: z
+    .union([z.boolean(), z.array(z.string().min(1))], 'give true, false or a list such as ["MODEL"]')
+    .describe("Let another model go on after a refusal: `true`, or a list of models."),
+  passKeysToCommands: z.boolean().describe("Leave the model's keys in the environment of commands."),
+  denyPaths: z.array(z.string().min(1)).describe("Files that no file tool may touch. Your list replaces the default."),
+  extraFolders: z
+    .array(z.string().regex(/^(\/|~|\w:)/, "give an absolute path"))
+    .describe("Where `hearth batch` and `tools/run` may go outside the working folder."),
   worktreeFiles: z
     .array(z.string().regex(/^(?![/~]|\w:|(.*\/)?\.\.(\/|$))./, "give a path inside the repository"))
-    .max(50),
-  sandbox: z.boolean(),
-  sandboxNetwork: z.boolean(),
-  sandboxFolders: z.array(z.string().regex(/^(\/|~$|~\/)/, "give an absolute path")),
-  contextWindow: positive.optional(),
-  prices: z.record(z.string(), Price).optional(),
-  sessionBudgetUsd: z.number().min(0).optional(),
-  dailyBudgetUsd: z.number().min(0).optional(),
-  cacheTtl: z.enum(["5m", "1h"]),
-  keepWarmUsd: z.number().min(0),
-  compactAt: z.number().min(0.1).max(1),
-  firstByteSeconds: z.number().positive().max(86_400),
-  streamIdleSeconds: z.number().positive().max(86_400),
-  maxRetries: z.int().min(0).max(100),
-  journalMegabytes: z.number().positive(),
-  idleExitSeconds: z.number().min(0).max(2_000_000),
+    .max(50)
+    .describe("Ignored files, such as `.env`, to copy into a new worktree."),
+  sandbox: z.boolean().describe("Confine commands in the sandbox."),
+  sandboxNetwork: z.boolean().describe("Let sandboxed commands use the network, this machine's own ports included."),
+  sandboxFolders: z
+    .array(z.string().regex(/^(\/|~$|~\/)/, "give an absolute path"))
+    .describe("More folders that sandboxed commands may write in, such as `~/.npm`. They must exist."),
+  contextWindow: positive
+    .optional()
+    .describe("The model's window in tokens, where Hearth does not know it or you want less."),
+  prices: z
+    .record(z.string(), Price)
+    .optional()
+    .describe("Your own prices, by model, in US dollars for a million tokens."),
+  sessionBudgetUsd: z.number().min(0).optional().describe("The most that one session may cost."),
+  dailyBudgetUsd: z
+    .number()
+    .min(0)
+    .optional()
+    .describe("The most that all sessions together may cost in a day, from local midnight."),
+  cacheTtl: z.enum(["5m", "1h"]).describe("How long Anthropic keeps the prompt cache."),
+  keepWarmUsd: z.number().min(0).describe("What a waiting turn may spend to keep the prompt cache."),
+  compactAt: z.number().min(0.1).max(1).describe("The share of the window at which a conversation is compacted."),
+  firstByteSeconds: z.number().positive().max(86_400).describe("How long a reply may take to begin."),
+  streamIdleSeconds: z.number().positive().max(86_400).describe("How long a reply may fall silent."),
+  maxRetries: z.int().min(0).max(100).describe("How often a failed request is tried again."),
+  journalMegabytes: z.number().positive().describe("How much old file content is kept for undo."),
+  idleExitSeconds: z.number().min(0).max(2_000_000).describe("When an idle daemon exits. 0 means never."),
 });
 export type Settings = z.infer<typeof Settings>;
 

@@ -1,19 +1,14 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { command as run } from "../../client/cli/commands/run.ts";
-import { COMMANDS } from "../../client/cli/commands.ts";
-import { DEFAULT_SETTINGS, PROJECT_KEYS, Settings } from "../../protocol/settings/settings.ts";
-import { BUILT_IN_COMMANDS } from "../../protocol/settings/slash-commands.ts";
 
 const ROOT = join(import.meta.dirname, "../..");
-const PAGES = readdirSync(join(ROOT, "docs"))
+const PAGES = readdirSync(join(ROOT, "docs"), { recursive: true })
   .filter((name) => name.endsWith(".md"))
   .map((name) => `docs/${name}`);
 
 const prose = (page) => readFileSync(join(ROOT, page), "utf8").replace(/^```.*?^```/gms, "");
 const captures = (text, pattern) => [...text.matchAll(pattern)].map((match) => match[1]);
-const missing = (names, text, start) => names.filter((name) => !new RegExp(`\`${start}${name}[\` ]`).test(text));
 
 /** As GitHub makes them. */
 const anchors = (page) =>
@@ -25,7 +20,7 @@ const anchors = (page) =>
   );
 
 test("every relative link and anchor resolves", () => {
-  const links = ["README.md", ...PAGES].flatMap((page) =>
+  const links = ["README.md", "AGENTS.md", ...PAGES].flatMap((page) =>
     captures(prose(page), /\]\((?!\w+:)([^)]+)\)/g).map((link) => ({ page, link })),
   );
   const dead = links.filter(({ page, link }) => {
@@ -37,25 +32,20 @@ test("every relative link and anchor resolves", () => {
   expect(dead).toEqual([]);
 });
 
-test("the README's table lists each page once", () => {
-  expect(captures(prose("README.md"), /^\| \[.+?\]\((docs\/.+?)\)/gm).sort()).toEqual(PAGES.toSorted());
+test("the contents list each page once", () => {
+  const listed = captures(prose("docs/README.md"), /^\| \[.+?\]\((.+?)\)/gm).map((path) => `docs/${path}`);
+  expect([...listed, "docs/README.md"].sort()).toEqual(PAGES.toSorted());
 });
 
-test("each setting has one row, with its default", () => {
-  const [tables, inProject] = prose("docs/settings.md").split(/^## In a .*/m);
-  const rows = [...tables.matchAll(/^\| (`.+?`) \|(.*?)\|/gm)].flatMap(([, keys, shown]) =>
-    captures(keys, /`(\w+)`/g).map((key) => [key, shown.replaceAll("`", "").trim()]),
+test("every page that the source or the manual names by its path exists", () => {
+  const sources = ["protocol", "tools", "daemon", "client", "scripts", "test/eval"].flatMap((folder) =>
+    readdirSync(join(ROOT, folder), { recursive: true })
+      .filter((name) => /\.(ts|mjs|cjs)$/.test(name))
+      .map((name) => `${folder}/${name}`),
   );
-  expect(rows.map(([key]) => key).sort()).toEqual(Object.keys(Settings.shape).sort());
-
-  // The default model depends on the provider, so its row is a link.
-  const plain = Object.entries(DEFAULT_SETTINGS).filter(([key, value]) => typeof value !== "object" && key !== "model");
-  expect(Object.fromEntries(rows)).toMatchObject(Object.fromEntries(plain.map(([key, value]) => [key, `${value}`])));
-  expect(missing(PROJECT_KEYS, inProject, "")).toEqual([]);
-});
-
-test("every command, turn flag and slash command is mentioned", () => {
-  expect(missing(Object.keys(COMMANDS), prose("docs/cli.md"), "hearth ")).toEqual([]);
-  expect(missing(Object.keys(run.flags), prose("docs/cli.md"), "--")).toEqual([]);
-  expect(missing(BUILT_IN_COMMANDS, prose("docs/terminal.md"), "/")).toEqual([]);
+  const named = [...sources, ...PAGES, "AGENTS.md"].flatMap((file) =>
+    captures(prose(file), /(?<![\w.])(docs\/[\w/-]+\.md)/g).map((path) => ({ file, path })),
+  );
+  expect(named).not.toEqual([]);
+  expect(named.filter(({ path }) => !PAGES.includes(path))).toEqual([]);
 });

@@ -1,4 +1,4 @@
-// `npm run eval`: real tasks against a live model. See docs/evaluation.md.
+// `npm run eval`: real tasks against a live model. See docs/inside/evaluation.md.
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { Cost } from "../../protocol/content/cost.ts";
@@ -53,7 +53,9 @@ async function evaluate(options: Options, stop: AbortController): Promise<number
     card.spentUsd += knownUsd;
     saveScorecard(out, card);
     if (usd === null)
-      stop.abort(new Error(`No limit on money can hold: set \`prices\` for ${model.name.model} (docs/cost.md).`));
+      stop.abort(
+        new Error(`No limit on money can hold: set \`prices\` for ${model.name.model} (docs/guides/cost.md).`),
+      );
   };
 
   console.log(`${model.name.model} at ${model.name.host}, for up to ${dollars(totalUsd)}`);

@@ -11,7 +11,7 @@ test("the generated documents match the method table", async () => {
   await expect(`${JSON.stringify(protocolSchema(), null, 1)}\n`, FIX).toMatchFileSnapshot(
     "../../docs/protocol.schema.json",
   );
-  await expect(protocolReference(), FIX).toMatchFileSnapshot("../../docs/protocol.md");
+  await expect(protocolReference(), FIX).toMatchFileSnapshot("../../docs/reference/protocol.md");
 });
 
 test("what the daemon sends fits the contract, with no field left out of it", async () => {

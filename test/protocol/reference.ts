@@ -1,13 +1,14 @@
-// Renders docs/protocol.md from the protocol's JSON Schema.
+// Renders docs/reference/protocol.md from the protocol's JSON Schema.
 import { protocolSchema } from "../../protocol/methods/json-schema.ts";
+import { table } from "../docs/markdown.ts";
 
 const INTRODUCTION = `# Protocol
 
 <!-- Generated from protocol/ by \`npm run generate\`. -->
 
-The daemon speaks JSON-RPC 2.0 on the socket that \`hearth daemon status --json\` names.
-[protocol.schema.json](protocol.schema.json) has all of this page as JSON Schema, and
-[client/examples](../client/examples) has two small clients.
+To write a client in any language, speak JSON-RPC 2.0 on the socket that \`hearth daemon status --json\` names.
+[protocol.schema.json](../protocol.schema.json) has all of this page as JSON Schema, and
+[client/examples](../../client/examples) has two small clients.
 
 A connection's first byte picks its framing. \`C\` or \`c\` means \`Content-Length\` headers, as in LSP. Anything else means
 one message a line; split on \`\\n\` alone. Params go by name, and batch arrays are refused. A client may half-close: it
@@ -42,17 +43,13 @@ function fieldsOf({ properties = {}, required = [] }) {
   return Object.entries(properties).map(([name, field]) => [`\`${name}${required.includes(name) ? "" : "?"}\``, field]);
 }
 
-function table(headings: string[], rows: unknown[][]): string {
-  return [headings, headings.map(() => "---"), ...rows].map((row) => `| ${row.join(" | ")} |`).join("\n");
-}
-
 function fieldTable(heading: string, schema): string {
   if (schema.$ref) return `${heading}: ${typeOf(schema)}.`;
   const rows = fieldsOf(schema).map(([name, field]) => {
     const byDefault = "default" in field && `Default: \`${JSON.stringify(field.default)}\`.`;
     return [name, typeOf(field), [field.description, byDefault].filter(Boolean).join(" ")];
   });
-  return rows.length > 0 ? table([heading, "Type", "Notes"], rows) : "";
+  return table([heading, "Type", "Notes"], rows);
 }
 
 function methodSection([name, { description, userOnly, params, result }]): string[] {
@@ -74,7 +71,15 @@ function eventSection([
   return [`### ${type}`, schema.description, fieldTable("Field", { ...schema, properties })];
 }
 
+/** The page of settings has the fields of these types. */
+const SETTINGS = {
+  SessionSettings: "Any of [the settings](settings.md) that a session may set.",
+  ProviderProfile: "Any of [the provider keys](settings.md#provider-keys) and [quirks](settings.md#quirks).",
+  Quirks: "Any of [the quirks](settings.md#quirks).",
+};
+
 function typeSection([name, schema]): string[] {
+  if (name in SETTINGS) return [`### ${name}`, SETTINGS[name]];
   const variants = schema.oneOf?.map(
     (variant) =>
       `- ${fieldsOf(variant)
@@ -117,7 +122,7 @@ export function protocolReference(): string {
       Object.entries(errors).map(([name, { code, meaning }]) => [code, name, meaning]),
     ),
     "## Limits",
-    "`initialize` announces these, and [daemon.md](daemon.md) says what happens past each.",
+    "`initialize` announces these, and [the daemon's page](daemon.md#limits) says what happens past each.",
     table(
       ["Limit", "Value"],
       Object.entries(limits).map(([name, value]) => [`\`${name}\``, value]),

@@ -5,7 +5,7 @@ import type { Pipes } from "../programs/warm.ts";
 
 const Answer = z.object({ id: z.number(), findings: z.array(z.string()) });
 
-/** A validator that stays running. `docs/checks.md` gives the protocol. */
+/** A validator that stays running. `docs/guides/checks.md` gives the protocol. */
 export class ValidatorProcess {
   private lastId = 0;
   private onFindings: (findings: string[]) => void = () => {};
