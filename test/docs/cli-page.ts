@@ -22,9 +22,12 @@ function flagsOf(name: string, flags, runFlags): string[] {
   ];
 }
 
-/** The help indents its lists, and aligns their columns. */
-const paragraphs = (details = "") =>
-  details.split("\n\n").map((text) => (/^ {2}/m.test(text) ? `\`\`\`text\n${text}\n\`\`\`` : escaped(text)));
+/** The help indents its lists of verbs and forms. Its prose is left to the guides. */
+const listsIn = (details = "") =>
+  details
+    .split("\n\n")
+    .filter((text) => /^ {2}/m.test(text))
+    .map((text) => `\`\`\`text\n${text}\n\`\`\``);
 
 export async function cliPage(): Promise<string> {
   const { flags: runFlags } = (await COMMANDS.run.load()).command;
@@ -34,13 +37,13 @@ export async function cliPage(): Promise<string> {
       return [
         `### hearth ${name}`,
         `${about}: ${usage.split(/\n +/).map(code).join(" or ")}`,
-        ...paragraphs(details),
+        ...listsIn(details),
         ...flagsOf(name, flags, runFlags),
       ];
     }),
   );
   return page("Commands", "client/", [
-    "Look up a command of `hearth` and its flags, or a [slash command](#slash-commands). `hearth COMMAND --help` adds an\nexample.",
+    "Look up a command of `hearth` and its flags, or a [slash command](#slash-commands). `hearth COMMAND --help` explains more,\nwith an example. Where a session's `[ID]` is left out, the folder's latest session is meant.",
     "## The command line",
     ...sections.flat(),
     "## Slash commands",

@@ -49,14 +49,15 @@ function fieldTable(heading: string, schema): string {
     const byDefault = "default" in field && `Default: \`${JSON.stringify(field.default)}\`.`;
     return [name, typeOf(field), [field.description, byDefault].filter(Boolean).join(" ")];
   });
-  return table([heading, "Type", "Notes"], rows);
+  if (rows.some(([, , notes]) => notes)) return table([heading, "Type", "Notes"], rows);
+  return rows.length > 0 ? `${heading}: ${rows.map(([name, type]) => `${name} (${type})`).join(", ")}.` : "";
 }
 
 function methodSection([name, { description, userOnly, params, result }]): string[] {
   return [
     `### ${name}`,
     description + (userOnly ? " Not for agents." : ""),
-    fieldTable("Param", params),
+    fieldTable("Params", params),
     fieldTable("Result", result),
   ];
 }
@@ -68,7 +69,7 @@ function eventSection([
     ...schema
   },
 ]): string[] {
-  return [`### ${type}`, schema.description, fieldTable("Field", { ...schema, properties })];
+  return [`### ${type}`, schema.description, fieldTable("Fields", { ...schema, properties })];
 }
 
 /** The page of settings has the fields of these types. */
@@ -89,7 +90,7 @@ function typeSection([name, schema]): string[] {
   return [
     `### ${name}`,
     schema.description ?? "",
-    variants ? `One of:\n\n${variants.join("\n")}` : fieldTable("Field", schema),
+    variants ? `One of:\n\n${variants.join("\n")}` : fieldTable("Fields", schema),
   ];
 }
 
@@ -103,17 +104,17 @@ export function protocolReference(): string {
     ...Object.entries(callbacks).flatMap(methodSection),
     "## Events",
     "A `session/event` notification has a `type`, the fields of that type, and these:",
-    fieldTable("Field", envelope),
+    fieldTable("Fields", envelope),
     ...Object.entries(events).flatMap(eventSection),
     "## Deltas",
     "`session/delta` notifications are live only. The event that follows them holds their whole text. A delta may end in half of a surrogate pair, so join them before decoding.",
-    fieldTable("Field", delta),
+    fieldTable("Fields", delta),
     "## Who is there",
     "A subscriber that is an `approver` gets a `session/clients` notification whenever another comes or goes.",
-    fieldTable("Field", clients),
+    fieldTable("Fields", clients),
     "## Progress",
     "While a `log/` method runs, its caller gets four `log/progress` notifications a second. To cancel it, disconnect.",
-    fieldTable("Field", logProgress),
+    fieldTable("Fields", logProgress),
     "## Types",
     ...Object.entries($defs).flatMap(typeSection),
     "## Errors",
