@@ -19,6 +19,9 @@ const FLOORS = {
     ...["approvals", "extensions", "undo", "interchange", "workspaces", "ops", "subagents", "turn", "sessions"],
     ...["server", "doctor"],
   ],
+  client: ["core", "sdk", "display", "args", "acp", "mcp", "tui", "cli"],
+  "client/cli": ["io", "steps", "completion", "commands"],
+  "client/tui": ["text", "terminal", "session", "widgets", "commands"],
 };
 const MOST_FILES = 20;
 /** A file for each line of a table. */

@@ -1,10 +1,4 @@
-import type { Command } from "./command.ts";
-
-export interface CommandEntry {
-  about: string;
-  /** Each command is a chunk of its own, so a start loads only the one that runs. */
-  load(): Promise<{ command: Command }>;
-}
+import type { CommandEntry } from "../args/command.ts";
 
 export const COMMANDS: Record<string, CommandEntry> = {
   chat: { about: "Open an interactive session", load: () => import("./commands/chat.ts") },

@@ -1,5 +1,5 @@
 import { columns } from "../../protocol/text.ts";
-import type { Command } from "./command.ts";
+import type { Command } from "../args/command.ts";
 import { COMMANDS } from "./commands.ts";
 
 function indented(rows: string[][]): string {

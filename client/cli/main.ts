@@ -1,7 +1,7 @@
 import { messageOf, systemCode } from "../../protocol/errors.ts";
-import { EXIT, UsageError } from "./command.ts";
+import { EXIT, UsageError } from "../args/command.ts";
 import { COMMANDS } from "./commands.ts";
-import { complain, note, print } from "./output.ts";
+import { complain, note, print } from "./io/output.ts";
 
 async function main(args: string[]): Promise<number> {
   const [first = "", ...rest] = args;

@@ -4,9 +4,9 @@ import { approvalLines } from "../display/approval.ts";
 import { boardRows, fetchBoard } from "../display/board.ts";
 import { printableLine } from "../display/printable.ts";
 import type { Approval, Decision, Hearth, Session, SessionInfo } from "../sdk/index.ts";
-import { wrap } from "./lines.ts";
-import { type Scene, Screen } from "./screen.ts";
-import { style, useTheme } from "./theme.ts";
+import { type Scene, Screen } from "./terminal/screen.ts";
+import { wrap } from "./text/lines.ts";
+import { style, useTheme } from "./text/theme.ts";
 
 const POLL_MS = 500;
 /** A request must have been on the screen this long before a key answers it. */

@@ -1,13 +1,13 @@
 import { constants } from "node:os";
-import { withHearth } from "../cli/connection.ts";
-import { type TurnFlags, turnEnv } from "../cli/turn-flags.ts";
+import { withHearth } from "../args/connection.ts";
+import { type TurnFlags, turnEnv } from "../args/turn-flags.ts";
 import { fetchUnseen, unseenLines } from "../display/outcomes.ts";
 import type { Hearth, Session } from "../sdk/index.ts";
 import { Chat } from "./chat.ts";
 import { FullSurface } from "./full-surface.ts";
 import { PlainSurface } from "./plain-surface.ts";
-import { fetchStatus } from "./status.ts";
-import { style } from "./theme.ts";
+import { fetchStatus } from "./session/status.ts";
+import { style } from "./text/theme.ts";
 
 const NAME = `terminal ${process.pid}`;
 

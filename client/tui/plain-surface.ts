@@ -4,7 +4,7 @@ import { stripVTControlCharacters } from "node:util";
 import type { SelectItem } from "@earendil-works/pi-tui";
 import type { Approval } from "../sdk/index.ts";
 import type { Chat } from "./chat.ts";
-import type { Surface, Verdict } from "./surface.ts";
+import type { Surface, Verdict } from "./terminal/surface.ts";
 import { choiceLine, choicesFor, QUIET_MS, verdictOf } from "./widgets/question.ts";
 
 const SHOWN_ITEMS = 20;

@@ -1,4 +1,4 @@
-import { defineCommand, EXIT } from "../command.ts";
+import { defineCommand, EXIT } from "../../args/command.ts";
 
 export const command = defineCommand({
   usage: "hearth acp",

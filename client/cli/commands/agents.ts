@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import { columns, oneLine } from "../../../protocol/text.ts";
+import { defineCommand, EXIT } from "../../args/command.ts";
+import { withHearth } from "../../args/connection.ts";
 import { printableLine } from "../../display/printable.ts";
-import { defineCommand, EXIT } from "../command.ts";
-import { withHearth } from "../connection.ts";
-import { complain, note, print, printJson } from "../output.ts";
+import { complain, note, print, printJson } from "../io/output.ts";
 
 export const command = defineCommand({
   usage: "hearth agents [DIR] [--json]",

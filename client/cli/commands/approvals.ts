@@ -1,12 +1,12 @@
 import { HearthError } from "../../../protocol/errors.ts";
+import { defineCommand, EXIT } from "../../args/command.ts";
+import { withHearth } from "../../args/connection.ts";
 import { approvalLines } from "../../display/approval.ts";
 import { shortId } from "../../display/format.ts";
 import { printableLine } from "../../display/printable.ts";
 import { styleFor } from "../../display/style.ts";
 import type { Approval, Hearth } from "../../sdk/index.ts";
-import { defineCommand, EXIT } from "../command.ts";
-import { withHearth } from "../connection.ts";
-import { note, print, printJson } from "../output.ts";
+import { note, print, printJson } from "../io/output.ts";
 
 export const command = defineCommand({
   usage: "hearth approvals [ID]",

@@ -1,5 +1,5 @@
-import { answer } from "../answer.ts";
-import { ANY_NUMBER, defineCommand } from "../command.ts";
+import { ANY_NUMBER, defineCommand } from "../../args/command.ts";
+import { answer } from "../steps/answer.ts";
 
 export const command = defineCommand({
   usage: "hearth approve ID [ANSWER...]",

@@ -1,13 +1,13 @@
 import { isError } from "../../../protocol/errors.ts";
+import { defineCommand, EXIT, type FlagValues } from "../../args/command.ts";
+import { findSession, withHearth } from "../../args/connection.ts";
+import { TURN_FLAGS } from "../../args/turn-flags.ts";
 import { denialLine } from "../../display/outcomes.ts";
 import { printable, printableLine } from "../../display/printable.ts";
 import type { Hearth, Session, SessionEvent, TurnStatus } from "../../sdk/index.ts";
-import { defineCommand, EXIT, type FlagValues } from "../command.ts";
-import { findSession, withHearth } from "../connection.ts";
-import { Narrator } from "../narrator.ts";
-import { errorStyle, hasTerminal, printJson, warn } from "../output.ts";
-import { EXIT_OF_STATUS } from "../turn-end.ts";
-import { TURN_FLAGS } from "../turn-flags.ts";
+import { Narrator } from "../io/narrator.ts";
+import { errorStyle, hasTerminal, printJson, warn } from "../io/output.ts";
+import { EXIT_OF_STATUS } from "../steps/turn-end.ts";
 
 const FLAGS = {
   follow: { short: "f", about: "With no terminal, stay when the session falls idle" },

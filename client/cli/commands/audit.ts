@@ -1,4 +1,6 @@
 import { resolve } from "node:path";
+import { defineCommand, EXIT, UsageError } from "../../args/command.ts";
+import { withHearth } from "../../args/connection.ts";
 import {
   contentRows,
   countsLine,
@@ -7,10 +9,8 @@ import {
   toolSection,
   unreadableSection,
 } from "../../display/log-report.ts";
-import { defineCommand, EXIT, UsageError } from "../command.ts";
-import { withHearth } from "../connection.ts";
-import { withProgress } from "../log-progress.ts";
-import { complain, print, printJson } from "../output.ts";
+import { withProgress } from "../io/log-progress.ts";
+import { complain, print, printJson } from "../io/output.ts";
 
 const FORMATS = ["claude-code", "codex", "hearth"] as const;
 

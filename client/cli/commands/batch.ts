@@ -3,15 +3,15 @@ import { existsSync, readFileSync } from "node:fs";
 import { messageOf } from "../../../protocol/errors.ts";
 import { LEAST_BUDGET } from "../../../protocol/limits.ts";
 import { oneLine } from "../../../protocol/text.ts";
+import { ANY_NUMBER, defineCommand, EXIT, UsageError } from "../../args/command.ts";
+import { withHearth } from "../../args/connection.ts";
+import { countFlag } from "../../args/count-flag.ts";
+import { typedPath } from "../../args/typed-path.ts";
 import { printable, printableLine } from "../../display/printable.ts";
 import { styleFor } from "../../display/style.ts";
 import type { Params, Result } from "../../sdk/index.ts";
-import { ANY_NUMBER, defineCommand, EXIT, UsageError } from "../command.ts";
-import { withHearth } from "../connection.ts";
-import { countFlag } from "../count-flag.ts";
-import { print, printJson } from "../output.ts";
-import { readStdinBytes } from "../stdin.ts";
-import { typedPath } from "../typed-path.ts";
+import { print, printJson } from "../io/output.ts";
+import { readStdinBytes } from "../io/stdin.ts";
 
 type TypedOp = Params<"tools/batch">["ops"][number];
 

@@ -1,6 +1,6 @@
-import { defineCommand, EXIT } from "../command.ts";
-import { findSession, withHearth } from "../connection.ts";
-import { note } from "../output.ts";
+import { defineCommand, EXIT } from "../../args/command.ts";
+import { findSession, withHearth } from "../../args/connection.ts";
+import { note } from "../io/output.ts";
 
 export const command = defineCommand({
   usage: "hearth cancel [ID]",

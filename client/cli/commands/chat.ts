@@ -1,7 +1,7 @@
-import { ANY_NUMBER, defineCommand, UsageError } from "../command.ts";
-import { sessionFromFlags } from "../open-session.ts";
-import { hasTerminal } from "../output.ts";
-import { sessionSettings, TURN_FLAGS } from "../turn-flags.ts";
+import { ANY_NUMBER, defineCommand, UsageError } from "../../args/command.ts";
+import { sessionSettings, TURN_FLAGS } from "../../args/turn-flags.ts";
+import { hasTerminal } from "../io/output.ts";
+import { sessionFromFlags } from "../steps/open-session.ts";
 
 export const command = defineCommand({
   usage: "hearth [chat] [FLAGS]\n       hearth chat [FLAGS] PROMPT...",

@@ -1,9 +1,9 @@
+import { ANY_NUMBER, defineCommand } from "../../args/command.ts";
+import { findSession, withHearth } from "../../args/connection.ts";
 import { printable } from "../../display/printable.ts";
-import { ANY_NUMBER, defineCommand } from "../command.ts";
-import { findSession, withHearth } from "../connection.ts";
-import { Narrator } from "../narrator.ts";
-import { complain, print } from "../output.ts";
-import { cancelOnInterrupt, EXIT_OF_STATUS } from "../turn-end.ts";
+import { Narrator } from "../io/narrator.ts";
+import { complain, print } from "../io/output.ts";
+import { cancelOnInterrupt, EXIT_OF_STATUS } from "../steps/turn-end.ts";
 
 export const command = defineCommand({
   usage: "hearth compact [FOCUS...]",

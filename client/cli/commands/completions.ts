@@ -1,8 +1,8 @@
-import { ANY_NUMBER, type Command, defineCommand, EXIT, UsageError } from "../command.ts";
-import type { CommandEntry } from "../commands.ts";
+import type { CommandEntry } from "../../args/command.ts";
+import { ANY_NUMBER, type Command, defineCommand, EXIT, UsageError } from "../../args/command.ts";
 import { candidatesFor } from "../completion/candidates.ts";
 import { SHELLS } from "../completion/shells.ts";
-import { print } from "../output.ts";
+import { print } from "../io/output.ts";
 
 export const completionsOf = (table: Record<string, CommandEntry>): Command =>
   defineCommand({

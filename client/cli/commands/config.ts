@@ -1,9 +1,9 @@
 import { addressOf, statePaths } from "../../../protocol/wire/address.ts";
+import { defineCommand, EXIT, UsageError } from "../../args/command.ts";
+import { withHearth } from "../../args/connection.ts";
+import { settingValue } from "../../args/setting-value.ts";
 import { settingAt, settingsTable, shownSetting } from "../../display/settings.ts";
-import { defineCommand, EXIT, UsageError } from "../command.ts";
-import { withHearth } from "../connection.ts";
-import { note, print, printJson, warn } from "../output.ts";
-import { settingValue } from "../setting-value.ts";
+import { note, print, printJson, warn } from "../io/output.ts";
 
 export const command = defineCommand({
   usage: "hearth config [get [KEY] | set KEY VALUE | unset KEY | path]",

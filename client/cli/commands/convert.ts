@@ -3,12 +3,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { singleQuoted } from "../../../protocol/text.ts";
+import { defineCommand, EXIT, UsageError } from "../../args/command.ts";
+import { withHearth } from "../../args/connection.ts";
 import { printable, printableLine } from "../../display/printable.ts";
 import type { ExportOptions, Result } from "../../sdk/index.ts";
-import { defineCommand, EXIT, UsageError } from "../command.ts";
-import { withHearth } from "../connection.ts";
-import { withProgress } from "../log-progress.ts";
-import { note, print, warn } from "../output.ts";
+import { withProgress } from "../io/log-progress.ts";
+import { note, print, warn } from "../io/output.ts";
 
 const FORMATS = ["claude-code", "codex", "hearth", "markdown"] as const;
 const RESUME_COMMANDS: Record<string, string> = { "claude-code": "claude --resume", codex: "codex resume" };

@@ -4,14 +4,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isError } from "../../../protocol/errors.ts";
 import { ago, columns, plural } from "../../../protocol/text.ts";
 import { addressOf, DAEMON_EXIT_LOCKED, statePaths } from "../../../protocol/wire/address.ts";
+import { defineCommand, EXIT, UsageError } from "../../args/command.ts";
+import { withHearth } from "../../args/connection.ts";
 import { printable } from "../../display/printable.ts";
 import { findDaemonProcess } from "../../sdk/daemon-process.ts";
 import type { Result } from "../../sdk/index.ts";
 import { DAEMON_SCRIPT } from "../../sdk/launch.ts";
-import { defineCommand, EXIT, UsageError } from "../command.ts";
-import { withHearth } from "../connection.ts";
-import { killDaemon, NoAnswer, withinSeconds } from "../frozen-daemon.ts";
-import { note, print, printJson } from "../output.ts";
+import { note, print, printJson } from "../io/output.ts";
+import { killDaemon, NoAnswer, withinSeconds } from "../steps/frozen-daemon.ts";
 
 const LOG_LINES = 200;
 const ANSWER_SECONDS = 5;

@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { messageOf } from "../../../protocol/errors.ts";
 import type { Finding } from "../../../protocol/methods/checkup.ts";
+import { defineCommand, EXIT } from "../../args/command.ts";
 import { printableLine } from "../../display/printable.ts";
 import { styleFor } from "../../display/style.ts";
-import { defineCommand, EXIT } from "../command.ts";
-import { withinSeconds } from "../frozen-daemon.ts";
-import { print, printJson } from "../output.ts";
+import { print, printJson } from "../io/output.ts";
+import { withinSeconds } from "../steps/frozen-daemon.ts";
 
 /** The daemon may have to start first. */
 const PATIENCE_SECONDS = 10;

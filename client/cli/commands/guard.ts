@@ -1,8 +1,8 @@
 import { messageOf } from "../../../protocol/errors.ts";
-import { defineCommand, EXIT } from "../command.ts";
-import { withHearth } from "../connection.ts";
-import { note, printJson } from "../output.ts";
-import { readStdin } from "../stdin.ts";
+import { defineCommand, EXIT } from "../../args/command.ts";
+import { withHearth } from "../../args/connection.ts";
+import { note, printJson } from "../io/output.ts";
+import { readStdin } from "../io/stdin.ts";
 
 const PATIENCE_MS = 1500;
 

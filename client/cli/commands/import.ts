@@ -1,10 +1,10 @@
 import type { Imported } from "../../../protocol/methods/logs.ts";
 import { plural } from "../../../protocol/text.ts";
+import { defineCommand, EXIT } from "../../args/command.ts";
+import { withHearth } from "../../args/connection.ts";
 import { shortId } from "../../display/format.ts";
-import { defineCommand, EXIT } from "../command.ts";
-import { withHearth } from "../connection.ts";
-import { withProgress } from "../log-progress.ts";
-import { complain, note, print, printJson, warn } from "../output.ts";
+import { withProgress } from "../io/log-progress.ts";
+import { complain, note, print, printJson, warn } from "../io/output.ts";
 
 const OUTCOMES: Record<Imported["outcome"], string> = {
   added: "added",

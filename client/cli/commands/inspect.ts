@@ -1,8 +1,8 @@
+import { defineCommand, EXIT } from "../../args/command.ts";
+import { withHearth } from "../../args/connection.ts";
 import { contentRows, countsLine, factTable, toolSection, unreadableSection } from "../../display/log-report.ts";
-import { defineCommand, EXIT } from "../command.ts";
-import { withHearth } from "../connection.ts";
-import { withProgress } from "../log-progress.ts";
-import { print, printJson } from "../output.ts";
+import { withProgress } from "../io/log-progress.ts";
+import { print, printJson } from "../io/output.ts";
 
 export const command = defineCommand({
   usage: "hearth inspect FILE",

@@ -1,10 +1,10 @@
 import { ago, columns, oneLine } from "../../../protocol/text.ts";
+import { defineCommand, EXIT, UsageError } from "../../args/command.ts";
+import { withHearth } from "../../args/connection.ts";
 import { shortId } from "../../display/format.ts";
 import { printable, printableLine } from "../../display/printable.ts";
 import type { Hearth } from "../../sdk/index.ts";
-import { defineCommand, EXIT, UsageError } from "../command.ts";
-import { withHearth } from "../connection.ts";
-import { note, print, printJson } from "../output.ts";
+import { note, print, printJson } from "../io/output.ts";
 
 export const command = defineCommand({
   usage: "hearth jobs [output JOB | stop JOB]",

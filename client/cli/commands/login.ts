@@ -1,6 +1,6 @@
-import { defineCommand, EXIT } from "../command.ts";
-import { withHearth } from "../connection.ts";
-import { login } from "../login.ts";
+import { defineCommand, EXIT } from "../../args/command.ts";
+import { withHearth } from "../../args/connection.ts";
+import { login } from "../steps/login.ts";
 
 export const command = defineCommand({
   usage: "hearth login [PROVIDER]",

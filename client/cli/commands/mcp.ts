@@ -1,6 +1,6 @@
 import { isSwitchedOn } from "../../../protocol/environment.ts";
-import { defineCommand, EXIT } from "../command.ts";
-import { typedPath } from "../typed-path.ts";
+import { defineCommand, EXIT } from "../../args/command.ts";
+import { typedPath } from "../../args/typed-path.ts";
 
 export const command = defineCommand({
   usage: "hearth mcp",

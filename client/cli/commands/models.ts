@@ -1,8 +1,8 @@
 import { describeServer } from "../../../protocol/methods/local-servers.ts";
+import { defineCommand, EXIT } from "../../args/command.ts";
+import { withHearth } from "../../args/connection.ts";
 import { printableLine } from "../../display/printable.ts";
-import { defineCommand, EXIT } from "../command.ts";
-import { withHearth } from "../connection.ts";
-import { errorStyle, note, print, printJson } from "../output.ts";
+import { errorStyle, note, print, printJson } from "../io/output.ts";
 
 export const command = defineCommand({
   usage: "hearth models [--provider NAME] [--json]",

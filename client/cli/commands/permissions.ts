@@ -1,7 +1,7 @@
-import { ANY_NUMBER, defineCommand, EXIT, UsageError } from "../command.ts";
-import { withHearth } from "../connection.ts";
-import { print } from "../output.ts";
-import { requestRules } from "../rule-request.ts";
+import { ANY_NUMBER, defineCommand, EXIT, UsageError } from "../../args/command.ts";
+import { withHearth } from "../../args/connection.ts";
+import { requestRules } from "../../args/rule-request.ts";
+import { print } from "../io/output.ts";
 
 export const command = defineCommand({
   usage: "hearth permissions [list | allow|ask|deny RULE | remove RULE]",

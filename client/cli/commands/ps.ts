@@ -1,7 +1,7 @@
+import { defineCommand, EXIT } from "../../args/command.ts";
+import { withHearth } from "../../args/connection.ts";
 import { boardRows, fetchBoard } from "../../display/board.ts";
-import { defineCommand, EXIT } from "../command.ts";
-import { withHearth } from "../connection.ts";
-import { hasTerminal, print, printJson } from "../output.ts";
+import { hasTerminal, print, printJson } from "../io/output.ts";
 
 export const command = defineCommand({
   usage: "hearth ps",

@@ -1,18 +1,18 @@
 import { resolve } from "node:path";
+import { ANY_NUMBER, defineCommand, EXIT, type FlagValues, UsageError } from "../../args/command.ts";
+import { CLIENT_NAME, withHearth } from "../../args/connection.ts";
+import { promptSettings, sessionSettings, TURN_FLAGS, turnEnv } from "../../args/turn-flags.ts";
 import { costText } from "../../display/cost.ts";
 import { shortId, usageLine } from "../../display/format.ts";
 import { denialLine, fetchUnseen, unseenLine } from "../../display/outcomes.ts";
 import { printable } from "../../display/printable.ts";
 import type { Hearth, SendOptions, Session } from "../../sdk/index.ts";
-import { ANY_NUMBER, defineCommand, EXIT, type FlagValues, UsageError } from "../command.ts";
-import { CLIENT_NAME, withHearth } from "../connection.ts";
-import { expandCommand } from "../expand-command.ts";
-import { Narrator } from "../narrator.ts";
-import { sessionFromFlags } from "../open-session.ts";
-import { complain, errorStyle, hasTerminal, note, print, printJson } from "../output.ts";
-import { readStdin } from "../stdin.ts";
-import { cancelOnInterrupt, EXIT_OF_STATUS } from "../turn-end.ts";
-import { promptSettings, sessionSettings, TURN_FLAGS, turnEnv } from "../turn-flags.ts";
+import { Narrator } from "../io/narrator.ts";
+import { complain, errorStyle, hasTerminal, note, print, printJson } from "../io/output.ts";
+import { readStdin } from "../io/stdin.ts";
+import { expandCommand } from "../steps/expand-command.ts";
+import { sessionFromFlags } from "../steps/open-session.ts";
+import { cancelOnInterrupt, EXIT_OF_STATUS } from "../steps/turn-end.ts";
 
 export const RUN_FLAGS = {
   ...TURN_FLAGS,
@@ -41,7 +41,7 @@ export async function runPrompt(words: string[], flags: FlagValues<typeof RUN_FL
   const env = turnEnv(flags);
   const schemaFile = flags["output-schema"];
   const outputSchema =
-    schemaFile === undefined ? undefined : await (await import("../schema-file.ts")).readSchemaFile(schemaFile);
+    schemaFile === undefined ? undefined : await (await import("../../args/schema-file.ts")).readSchemaFile(schemaFile);
   const typed = words.join(" ").trim();
   const piped = (await readStdin(typed !== "")).trimEnd();
   const withPiped = (first: string): string => [first, piped].filter((part) => part.trim()).join("\n\n");
@@ -51,7 +51,7 @@ export async function runPrompt(words: string[], flags: FlagValues<typeof RUN_FL
   }
   if (!text) throw new UsageError("There is no prompt. Give it as an argument or on stdin.");
 
-  const images = flags.image?.map((await import("../image-file.ts")).readImageFile);
+  const images = flags.image?.map((await import("../../args/image-file.ts")).readImageFile);
 
   const approver = hasTerminal() && !flags.detach;
   return withHearth(
@@ -119,7 +119,7 @@ async function follow(hearth: Hearth, session: Session, text: string, flags: Fla
     signal,
     onEvent: (event) => (flags.json ? printJson(event) : narrator.event(event)),
     onDelta: (delta) => flags.json || narrator.delta(delta),
-    onApproval: hasTerminal() ? async (...args) => (await import("../ask.ts")).askAtTerminal(...args) : undefined,
+    onApproval: hasTerminal() ? async (...args) => (await import("../io/ask.ts")).askAtTerminal(...args) : undefined,
   });
 
   const hasAnswer = result.status === "completed" || result.status === "stopped";

@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
 import { columns, oneLine } from "../../../protocol/text.ts";
+import { ANY_NUMBER, defineCommand, EXIT, UsageError } from "../../args/command.ts";
+import { withHearth } from "../../args/connection.ts";
+import { settingValue } from "../../args/setting-value.ts";
 import { contextTable, shortId } from "../../display/format.ts";
 import { printableLine } from "../../display/printable.ts";
 import type { Hearth, Session } from "../../sdk/index.ts";
-import { ANY_NUMBER, defineCommand, EXIT, UsageError } from "../command.ts";
-import { withHearth } from "../connection.ts";
-import { note, print } from "../output.ts";
-import { settingValue } from "../setting-value.ts";
+import { note, print } from "../io/output.ts";
 
 interface Verb {
   words: [fewest: number, most: number];

@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
+import { ANY_NUMBER, defineCommand, EXIT } from "../../args/command.ts";
+import { withHearth } from "../../args/connection.ts";
+import { countFlag } from "../../args/count-flag.ts";
 import { sessionTable } from "../../display/sessions.ts";
-import { ANY_NUMBER, defineCommand, EXIT } from "../command.ts";
-import { withHearth } from "../connection.ts";
-import { countFlag } from "../count-flag.ts";
-import { note, print, printJson } from "../output.ts";
+import { note, print, printJson } from "../io/output.ts";
 
 export const command = defineCommand({
   usage: "hearth sessions [QUERY...]",

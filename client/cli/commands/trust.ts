@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
 import { columns } from "../../../protocol/text.ts";
+import { defineCommand, EXIT, UsageError } from "../../args/command.ts";
+import { withHearth } from "../../args/connection.ts";
 import { printableLine, visible } from "../../display/printable.ts";
 import type { Hearth } from "../../sdk/index.ts";
-import { confirm } from "../ask.ts";
-import { defineCommand, EXIT, UsageError } from "../command.ts";
-import { withHearth } from "../connection.ts";
-import { hasTerminal, note, print } from "../output.ts";
+import { confirm } from "../io/ask.ts";
+import { hasTerminal, note, print } from "../io/output.ts";
 
 export const command = defineCommand({
   usage: "hearth trust [DIR] [--yes | --revoke | --list]",

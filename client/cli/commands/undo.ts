@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
 import type { FilesUndone } from "../../../protocol/methods/methods.ts";
 import { oneLine, plural } from "../../../protocol/text.ts";
+import { defineCommand, EXIT, UsageError } from "../../args/command.ts";
+import { findSession, withHearth } from "../../args/connection.ts";
 import { colourDiff } from "../../display/approval.ts";
 import { printableLine } from "../../display/printable.ts";
 import { styleFor } from "../../display/style.ts";
-import { defineCommand, EXIT, UsageError } from "../command.ts";
-import { findSession, withHearth } from "../connection.ts";
-import { complain, print, printJson, warn } from "../output.ts";
+import { complain, print, printJson, warn } from "../io/output.ts";
 
 export const command = defineCommand({
   usage: "hearth undo [ID]",

@@ -1,12 +1,12 @@
 import { columns } from "../../../protocol/text.ts";
+import { defineCommand, EXIT, UsageError } from "../../args/command.ts";
+import { withHearth } from "../../args/connection.ts";
+import { countFlag } from "../../args/count-flag.ts";
 import { costText, MISS_REASONS, usageTable } from "../../display/cost.ts";
 import { tokens } from "../../display/format.ts";
 import { printableLine } from "../../display/printable.ts";
 import type { Result } from "../../sdk/index.ts";
-import { defineCommand, EXIT, UsageError } from "../command.ts";
-import { withHearth } from "../connection.ts";
-import { countFlag } from "../count-flag.ts";
-import { note, print, printJson } from "../output.ts";
+import { note, print, printJson } from "../io/output.ts";
 
 type Request = NonNullable<Result<"usage/report">["requests"]>[number];
 

@@ -1,6 +1,6 @@
 import { VERSION } from "../../../protocol/version.ts";
-import { defineCommand, EXIT } from "../command.ts";
-import { print } from "../output.ts";
+import { defineCommand, EXIT } from "../../args/command.ts";
+import { print } from "../io/output.ts";
 
 export const command = defineCommand({
   usage: "hearth version",

@@ -1,8 +1,7 @@
 import { oneLine } from "../../../protocol/text.ts";
+import type { CommandEntry, Completes, Flag } from "../../args/command.ts";
 import { shortId } from "../../display/format.ts";
 import { printableLine } from "../../display/printable.ts";
-import type { Completes, Flag } from "../command.ts";
-import type { CommandEntry } from "../commands.ts";
 
 const LATEST_SESSIONS = 30;
 
@@ -41,7 +40,7 @@ async function allAfter(table: Table, before: string[], wantsFlag: boolean): Pro
 
 async function listed(completes: Completes = []): Promise<Candidate[]> {
   if (completes !== "sessions") return completes.map((word) => ({ word }));
-  const { withHearth } = await import("../connection.ts");
+  const { withHearth } = await import("../../args/connection.ts");
   // A Tab is no reason to start the daemon.
   const { sessions } = await withHearth((hearth) => hearth.call("session/list", { limit: LATEST_SESSIONS }), {
     autoStart: false,

@@ -1,6 +1,6 @@
 import type { SlashCommand } from "./command.ts";
 
-export const clear: SlashCommand = {
+export const clear: SlashCommand<"hearth" | "status" | "events" | "follow"> = {
   about: "Start a new session here, with the same settings",
   async run(chat) {
     const chosen = chat.events.findLast(

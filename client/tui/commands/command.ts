@@ -1,15 +1,41 @@
-import type { SessionSettings } from "../../sdk/index.ts";
-import type { Chat } from "../chat.ts";
+import type { Mode } from "../../../protocol/settings/permissions.ts";
+import type { Hearth, Session, SessionEvent, SessionSettings } from "../../sdk/index.ts";
+import type { Feed } from "../session/feed.ts";
+import type { Status } from "../session/status.ts";
+import type { Surface } from "../terminal/surface.ts";
 
-export interface SlashCommand {
+/** What a chat offers its commands. Each command names the members that it uses, and can reach no other. */
+interface Offered {
+  readonly hearth: Hearth;
+  readonly session: Session;
+  readonly status: Status;
+  readonly events: readonly SessionEvent[];
+  readonly feed: Pick<Feed, "say" | "note" | "echo">;
+  readonly surface: Pick<Surface, "width" | "pick" | "offer">;
+  readonly options: { thinking: boolean; verbose: boolean; yolo: boolean };
+  readonly mode: Mode;
+  readonly isBusy: boolean;
+  send(text: string, delivery: "steer" | "queue", compact?: true, typed?: string): Promise<void>;
+  follow(session: Session): Promise<void>;
+  refreshStatus(): Promise<void>;
+  commands(): { name: string; about: string; takes?: string }[];
+  leave(): void;
+}
+
+export type ChatParts<Used extends keyof Offered = keyof Offered> = Pick<Offered, Used>;
+
+/** What `change` uses. */
+export type Changes = "session" | "refreshStatus" | "feed";
+
+export interface SlashCommand<Used extends keyof Offered = keyof Offered> {
   about: string;
   /** Names what may follow the command. */
   takes?: string;
-  run(chat: Chat, argument: string): void | Promise<void>;
+  run(chat: ChatParts<Used>, argument: string): void | Promise<void>;
 }
 
 /** Changes settings for the rest of the session, and so for every client of it. */
-export async function change(chat: Chat, settings: SessionSettings, said: string): Promise<void> {
+export async function change(chat: ChatParts<Changes>, settings: SessionSettings, said: string): Promise<void> {
   await chat.session.update({ settings });
   await chat.refreshStatus();
   chat.feed.note(said);
@@ -21,6 +47,6 @@ export function switched(argument: string, isOn: boolean): boolean {
   return argument ? argument === "on" : !isOn;
 }
 
-export function fromNextTurn(chat: Chat): string {
+export function fromNextTurn(chat: ChatParts<"isBusy">): string {
   return chat.isBusy ? ", from the next turn on" : "";
 }

@@ -1,8 +1,9 @@
-import { settingValue } from "../../cli/setting-value.ts";
+import { settingValue } from "../../args/setting-value.ts";
 import { settingsTable, shownSetting } from "../../display/settings.ts";
+import type { Changes } from "./command.ts";
 import { change, fromNextTurn, type SlashCommand } from "./command.ts";
 
-export const config: SlashCommand = {
+export const config: SlashCommand<Changes | "hearth" | "isBusy"> = {
   about: "Show the settings, or change one for this session",
   takes: "[KEY [VALUE]]",
   async run(chat, argument) {

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { textOf } from "../../sdk/index.ts";
 import type { SlashCommand } from "./command.ts";
 
-export const copy: SlashCommand = {
+export const copy: SlashCommand<"events" | "feed"> = {
   about: "Copy the last reply",
   run({ events, feed }) {
     const text = events.flatMap((event) => (event.type === "assistant.message" && textOf(event).trim()) || []).at(-1);

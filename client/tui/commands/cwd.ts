@@ -1,8 +1,8 @@
-import { typedPath } from "../../cli/typed-path.ts";
+import { typedPath } from "../../args/typed-path.ts";
 import { homeShort } from "../../display/format.ts";
 import type { SlashCommand } from "./command.ts";
 
-export const cwd: SlashCommand = {
+export const cwd: SlashCommand<"session" | "status" | "feed" | "refreshStatus"> = {
   about: "Show or change the working folder",
   takes: "[DIR]",
   async run(chat, argument) {

@@ -1,7 +1,8 @@
 import { EFFORTS } from "../../../protocol/settings/choices.ts";
+import type { Changes } from "./command.ts";
 import { change, fromNextTurn, type SlashCommand } from "./command.ts";
 
-export const effort: SlashCommand = {
+export const effort: SlashCommand<Changes | "status" | "surface" | "isBusy"> = {
   about: "Choose how hard the model thinks",
   takes: "[LEVEL]",
   async run(chat, argument) {

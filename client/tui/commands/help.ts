@@ -1,5 +1,5 @@
-import { wrap } from "../lines.ts";
-import { style } from "../theme.ts";
+import { wrap } from "../text/lines.ts";
+import { style } from "../text/theme.ts";
 import type { SlashCommand } from "./command.ts";
 
 const KEYS = [
@@ -18,7 +18,7 @@ const KEYS = [
   ["F2", "The whole transcript"],
 ] as const;
 
-export const help: SlashCommand = {
+export const help: SlashCommand<"status" | "feed" | "surface" | "refreshStatus" | "commands"> = {
   about: "List the commands and keys",
   async run(chat) {
     await chat.refreshStatus();

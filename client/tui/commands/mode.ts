@@ -1,11 +1,12 @@
 import { MODES } from "../../../protocol/settings/choices.ts";
 import { ASKS } from "../../display/permissions.ts";
+import type { Changes } from "./command.ts";
 import { change, type SlashCommand } from "./command.ts";
 
 /** Yolo is left out, so that no slip of a key turns it on. */
 const NEXT = { ask: "accept-edits", "accept-edits": "plan", plan: "ask", yolo: "ask" } as const;
 
-export const mode: SlashCommand = {
+export const mode: SlashCommand<Changes | "surface" | "options" | "mode"> = {
   about: "Choose what is asked: plan, ask, accept-edits or yolo",
   takes: "[MODE|next]",
   async run(chat, argument) {

@@ -1,8 +1,8 @@
 import { printableLine } from "../../display/printable.ts";
-import type { Chat } from "../chat.ts";
+import type { Changes, ChatParts } from "./command.ts";
 import { change, fromNextTurn, type SlashCommand } from "./command.ts";
 
-export const model: SlashCommand = {
+export const model: SlashCommand<Changes | "hearth" | "status" | "surface" | "isBusy"> = {
   about: "Choose the model, or a provider and its model",
   takes: "[PROVIDER] [NAME]",
   async run(chat, argument) {
@@ -18,7 +18,7 @@ export const model: SlashCommand = {
   },
 };
 
-async function pick(chat: Chat, provider: string): Promise<string | undefined> {
+async function pick(chat: ChatParts<"hearth" | "status" | "surface">, provider: string): Promise<string | undefined> {
   const { models } = await chat.hearth.call("models/list", { provider });
   const inUse = chat.status.settings.model;
   const items = models.map((value) => ({

@@ -1,7 +1,7 @@
-import { requestRules } from "../../cli/rule-request.ts";
+import { requestRules } from "../../args/rule-request.ts";
 import type { SlashCommand } from "./command.ts";
 
-export const permissions: SlashCommand = {
+export const permissions: SlashCommand<"hearth" | "session" | "feed"> = {
   about: "List rules, or allow, ask, deny or remove one; --project saves it",
   takes: "[VERB RULE]",
   async run(chat, argument) {

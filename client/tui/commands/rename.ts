@@ -1,6 +1,6 @@
 import type { SlashCommand } from "./command.ts";
 
-export const rename: SlashCommand = {
+export const rename: SlashCommand<"session" | "feed"> = {
   about: "Give the session a title",
   takes: "TITLE",
   async run({ session, feed }, title) {

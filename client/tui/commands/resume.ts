@@ -1,10 +1,9 @@
 import { ago } from "../../../protocol/text.ts";
 import { homeShort, shortId } from "../../display/format.ts";
 import { printableLine } from "../../display/printable.ts";
-import type { Chat } from "../chat.ts";
-import type { SlashCommand } from "./command.ts";
+import type { ChatParts, SlashCommand } from "./command.ts";
 
-export const resume: SlashCommand = {
+export const resume: SlashCommand<"hearth" | "status" | "surface" | "follow"> = {
   about: "Go to another session",
   takes: "[ID]",
   async run(chat, argument) {
@@ -14,7 +13,11 @@ export const resume: SlashCommand = {
 };
 
 /** This folder's sessions come first. */
-async function pick({ hearth, surface, status }: Chat): Promise<string | undefined> {
+async function pick({
+  hearth,
+  surface,
+  status,
+}: ChatParts<"hearth" | "status" | "surface">): Promise<string | undefined> {
   const { sessions } = await hearth.call("session/list", { limit: 1000 });
   const items = sessions
     .filter(({ title, sessionId }) => title && sessionId !== status.info.sessionId)

@@ -10,7 +10,7 @@ const CHOICES = [
   { value: "files", label: "Files only" },
 ] as const;
 
-export const rewind: SlashCommand = {
+export const rewind: SlashCommand<"hearth" | "session" | "events" | "feed" | "surface"> = {
   about: "Go back to before a prompt: files, conversation or both",
   async run(chat) {
     const { events, surface } = chat;

@@ -2,11 +2,11 @@ import { writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { systemCode } from "../../../protocol/errors.ts";
 import { markdownOf } from "../../../protocol/events/markdown.ts";
-import { typedPath } from "../../cli/typed-path.ts";
+import { typedPath } from "../../args/typed-path.ts";
 import { homeShort, shortId } from "../../display/format.ts";
 import type { SlashCommand } from "./command.ts";
 
-export const save: SlashCommand = {
+export const save: SlashCommand<"status" | "events" | "feed"> = {
   about: "Write the conversation to a Markdown file",
   takes: "[FILE]",
   run({ status: { info }, events, feed }, argument) {

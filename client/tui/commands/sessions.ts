@@ -1,8 +1,8 @@
 import { sessionTable } from "../../display/sessions.ts";
-import { clip } from "../lines.ts";
+import { clip } from "../text/lines.ts";
 import type { SlashCommand } from "./command.ts";
 
-export const sessions: SlashCommand = {
+export const sessions: SlashCommand<"hearth" | "feed" | "surface"> = {
   about: "List the latest sessions, or search all",
   takes: "[WORDS]",
   async run({ hearth, feed, surface }, query) {

@@ -1,6 +1,7 @@
+import type { Changes } from "./command.ts";
 import { change, type SlashCommand, switched } from "./command.ts";
 
-export const thinking: SlashCommand = {
+export const thinking: SlashCommand<Changes | "options"> = {
   about: "Show or hide the model's thinking",
   takes: "[on|off]",
   run(chat, argument) {

@@ -1,9 +1,9 @@
 import { columns, firstSentence } from "../../../protocol/text.ts";
 import { printableLine } from "../../display/printable.ts";
-import { clip } from "../lines.ts";
+import { clip } from "../text/lines.ts";
 import { fromNextTurn, type SlashCommand } from "./command.ts";
 
-export const tools: SlashCommand = {
+export const tools: SlashCommand<"hearth" | "session" | "feed" | "surface" | "isBusy"> = {
   about: "List the model's tools, or switch one",
   takes: "[on|off NAME]",
   async run(chat, argument) {

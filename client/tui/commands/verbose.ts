@@ -1,6 +1,6 @@
 import { type SlashCommand, switched } from "./command.ts";
 
-export const verbose: SlashCommand = {
+export const verbose: SlashCommand<"feed" | "options"> = {
   about: "Show tool results in full, or in a line",
   takes: "[on|off]",
   run({ options, feed }, argument) {

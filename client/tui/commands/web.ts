@@ -1,6 +1,7 @@
+import type { Changes } from "./command.ts";
 import { change, fromNextTurn, type SlashCommand, switched } from "./command.ts";
 
-export const web: SlashCommand = {
+export const web: SlashCommand<Changes | "status" | "isBusy"> = {
   about: "Let the model search the web",
   takes: "[on|off]",
   run(chat, argument) {

@@ -1,7 +1,8 @@
 import { ASKS } from "../../display/permissions.ts";
+import type { Changes } from "./command.ts";
 import { change, type SlashCommand, switched } from "./command.ts";
 
-export const yolo: SlashCommand = {
+export const yolo: SlashCommand<Changes | "options" | "mode"> = {
   about: "Stop or start asking before edits and commands",
   takes: "[on|off]",
   run(chat, argument) {

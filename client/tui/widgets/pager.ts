@@ -1,7 +1,7 @@
 import { type KeyId, matchesKey } from "@earendil-works/pi-tui";
-import { wrap } from "../lines.ts";
-import type { Scene } from "../screen.ts";
-import { style } from "../theme.ts";
+import type { Scene } from "../terminal/screen.ts";
+import { wrap } from "../text/lines.ts";
+import { style } from "../text/theme.ts";
 
 const EXITS: KeyId[] = ["q", "escape", "f2", "ctrl+c"];
 

@@ -1,5 +1,5 @@
 import { fuzzyFilter, Input, matchesKey, type SelectItem, SelectList } from "@earendil-works/pi-tui";
-import { listTheme, style } from "../theme.ts";
+import { listTheme, style } from "../text/theme.ts";
 
 const SHOWN_ITEMS = 8;
 const LIST_KEYS = ["up", "down", "enter", "escape", "ctrl+c"] as const;

@@ -1,8 +1,8 @@
 import { Editor, matchesKey, type TUI } from "@earendil-works/pi-tui";
-import { loadHistory, remember } from "../history.ts";
-import { changePaste } from "../paste.ts";
-import { asPrompt } from "../shell-escape.ts";
-import { listTheme, style } from "../theme.ts";
+import { asPrompt } from "../session/shell-escape.ts";
+import { loadHistory, remember } from "../terminal/history.ts";
+import { changePaste } from "../terminal/paste.ts";
+import { listTheme, style } from "../text/theme.ts";
 import { type Completable, completion, tokenAt } from "./completion.ts";
 
 const ESCAPE = "\x1b";

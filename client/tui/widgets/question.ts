@@ -1,10 +1,10 @@
 import { Input, matchesKey } from "@earendil-works/pi-tui";
 import { printableLine } from "../../display/printable.ts";
 import type { Approval } from "../../sdk/index.ts";
-import { pack, wrap } from "../lines.ts";
-import { changePaste, isPaste } from "../paste.ts";
-import type { Verdict } from "../surface.ts";
-import { style } from "../theme.ts";
+import { changePaste, isPaste } from "../terminal/paste.ts";
+import type { Verdict } from "../terminal/surface.ts";
+import { pack, wrap } from "../text/lines.ts";
+import { style } from "../text/theme.ts";
 
 /** A question takes keys only after this long without any. Until then they go on into the prompt. */
 export const QUIET_MS = 400;

@@ -1,6 +1,6 @@
 import type { MarkdownTheme, SelectListTheme } from "@earendil-works/pi-tui";
-import { type Style, styleFor } from "../display/style.ts";
-import type { Settings } from "../sdk/index.ts";
+import { type Style, styleFor } from "../../display/style.ts";
+import type { Settings } from "../../sdk/index.ts";
 
 /** The colours are the terminal's own. `useTheme` swaps those that are hard to read on a light ground. */
 export const style: Style = styleFor(process.stdout);

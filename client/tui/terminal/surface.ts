@@ -1,5 +1,5 @@
 import type { SelectItem } from "@earendil-works/pi-tui";
-import type { Answer, Approval } from "../sdk/index.ts";
+import type { Answer, Approval } from "../../sdk/index.ts";
 
 /** `all` allows this approval and the others that are pending. */
 export type Verdict = Answer | "all";

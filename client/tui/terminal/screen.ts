@@ -6,7 +6,7 @@ import {
   TUI,
   visibleWidth,
 } from "@earendil-works/pi-tui";
-import { clip } from "./lines.ts";
+import { clip } from "../text/lines.ts";
 import { markingPastes } from "./paste.ts";
 
 const FRAME_MS = 16;

@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { dirname } from "node:path";
-import type { Attachment } from "../../protocol/content/attachments.ts";
-import { typedPath } from "../cli/typed-path.ts";
-import type { Hearth } from "../sdk/index.ts";
+import type { Attachment } from "../../../protocol/content/attachments.ts";
+import { typedPath } from "../../args/typed-path.ts";
+import type { Hearth } from "../../sdk/index.ts";
 
 const MENTION = /(?:^|\s)@(?:"([^"]+)"|(\S+))/g;
 

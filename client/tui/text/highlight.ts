@@ -1,5 +1,5 @@
 import { common, createLowlight } from "lowlight";
-import type { Style } from "../display/style.ts";
+import type { Style } from "../../display/style.ts";
 import { style } from "./theme.ts";
 
 type Node = ReturnType<typeof lowlight.highlight>["children"][number];

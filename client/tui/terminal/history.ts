@@ -1,5 +1,5 @@
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
-import { addressOf, statePaths } from "../../protocol/wire/address.ts";
+import { addressOf, statePaths } from "../../../protocol/wire/address.ts";
 
 const KEPT = 100;
 const TRIMMED_AT = 1000;

@@ -1,7 +1,7 @@
-import type { Hearth } from "../sdk/index.ts";
-import { EXIT } from "./command.ts";
-import { note, warn } from "./output.ts";
-import { readStdin } from "./stdin.ts";
+import { EXIT } from "../../args/command.ts";
+import type { Hearth } from "../../sdk/index.ts";
+import { note, warn } from "../io/output.ts";
+import { readStdin } from "../io/stdin.ts";
 
 const ON_STDERR = { output: process.stderr };
 const interrupted = (): never => process.exit(EXIT.interrupted);

@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
-import { isError } from "../../protocol/errors.ts";
-import { printable } from "../display/printable.ts";
-import type { Hearth, Session } from "../sdk/index.ts";
-import { UsageError } from "./command.ts";
-import { findSession } from "./connection.ts";
-import { hasTerminal, note } from "./output.ts";
-import { sessionSettings, type TurnFlags } from "./turn-flags.ts";
+import { isError } from "../../../protocol/errors.ts";
+import { UsageError } from "../../args/command.ts";
+import { findSession } from "../../args/connection.ts";
+import { sessionSettings, type TurnFlags } from "../../args/turn-flags.ts";
+import { printable } from "../../display/printable.ts";
+import type { Hearth, Session } from "../../sdk/index.ts";
+import { hasTerminal, note } from "../io/output.ts";
 
 /** The session that the flags ask for, with their settings applied. None is created or changed until there is a key. */
 export async function sessionFromFlags(hearth: Hearth, flags: TurnFlags): Promise<Session> {

@@ -1,8 +1,8 @@
-import { shortId } from "../display/format.ts";
-import type { Decision } from "../sdk/index.ts";
-import { EXIT } from "./command.ts";
-import { withHearth } from "./connection.ts";
-import { note } from "./output.ts";
+import { EXIT } from "../../args/command.ts";
+import { withHearth } from "../../args/connection.ts";
+import { shortId } from "../../display/format.ts";
+import type { Decision } from "../../sdk/index.ts";
+import { note } from "../io/output.ts";
 
 export async function answer(
   decision: Decision,

@@ -1,11 +1,11 @@
-import { streamedText } from "../../protocol/content/reply-text.ts";
-import { colourDiff } from "../display/approval.ts";
-import { requestLine } from "../display/cost.ts";
-import { followupLines } from "../display/followups.ts";
-import { compactedLine, duration, shortId, spawnedLine, toolLines } from "../display/format.ts";
-import { printable, printableLine } from "../display/printable.ts";
-import { ServerSearches } from "../display/server-search.ts";
-import type { Delta, EventOf, SessionEvent } from "../sdk/index.ts";
+import { streamedText } from "../../../protocol/content/reply-text.ts";
+import { colourDiff } from "../../display/approval.ts";
+import { requestLine } from "../../display/cost.ts";
+import { followupLines } from "../../display/followups.ts";
+import { compactedLine, duration, shortId, spawnedLine, toolLines } from "../../display/format.ts";
+import { printable, printableLine } from "../../display/printable.ts";
+import { ServerSearches } from "../../display/server-search.ts";
+import type { Delta, EventOf, SessionEvent } from "../../sdk/index.ts";
 import { startCountdown } from "./countdown.ts";
 import { errorStyle as style } from "./output.ts";
 
@@ -21,7 +21,7 @@ export interface NarratorOptions {
 /** Tells a session's events as plain lines: replies on stdout, and everything else on stderr. */
 export class Narrator {
   private shown = { text: 0, thinking: 0 };
-  private connectProvider: NodeJS.WriteStream | undefined;
+  private unfinishedLine: NodeJS.WriteStream | undefined;
   private asked: EventOf<"approval.requested"> | undefined;
   private readonly searches = new ServerSearches();
   private stopCountdown: (() => void) | undefined;
@@ -133,13 +133,13 @@ export class Narrator {
 
   private write(stream: NodeJS.WriteStream, text: string): void {
     if (text === "" || text === style.dim("")) return;
-    if (this.connectProvider !== stream) this.endLine();
+    if (this.unfinishedLine !== stream) this.endLine();
     stream.write(text);
-    this.connectProvider = text.endsWith("\n") ? undefined : stream;
+    this.unfinishedLine = text.endsWith("\n") ? undefined : stream;
   }
 
   private endLine(): void {
-    this.connectProvider?.write("\n");
-    this.connectProvider = undefined;
+    this.unfinishedLine?.write("\n");
+    this.unfinishedLine = undefined;
   }
 }

@@ -1,6 +1,6 @@
 import { Markdown, setCapabilities } from "@earendil-works/pi-tui";
-import { tail } from "../../protocol/text.ts";
-import { printable } from "../display/printable.ts";
+import { tail } from "../../../protocol/text.ts";
+import { printable } from "../../display/printable.ts";
 import { highlight } from "./highlight.ts";
 import { untabbed, wrap } from "./lines.ts";
 import { markdownTheme, style } from "./theme.ts";

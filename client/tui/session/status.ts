@@ -1,12 +1,12 @@
-import { messageOf } from "../../protocol/errors.ts";
-import type { Mode } from "../../protocol/settings/permissions.ts";
-import { costText } from "../display/cost.ts";
-import { homeShort, shortId, tokens } from "../display/format.ts";
-import { ASKS } from "../display/permissions.ts";
-import { printableLine } from "../display/printable.ts";
-import type { EventOf, Hearth, Result, SessionInfo, Settings } from "../sdk/index.ts";
-import { pack, wrap } from "./lines.ts";
-import { style } from "./theme.ts";
+import { messageOf } from "../../../protocol/errors.ts";
+import type { Mode } from "../../../protocol/settings/permissions.ts";
+import { costText } from "../../display/cost.ts";
+import { homeShort, shortId, tokens } from "../../display/format.ts";
+import { ASKS } from "../../display/permissions.ts";
+import { printableLine } from "../../display/printable.ts";
+import type { EventOf, Hearth, Result, SessionInfo, Settings } from "../../sdk/index.ts";
+import { pack, wrap } from "../text/lines.ts";
+import { style } from "../text/theme.ts";
 
 const SEPARATOR = " · ";
 

@@ -1,6 +1,6 @@
-import type { Attachment } from "../../protocol/content/attachments.ts";
-import { isError } from "../../protocol/errors.ts";
-import type { Hearth, SessionEvent } from "../sdk/index.ts";
+import type { Attachment } from "../../../protocol/content/attachments.ts";
+import { isError } from "../../../protocol/errors.ts";
+import type { Hearth, SessionEvent } from "../../sdk/index.ts";
 
 /** A prompt as the user gave it: the line, and the output of `!commands` that went with it. */
 export interface Typed {

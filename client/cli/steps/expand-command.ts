@@ -1,5 +1,5 @@
-import { splitSlashCommand } from "../../protocol/settings/slash-commands.ts";
-import type { Hearth, Session } from "../sdk/index.ts";
+import { splitSlashCommand } from "../../../protocol/settings/slash-commands.ts";
+import type { Hearth, Session } from "../../sdk/index.ts";
 
 /** The prompt that `/name args` stands for; any other text as it is. A mistake leaves no empty session behind. */
 export async function expandCommand(

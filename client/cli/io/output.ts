@@ -1,5 +1,5 @@
-import { printable } from "../display/printable.ts";
-import { styleFor } from "../display/style.ts";
+import { printable } from "../../display/printable.ts";
+import { styleFor } from "../../display/style.ts";
 
 export const errorStyle = styleFor(process.stderr);
 

@@ -1,9 +1,9 @@
-import { splitAttachments } from "../../protocol/content/attachments.ts";
-import { oneLine, tail } from "../../protocol/text.ts";
-import { tokens } from "../display/format.ts";
-import { printable, printableLine } from "../display/printable.ts";
-import type { Delta, SessionEvent } from "../sdk/index.ts";
-import { style } from "./theme.ts";
+import { splitAttachments } from "../../../protocol/content/attachments.ts";
+import { oneLine, tail } from "../../../protocol/text.ts";
+import { tokens } from "../../display/format.ts";
+import { printable, printableLine } from "../../display/printable.ts";
+import type { Delta, SessionEvent } from "../../sdk/index.ts";
+import { style } from "../text/theme.ts";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 export const FRAME_MS = 100;

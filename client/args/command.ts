@@ -39,6 +39,12 @@ export interface Command {
   start(args: string[]): Promise<number | "help" | "version">;
 }
 
+export interface CommandEntry {
+  about: string;
+  /** Each command is a chunk of its own, so a start loads only the one that runs. */
+  load(): Promise<{ command: Command }>;
+}
+
 interface Definition<Flags> extends Pick<Command, "usage" | "example" | "details" | "completes"> {
   flags: Flags;
   /** The fewest and the most words that it takes. */

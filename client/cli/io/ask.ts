@@ -1,8 +1,8 @@
 import { createInterface } from "node:readline/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { approvalLines } from "../display/approval.ts";
-import { printableLine } from "../display/printable.ts";
-import type { Answer, Approval } from "../sdk/index.ts";
+import { approvalLines } from "../../display/approval.ts";
+import { printableLine } from "../../display/printable.ts";
+import type { Answer, Approval } from "../../sdk/index.ts";
 import { errorStyle, note } from "./output.ts";
 
 const TYPEAHEAD_MS = 50;

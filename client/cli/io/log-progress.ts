@@ -1,7 +1,7 @@
 import { basename } from "node:path";
-import { oneLine } from "../../protocol/text.ts";
-import { printableLine } from "../display/printable.ts";
-import type { LogOptions } from "../sdk/index.ts";
+import { oneLine } from "../../../protocol/text.ts";
+import { printableLine } from "../../display/printable.ts";
+import type { LogOptions } from "../../sdk/index.ts";
 import { note } from "./output.ts";
 
 const CLEAR_LINE = "\r\x1b[K";

@@ -1,6 +1,6 @@
-import { tail } from "../../protocol/text.ts";
-import { CLIENT_NAME } from "../cli/connection.ts";
-import { connect, type ToolResult } from "../sdk/index.ts";
+import { tail } from "../../../protocol/text.ts";
+import { CLIENT_NAME } from "../../args/connection.ts";
+import { connect, type ToolResult } from "../../sdk/index.ts";
 import { KEPT_OUTPUT, outputLines, waitLine } from "./activity.ts";
 
 const AN_HOUR_MS = 3_600_000;

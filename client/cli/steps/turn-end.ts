@@ -1,5 +1,5 @@
-import type { TurnStatus } from "../sdk/index.ts";
-import { EXIT } from "./command.ts";
+import { EXIT } from "../../args/command.ts";
+import type { TurnStatus } from "../../sdk/index.ts";
 
 export const EXIT_OF_STATUS: Record<TurnStatus, number> = {
   completed: EXIT.done,

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { addressOf } from "../../protocol/wire/address.ts";
-import { findDaemonProcess } from "../sdk/daemon-process.ts";
-import { type ConnectOptions, type Hearth, HearthError } from "../sdk/index.ts";
-import { withHearth } from "./connection.ts";
+import { addressOf } from "../../../protocol/wire/address.ts";
+import { withHearth } from "../../args/connection.ts";
+import { findDaemonProcess } from "../../sdk/daemon-process.ts";
+import { type ConnectOptions, type Hearth, HearthError } from "../../sdk/index.ts";
 
 const KILL_WAIT_MS = 10_000;
 

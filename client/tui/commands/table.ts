@@ -1,0 +1,27 @@
+// A line for each command. The daemon reserves its name through `BUILT_IN_COMMANDS`, which also orders `/help`.
+export { clear } from "./clear.ts";
+export { compact } from "./compact.ts";
+export { config } from "./config.ts";
+export { context } from "./context.ts";
+export { copy } from "./copy.ts";
+export { cost } from "./cost.ts";
+export { cwd } from "./cwd.ts";
+export { diff } from "./diff.ts";
+export { effort } from "./effort.ts";
+export { exit } from "./exit.ts";
+export { fork } from "./fork.ts";
+export { help } from "./help.ts";
+export { mode } from "./mode.ts";
+export { model } from "./model.ts";
+export { permissions } from "./permissions.ts";
+export { rename } from "./rename.ts";
+export { resume } from "./resume.ts";
+export { rewind } from "./rewind.ts";
+export { save } from "./save.ts";
+export { sessions } from "./sessions.ts";
+export { thinking } from "./thinking.ts";
+export { tools } from "./tools.ts";
+export { undo } from "./undo.ts";
+export { verbose } from "./verbose.ts";
+export { web } from "./web.ts";
+export { yolo } from "./yolo.ts";
