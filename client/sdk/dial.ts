@@ -3,11 +3,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Role } from "../../protocol/content/event-parts.ts";
 import type { Env } from "../../protocol/environment.ts";
 import { HearthError, isError, messageOf, systemCode } from "../../protocol/errors.ts";
-import type { Result } from "../../protocol/methods/methods.ts";
 import { BUILD, PROTOCOL, VERSION } from "../../protocol/version.ts";
 import { type Address, addressOf, proofOf, statePaths } from "../../protocol/wire/address.ts";
+import { Connection, type Handshake } from "../core/connection.ts";
 import { launchDaemon } from "./launch.ts";
-import { Link } from "./link.ts";
+import { openSocket } from "./socket-transport.ts";
 
 export interface DialOptions {
   name: string;
@@ -19,25 +19,20 @@ export interface DialOptions {
   signal?: AbortSignal;
 }
 
-export interface Line {
-  link: Link;
-  info: Result<"initialize">;
-}
-
 const NOBODY_THERE = ["ENOENT", "ECONNREFUSED", "EAGAIN", "ECONNRESET"];
 const PATIENCE_MS = 60_000;
 
 /** Reaches the daemon: starts one if none answers, and replaces one that is older and has nothing running. */
-export async function dial(options: DialOptions): Promise<Line> {
+export async function dial(options: DialOptions): Promise<Handshake> {
   const address = addressOf(options.env);
   const mayStart =
     options.autoStart === "always" ||
     (options.autoStart && (!address.chosen || lastSocket(address) === address.socket));
   const deadline = Date.now() + PATIENCE_MS;
   for (let pause = 20; Date.now() < deadline; pause = Math.min(pause * 2, 1000)) {
-    const line = await greet(address, options);
+    const handshake = await greet(address, options);
     options.signal?.throwIfAborted();
-    if (line && !(mayStart && (await retire(line)))) return line;
+    if (handshake && !(mayStart && (await retire(handshake)))) return handshake;
     if (!mayStart) throw new HearthError("Unreachable", noDaemon(address));
     if (await launchDaemon(address, options.env)) continue;
     // The lock's holder is starting or stopping. A slow daemon is not a dead one, so it is waited for.
@@ -57,22 +52,25 @@ export async function dial(options: DialOptions): Promise<Line> {
 }
 
 /** Returns nothing if no daemon is there, or if it goes away in the middle of the greeting. */
-async function greet(address: Address, { name, env, approver, role, signal }: DialOptions): Promise<Line | undefined> {
-  let link: Link | undefined;
+async function greet(
+  address: Address,
+  { name, env, approver, role, signal }: DialOptions,
+): Promise<Handshake | undefined> {
+  let connection: Connection | undefined;
   try {
-    link = await Link.open(address.socket, signal);
-    await requireOwnDaemon(address, link);
+    connection = new Connection(await openSocket(address.socket, signal));
+    await requireOwnDaemon(address, connection);
     const defined = Object.entries(env).filter((entry): entry is [string, string] => entry[1] !== undefined);
-    const info = await link.call("initialize", {
+    const info = await connection.call("initialize", {
       protocol: PROTOCOL,
       client: { name },
       env: Object.fromEntries(defined),
       approver,
       role,
     });
-    return { link, info };
+    return { connection, info };
   } catch (error) {
-    link?.close();
+    connection?.close();
     if (isError(error, "Unreachable") || NOBODY_THERE.includes(systemCode(error) ?? "")) return undefined;
     throw error instanceof HearthError
       ? error
@@ -81,13 +79,13 @@ async function greet(address: Address, { name, env, approver, role, signal }: Di
 }
 
 /** The environment holds keys, so it goes only to a daemon of this user's. */
-async function requireOwnDaemon({ socket, home }: Address, link: Link): Promise<void> {
+async function requireOwnDaemon({ socket, home }: Address, connection: Connection): Promise<void> {
   let isOwn: boolean;
   if (process.getuid) {
     isOwn = statSync(socket).uid === process.getuid();
   } else {
     const nonce = crypto.randomUUID();
-    const { proof } = await link.call("daemon/prove", { nonce });
+    const { proof } = await connection.call("daemon/prove", { nonce });
     isOwn = proof === proofOf(readFileSync(statePaths(home).token, "utf8"), nonce);
   }
   if (!isOwn)
@@ -98,14 +96,16 @@ async function requireOwnDaemon({ socket, home }: Address, link: Link): Promise<
 }
 
 /** Stops an older daemon if it is idle. A busy one keeps serving, and a later client finds it drained. */
-async function retire({ link, info }: Line): Promise<boolean> {
+async function retire({ connection, info }: Handshake): Promise<boolean> {
   if (info.role !== "user" || !isOlder(info)) return false;
-  const { stopping } = await link.call("daemon/stop", { when: "idle" }).catch(() => ({ stopping: link.isClosed }));
-  if (stopping) await link.closed;
+  const { stopping } = await connection
+    .call("daemon/stop", { when: "idle" })
+    .catch(() => ({ stopping: connection.isClosed }));
+  if (stopping) await connection.closed;
   return stopping;
 }
 
-function isOlder({ version, build }: Line["info"]): boolean {
+function isOlder({ version, build }: Handshake["info"]): boolean {
   const numbers = (release: string, builtAt: number): number[] => [...release.split(/\D/, 3).map(Number), builtAt];
   const own = numbers(VERSION, BUILD);
   return (

@@ -3,11 +3,11 @@ import type { Role } from "../../protocol/content/event-parts.ts";
 import type { Env } from "../../protocol/environment.ts";
 import type { BufferCallback, Result } from "../../protocol/methods/methods.ts";
 import type { SessionSettings } from "../../protocol/settings/settings.ts";
-import { Client } from "./client.ts";
+import { Client } from "../core/client.ts";
+import { Session } from "../core/session.ts";
+import { type AgentOptions, profileOf } from "../core/tools.ts";
 import { dial } from "./dial.ts";
 import { Logs } from "./logs.ts";
-import { Session } from "./session.ts";
-import { type AgentOptions, profileOf } from "./tools.ts";
 
 export interface ConnectOptions {
   /** Shown to other clients as the cause of this one's events. */
@@ -77,6 +77,6 @@ export class Hearth extends Client {
 /** Connects to this user's daemon, and starts it if need be. Call `close()` to let your program exit. */
 export async function connect(options: ConnectOptions = {}): Promise<Hearth> {
   const { name = "library", env = process.env, autoStart = true, reconnect = true } = options;
-  const settled = { ...options, name, env, autoStart, reconnect };
-  return new Hearth(await dial(settled), settled);
+  const reach = (mayStart: boolean) => dial({ ...options, name, env, autoStart: mayStart && autoStart });
+  return new Hearth(await reach(true), { ...options, reconnect, dial: reach });
 }

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import type { ExportFormat, LogFormat, LogProgress } from "../../protocol/methods/logs.ts";
 import type { Params, Result } from "../../protocol/methods/methods.ts";
-import type { Client } from "./client.ts";
-import { Session } from "./session.ts";
+import type { Client } from "../core/client.ts";
+import { Session } from "../core/session.ts";
 
 export interface LogOptions {
   onProgress?(progress: LogProgress): void;

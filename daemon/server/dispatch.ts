@@ -10,6 +10,7 @@ import { approvalHandlers } from "./handlers/approvals.ts";
 import { configHandlers } from "./handlers/config.ts";
 import { daemonHandlers } from "./handlers/daemon.ts";
 import { extensionHandlers } from "./handlers/extensions.ts";
+import { historyHandlers } from "./handlers/history.ts";
 import { jobHandlers } from "./handlers/jobs.ts";
 import { logHandlers } from "./handlers/logs.ts";
 import { permissionHandlers } from "./handlers/permissions.ts";
@@ -29,6 +30,7 @@ const HANDLERS: Handlers = {
   ...logHandlers,
   ...providerHandlers,
   ...sessionHandlers,
+  ...historyHandlers,
   ...turnHandlers,
   ...approvalHandlers,
   ...jobHandlers,

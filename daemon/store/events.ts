@@ -53,6 +53,22 @@ export class EventStore {
     return events;
   }
 
+  /** The last events before `before`, oldest first: at most `limit` and a bounded amount, but one if there is any. */
+  pageBefore(sessionId: string, before: number, limit: number): SessionEvent[] {
+    const events: SessionEvent[] = [];
+    let size = 0;
+    this.db.scan<{ json: string }>(
+      "SELECT json FROM events WHERE session_id = ? AND seq < ? ORDER BY seq DESC LIMIT ?",
+      [sessionId, before, limit],
+      ({ json }) => {
+        events.push(this.db.parse(json));
+        size += json.length;
+        return size < PAGE_CHARACTERS;
+      },
+    );
+    return events.reverse();
+  }
+
   *forwards(sessionId: string, after = 0): Generator<SessionEvent> {
     for (let page = this.page(sessionId, after); page.length > 0; page = this.page(sessionId, after)) {
       for (const { seq, event } of page) {

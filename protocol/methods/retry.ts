@@ -23,6 +23,7 @@ const RETRIES: Partial<Record<Method, "safe" | "withId">> = {
   "providers/list": "safe",
   "session/context": "safe",
   "session/diff": "safe",
+  "session/events": "safe",
   "session/get": "safe",
   "session/list": "safe",
   "session/prompt": "withId",

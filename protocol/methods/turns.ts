@@ -1,9 +1,13 @@
 import * as z from "zod";
 import { Image, JsonObject } from "../content/content.ts";
 import { Delivery, Unattended } from "../content/event-parts.ts";
+import type { SessionEvent } from "../events/events.ts";
 import { SessionSettings } from "../settings/settings.ts";
 import { type MethodEntry, nothing, sessionId } from "./entry.ts";
 import { SessionInfo } from "./sessions.ts";
+
+/** Only the type is imported, so that the daemon need not build every event's schema. */
+const AnyEvent = z.looseObject({ type: z.string(), seq: z.int() }) as z.ZodType as z.ZodType<SessionEvent>;
 
 export const TURN_METHODS = {
   "session/prompt": {
@@ -29,6 +33,19 @@ export const TURN_METHODS = {
       settings: SessionSettings.optional().describe("For this turn only."),
     }),
     result: z.object({ turnId: z.string() }),
+  },
+  "session/events": {
+    about: "A page of events, oldest first, for reading a long session from its end. The first of all has `seq` 1.",
+    agents: { sessionId: "projectSession" },
+    effect: "read",
+    retry: "safe",
+    keepsAlive: false,
+    params: z.strictObject({
+      sessionId,
+      before: z.int().min(1).optional().describe("The page ends just before this `seq`. By default, at the end."),
+      limit: z.int().min(1).max(1000).default(200).describe("A page of large events holds fewer."),
+    }),
+    result: z.object({ sessionId: z.string(), events: z.array(AnyEvent) }),
   },
   "session/subscribe": {
     about: "Replays the events after `after`, sends the text in flight, returns, and goes on live.",

@@ -29,6 +29,7 @@ test("what the daemon sends fits the contract, with no field left out of it", as
     "daemon/status": {},
     "config/get": {},
     "session/get": { sessionId },
+    "session/events": { sessionId },
     "session/list": { query: "go" },
     "tools/run": { cwd: h.project, calls: [{ tool: "list_dir" }] },
   };

@@ -11,7 +11,7 @@ export type Answer = Decision | { decision: Decision; feedback?: string; project
 export type ApprovalHandler = (approval: Approval, signal: AbortSignal) => Answer | Promise<Answer>;
 
 /** Puts a session's open approvals to a handler, each once and one at a time. */
-export class ApprovalDesk {
+export class ApprovalQueue {
   private readonly open = new Map<string, AbortController>();
   private queue: Promise<void> = Promise.resolve();
   private isOpen = false;

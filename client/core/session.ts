@@ -1,11 +1,10 @@
-import { EventEmitter, on } from "node:events";
 import type { SessionEvent } from "../../protocol/events/events.ts";
 import type { Params, SessionInfo } from "../../protocol/methods/methods.ts";
-import { ApprovalDesk, type ApprovalHandler } from "./approval-desk.ts";
+import { type ApprovalHandler, ApprovalQueue } from "./approval-queue.ts";
 import type { Client } from "./client.ts";
 import { type SendOptions, send } from "./send.ts";
 import { type AgentOptions, profileOf } from "./tools.ts";
-import type { TurnResult } from "./turn-tally.ts";
+import type { TurnResult } from "./turn-result.ts";
 import type { WatchOptions } from "./watcher.ts";
 
 /** One conversation. It lives in the daemon, and this object is only a handle to it. */
@@ -27,14 +26,32 @@ export class Session {
 
   /** The events after `after`, then live ones, until the loop is left or `signal` is aborted. */
   async *events({ after, signal }: { after?: number; signal?: AbortSignal } = {}): AsyncGenerator<SessionEvent> {
-    const source = new EventEmitter();
-    const queue = on(source, "event", { close: ["end"] });
-    const end = (): boolean => source.emit("end");
-    const onError = (error: Error): unknown => source.listenerCount("error") > 0 && source.emit("error", error);
-    const stop = await this.watch({ after, onEvent: (event) => source.emit("event", event), onError });
+    const unread: SessionEvent[] = [];
+    let failure: Error | undefined;
+    let wake = (): void => {};
+    const end = (): void => wake();
+    const stop = await this.watch({
+      after,
+      onEvent(event) {
+        if (!signal?.aborted) unread.push(event);
+        wake();
+      },
+      onError(error) {
+        failure = error;
+        wake();
+      },
+    });
     signal?.addEventListener("abort", end);
     try {
-      if (!signal?.aborted) for await (const [event] of queue) yield event;
+      if (signal?.aborted) return;
+      while (unread.length > 0 || !signal?.aborted) {
+        if (unread.length > 0) yield* unread.splice(0);
+        else if (failure) throw failure;
+        else
+          await new Promise<void>((resolve) => {
+            wake = resolve;
+          });
+      }
     } finally {
       signal?.removeEventListener("abort", end);
       stop();
@@ -43,15 +60,16 @@ export class Session {
 
   /** Follows the session through callbacks. Resolves, once the replay is over, to the function that stops it. */
   async watch({ onApproval, ...options }: WatchOptions & { onApproval?: ApprovalHandler }): Promise<() => void> {
-    const desk = onApproval && new ApprovalDesk(this.client, onApproval, (error) => options.onError?.(error as Error));
+    const approvals =
+      onApproval && new ApprovalQueue(this.client, onApproval, (error) => options.onError?.(error as Error));
     const onEvent = (event: SessionEvent): void => {
-      desk?.take(event);
+      approvals?.take(event);
       options.onEvent?.(event);
     };
     const stop = await this.client.watch(this.id, { ...options, onEvent });
-    await desk?.start(this.id);
+    await approvals?.start(this.id);
     return () => {
-      desk?.close();
+      approvals?.close();
       stop();
     };
   }

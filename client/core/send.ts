@@ -1,8 +1,9 @@
 import type { Delta, SessionEvent } from "../../protocol/events/events.ts";
 import type { Params } from "../../protocol/methods/methods.ts";
-import { ApprovalDesk, type ApprovalHandler } from "./approval-desk.ts";
+import { type ApprovalHandler, ApprovalQueue } from "./approval-queue.ts";
 import type { Client } from "./client.ts";
-import { type TurnResult, TurnTally } from "./turn-tally.ts";
+import { type TurnResult, turnResult } from "./turn-result.ts";
+import { applyEvent, createView } from "./view/reducer.ts";
 
 export interface SendOptions extends Omit<Params<"session/prompt">, "sessionId" | "text"> {
   /** Gets this prompt's events and its turn's, and not those of turns ahead of it in the queue. */
@@ -29,11 +30,11 @@ export async function send(client: Client, sessionId: string, text: string, opti
   });
   ended.catch(() => {});
 
-  const desk = onApproval && new ApprovalDesk(client, onApproval, fail);
-  const tally = new TurnTally();
+  const approvals = onApproval && new ApprovalQueue(client, onApproval, fail);
+  const view = createView();
   const own: { promptId?: string; turnId?: string; isRead?: boolean; isRunning?: boolean } = {};
   const take = (event: SessionEvent): void => {
-    desk?.take(event);
+    approvals?.take(event);
     const isOwnPrompt = event.type === "prompt.queued" && event.key === key;
     if (isOwnPrompt)
       Object.assign(own, {
@@ -48,9 +49,9 @@ export async function send(client: Client, sessionId: string, text: string, opti
     const isOwnEnd =
       event.type === "turn.ended" && (event.turnId === own.promptId || (event.turnId === own.turnId && own.isRead));
     if (own.isRunning || isOwnPrompt || isOwnEnd) onEvent?.(event);
-    if (own.isRunning) tally.take(event);
+    if (own.isRunning) applyEvent(view, event);
     if (event.type === "turn.ended" && event.turnId === own.turnId) own.isRunning = false;
-    if (isOwnEnd) finish(tally.result(event));
+    if (isOwnEnd) finish(turnResult(view, event));
   };
   const cancel = (): void => {
     client.call("session/cancel", { sessionId, turnId: own.isRead ? own.turnId : own.promptId }).catch(fail);
@@ -65,7 +66,7 @@ export async function send(client: Client, sessionId: string, text: string, opti
     onError: fail,
   });
   try {
-    await desk?.start(sessionId);
+    await approvals?.start(sessionId);
     const unattended = prompt.unattended ?? (onApproval && "wait");
     const { turnId } = await client.call("session/prompt", { ...prompt, sessionId, text, id: key, unattended });
     own.promptId ??= turnId;
@@ -76,7 +77,7 @@ export async function send(client: Client, sessionId: string, text: string, opti
     return result;
   } finally {
     signal?.removeEventListener("abort", cancel);
-    desk?.close();
+    approvals?.close();
     stop();
   }
 }

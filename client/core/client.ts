@@ -1,14 +1,15 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { HearthError, isError } from "../../protocol/errors.ts";
 import type { Clients, Delta, SessionEvent } from "../../protocol/events/events.ts";
 import type { LogProgress } from "../../protocol/methods/logs.ts";
 import type { BufferCallback, Method, Params, Result, ToolCallback } from "../../protocol/methods/methods.ts";
 import { isRepeatable } from "../../protocol/methods/retry.ts";
-import { type DialOptions, dial, type Line } from "./dial.ts";
+import type { Handshake } from "./connection.ts";
 import { type ClientTool, runClientTool } from "./tools.ts";
 import { Watcher, type WatchOptions } from "./watcher.ts";
 
-export interface ClientOptions extends DialOptions {
+export interface ClientOptions {
+  /** Connects again after a loss. Without `mayStart`, it must not start a daemon. */
+  dial(mayStart: boolean): Promise<Handshake>;
   reconnect: boolean;
   onConnection?(state: "lost" | "restored"): void;
   onOutput?(text: string): void;
@@ -22,33 +23,33 @@ const POLL_MS = 250;
 export class Client {
   /** By `progressToken`. */
   readonly progressListeners = new Map<string | undefined, (progress: LogProgress) => void>();
-  private dialling: Promise<Line> | undefined;
+  private dialling: Promise<Handshake> | undefined;
   private isClosed = false;
   private readonly watchers = new Set<Watcher>();
   private readonly tools = new Map<string, ClientTool[]>();
 
   constructor(
-    private line: Line,
+    private handshake: Handshake,
     private readonly options: ClientOptions,
   ) {
-    this.adopt(line);
+    this.adopt(handshake);
   }
 
   /** What the daemon said of itself. */
   get info(): Result<"initialize"> {
-    return this.line.info;
+    return this.handshake.info;
   }
 
   /** Calls any method. One that is cut off is sent again only if that cannot do a thing twice. */
   async call<M extends Method>(method: M, params: Params<M>): Promise<Result<M>> {
     for (let attempt = 1; ; attempt++) {
-      const { link } = await this.connected(this.options.autoStart);
+      const { connection } = await this.connected(true);
       try {
-        return await link.call(method, params);
+        return await connection.call(method, params);
       } catch (error) {
         const mayRetry = isError(error, "Stopping") || (isError(error, "Unreachable") && isRepeatable(method, params));
         if (!mayRetry || !this.options.reconnect || attempt === MOST_ATTEMPTS) throw error;
-        await link.closed;
+        await connection.closed;
       }
     }
   }
@@ -58,7 +59,7 @@ export class Client {
     const watcher = new Watcher(sessionId, options);
     const stop = (): void => {
       if (!this.watchers.delete(watcher) || this.watchersOf(sessionId).length > 0) return;
-      this.line.link.call("session/unsubscribe", { sessionId }).catch(() => {});
+      this.handshake.connection.call("session/unsubscribe", { sessionId }).catch(() => {});
     };
     this.watchers.add(watcher);
     try {
@@ -72,7 +73,8 @@ export class Client {
 
   /** Worth neither an error nor a new daemon: if the call fails, the outcome is only shown once more. */
   async markSeen(sessionId: string, turnId?: string): Promise<void> {
-    if (this.info.role === "user") await this.line.link.call("session/markSeen", { sessionId, turnId }).catch(() => {});
+    if (this.info.role === "user")
+      await this.handshake.connection.call("session/markSeen", { sessionId, turnId }).catch(() => {});
   }
 
   async serveTools(sessionId: string, tools: ClientTool[]): Promise<void> {
@@ -83,13 +85,13 @@ export class Client {
   /** Resolves once the daemon has gone. */
   async stopDaemon(when: "drained" | "now" = "drained"): Promise<void> {
     await this.call("daemon/stop", { when });
-    await this.line.link.closed;
+    await this.handshake.connection.closed;
   }
 
   /** Turns go on without this client. */
   close(): void {
     this.isClosed = true;
-    this.line.link.close();
+    this.handshake.connection.close();
     this.fail([...this.watchers], new HearthError("Unreachable", "The connection was closed."));
   }
 
@@ -104,21 +106,21 @@ export class Client {
     }
   }
 
-  private adopt(line: Line): void {
-    this.line = line;
-    line.link.onNotification = (method, params) => {
+  private adopt(handshake: Handshake): void {
+    this.handshake = handshake;
+    handshake.connection.onNotification = (method, params) => {
       if (method === "tools/output") this.options.onOutput?.((params as { text: string }).text);
       else if (method === "log/progress") this.showProgress(params as LogProgress);
-      else this.route(method, params as SessionEvent | Delta | Clients);
+      else if (method.startsWith("session/")) this.route(method, params as SessionEvent | Delta | Clients);
     };
-    line.link.serve("tool/call", ({ sessionId, tool, input }: ToolCallback, cancelled) => {
+    handshake.connection.serve("tool/call", ({ sessionId, tool, input }: ToolCallback, cancelled) => {
       const served = this.tools.get(sessionId)?.find(({ name }) => name === tool);
       return runClientTool(served, input, cancelled);
     });
-    line.link.serve("buffer/read", async (request: BufferCallback) => ({
+    handshake.connection.serve("buffer/read", async (request: BufferCallback) => ({
       text: await this.options.onBufferRead?.(request),
     }));
-    void line.link.closed.then(() => this.recover(line));
+    void handshake.connection.closed.then(() => this.recover(handshake));
   }
 
   private showProgress(progress: LogProgress): void {
@@ -138,48 +140,56 @@ export class Client {
     }
   }
 
-  private async connected(autoStart: DialOptions["autoStart"]): Promise<Line> {
+  private async connected(mayStart: boolean): Promise<Handshake> {
     if (this.isClosed) throw new HearthError("Unreachable", "The connection was closed.");
-    if (!this.line.link.isClosed) return this.line;
+    if (!this.handshake.connection.isClosed) return this.handshake;
     if (!this.options.reconnect) throw new HearthError("Unreachable", "The connection to the daemon was lost.");
-    this.dialling ??= this.redial(autoStart).finally(() => {
+    this.dialling ??= this.redial(mayStart).finally(() => {
       this.dialling = undefined;
     });
     return this.dialling;
   }
 
-  private async redial(autoStart: DialOptions["autoStart"]): Promise<Line> {
-    const line = await dial({ ...this.options, autoStart });
-    if (this.isClosed) line.link.close();
-    this.adopt(line);
+  private async redial(mayStart: boolean): Promise<Handshake> {
+    const handshake = await this.options.dial(mayStart);
+    if (this.isClosed) handshake.connection.close();
+    this.adopt(handshake);
     this.options.onConnection?.("restored");
-    for (const sessionId of this.tools.keys()) line.link.call("session/serveTools", { sessionId }).catch(() => {});
+    for (const sessionId of this.tools.keys())
+      handshake.connection.call("session/serveTools", { sessionId }).catch(() => {});
     for (const sessionId of new Set([...this.watchers].map((watcher) => watcher.sessionId)))
-      void this.rejoin(line, sessionId);
-    return line;
+      void this.rejoin(handshake, sessionId);
+    return handshake;
   }
 
-  private async rejoin({ link, info }: Line, sessionId: string): Promise<void> {
+  private async rejoin({ connection, info }: Handshake, sessionId: string): Promise<void> {
     const watchers = this.watchersOf(sessionId);
     try {
-      await link.call("session/subscribe", { sessionId, after: Math.min(...watchers.map((watcher) => watcher.seq)) });
+      await connection.call("session/subscribe", {
+        sessionId,
+        after: Math.min(...watchers.map((watcher) => watcher.seq)),
+      });
       if (info.role === "user" && watchers.some(({ options }) => options.resume))
-        await link.call("session/resume", { sessionId });
+        await connection.call("session/resume", { sessionId });
     } catch (error) {
       if (!isError(error, "Unreachable") && !isError(error, "NoCredentials")) this.fail(watchers, error);
     }
   }
 
   /** A daemon that died is started again. One that was stopped is waited for, unless a turn of ours depends on it. */
-  private async recover(lost: Line): Promise<void> {
+  private async recover(lost: Handshake): Promise<void> {
     if (this.isClosed) return;
     this.options.onConnection?.("lost");
-    for (let attempt = 1; this.line === lost && !this.isClosed && this.watchers.size + this.tools.size > 0; attempt++) {
-      const isNeeded = !lost.link.wasStopped || [...this.watchers].some(({ options }) => options.insist);
+    for (
+      let attempt = 1;
+      this.handshake === lost && !this.isClosed && this.watchers.size + this.tools.size > 0;
+      attempt++
+    ) {
+      const isNeeded = !lost.connection.wasStopped || [...this.watchers].some(({ options }) => options.insist);
       // After a stop, the pause gives a newer client the first chance to start its daemon.
-      if (lost.link.wasStopped || attempt > 1) await sleep(POLL_MS);
+      if (lost.connection.wasStopped || attempt > 1) await new Promise((resolve) => setTimeout(resolve, POLL_MS));
       try {
-        await this.connected(isNeeded && this.options.autoStart);
+        await this.connected(isNeeded);
       } catch (error) {
         if (!this.options.reconnect || (isNeeded && attempt >= MOST_ATTEMPTS))
           return this.fail([...this.watchers], error);

@@ -1,0 +1,8 @@
+// What a client that has no Node needs. Nothing that this file reaches imports Node or, at run time, zod.
+export type { Client } from "./client.ts";
+export { connectThrough, type TransportOptions } from "./connect.ts";
+export { PagedSession, type PagedSessionOptions } from "./paged-session.ts";
+export { Session } from "./session.ts";
+export type { RpcMessage, Transport, TransportListener } from "./transport.ts";
+export { applyDelta, applyEvent, createView } from "./view/reducer.ts";
+export type * from "./view/view.ts";
