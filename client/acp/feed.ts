@@ -1,39 +1,32 @@
 import type { ContentBlock, SessionUpdate, ToolCallContent, ToolCallUpdate } from "@agentclientprotocol/sdk";
-import { streamedText } from "../../protocol/content/reply-text.ts";
-import { endsPartialReply } from "../../protocol/events/partial-reply.ts";
-import type { Delta, EventOf, Image, SessionEvent } from "../sdk/index.ts";
-import { cardOf } from "./permissions.ts";
+import type { Change, ChangeOf, SessionView } from "../core/view/view.ts";
+import type { EventOf, Image } from "../sdk/index.ts";
+import { cardIdOf, cardOf } from "./permissions.ts";
 import { announce, showDiff, verbatim } from "./tool-calls.ts";
 
 const CHUNKS = { text: "agent_message_chunk", thinking: "agent_thought_chunk" } as const;
 // Each update replaces a call's content, so live output is sent seldom, and only its end.
 const OUTPUT_PAUSE_MS = 100;
-const OUTPUT_KEPT = 4000;
 
-/** Turns a session's events and deltas into an editor's updates. */
+export interface FeedOptions {
+  view: SessionView;
+  /** The session's folder, until an event of the view names one. */
+  cwd: string;
+  /** The editor is shown nothing of the events up to this `seq`. */
+  after: number;
+  send(update: SessionUpdate): void;
+  /** Whether the editor sent the prompt with this key, and so shows it by itself. */
+  isOwnKey(key: string): boolean;
+}
+
+/** Turns the changes of a session's view into an editor's updates. */
 export class Feed {
-  private streamed = { text: 0, thinking: 0 };
-  private readonly cardOfApproval = new Map<string, string>();
-  private running: { callId: string; output: string; timer?: NodeJS.Timeout } | undefined;
-  /** The prompts that the editor sent, and so shows by itself. */
-  private readonly own = new Set<string>();
+  private outputTimer: NodeJS.Timeout | undefined;
 
-  constructor(
-    public cwd: string,
-    private readonly send: (update: SessionUpdate) => void,
-    private readonly isOwnKey: (key: string) => boolean,
-  ) {}
+  constructor(private readonly options: FeedOptions) {}
 
-  delta({ kind, text }: Delta): void {
-    if (kind === "output") this.showOutput(text);
-    if (kind !== "text" && kind !== "thinking") return;
-    this.streamed[kind] += text.length;
-    this.say(kind, text);
-  }
-
-  event(event: SessionEvent): void {
-    this.show(event);
-    if (endsPartialReply(event.type)) this.streamed = { text: 0, thinking: 0 };
+  get cwd(): string {
+    return this.options.view.cwd ?? this.options.cwd;
   }
 
   /** Hearth's own words, set apart from the model's. */
@@ -41,73 +34,71 @@ export class Feed {
     this.say("text", `\n\n> ${text.replaceAll("\n", "\n> ")}\n\n`);
   }
 
-  private show(event: SessionEvent): void {
-    switch (event.type) {
-      case "prompt.queued":
-        if (event.key && this.isOwnKey(event.key)) this.own.add(event.promptId);
+  show(change: Change): void {
+    if (change.type !== "delta" && change.seq <= this.options.after) return;
+    switch (change.type) {
+      case "delta":
+        if (change.kind === "output") this.showOutput();
+        if (change.kind === "text" || change.kind === "thinking") this.say(change.kind, change.text);
         break;
       case "user.message":
-        if (this.own.has(event.promptId)) break;
-        for (const content of [{ type: "text" as const, text: event.text }, ...(event.images ?? []).map(imageBlock)])
-          this.send({ sessionUpdate: "user_message_chunk", content, messageId: event.promptId });
+        if (this.isOwn(change)) break;
+        for (const content of [{ type: "text" as const, text: change.text }, ...(change.images ?? []).map(imageBlock)])
+          this.options.send({ sessionUpdate: "user_message_chunk", content, messageId: change.promptId });
         break;
       case "assistant.message":
-        this.showReply(event);
+        this.showReply(change);
         break;
       case "assistant.withdrawn":
-        if (this.streamed.text > 0) this.note("That reply was withdrawn.");
+        if (change.wasStreamed) this.note("That reply was withdrawn.");
         break;
       case "tool.started":
-        this.running = { callId: event.callId, output: "" };
-        this.update({ toolCallId: event.callId, title: event.summary, status: "in_progress" });
+        this.update({ toolCallId: change.callId, title: change.summary, status: "in_progress" });
         break;
       case "tool.finished":
-        this.showResult(event);
+        this.showResult(change);
         break;
       case "approval.requested":
-        this.showApproval(event);
+        this.showApproval(change);
         break;
       case "approval.resolved":
-        this.closeApproval(event);
+        this.closeApproval(change);
         break;
       case "plan.updated":
-        this.send({
+        this.options.send({
           sessionUpdate: "plan",
-          entries: event.steps.map(({ step, status }) => ({ content: step, status, priority: "medium" })),
+          entries: change.steps.map(({ step, status }) => ({ content: step, status, priority: "medium" })),
         });
         break;
       case "session.updated":
-        this.cwd = event.cwd ?? this.cwd;
-        if (event.title) this.send({ sessionUpdate: "session_info_update", title: event.title });
+        if (change.title) this.options.send({ sessionUpdate: "session_info_update", title: change.title });
         break;
       case "session.undone":
-        this.note(`Undone: ${event.what === "both" ? "files and conversation" : event.what}.`);
+        this.note(`Undone: ${change.what === "both" ? "files and conversation" : change.what}.`);
         break;
       case "request.retrying":
-        this.note(`Trying again: ${event.reason}`);
+        this.note(`Trying again: ${change.reason}`);
         break;
       case "history.compacted":
         this.note("The conversation was replaced with a summary.");
         break;
       case "notice":
-        this.note(event.text);
+        this.note(change.text);
         break;
       case "turn.ended":
         // The editor learns how its own prompt ended from the response.
-        if (event.reason && (!this.own.has(event.turnId) || event.stoppedBy)) this.note(event.reason);
+        if (change.reason && (!this.isOwn(change) || change.stoppedBy)) this.note(change.reason);
     }
   }
 
-  private showReply({ blocks }: EventOf<"assistant.message">): void {
-    const whole = streamedText(blocks);
-    for (const kind of ["thinking", "text"] as const) this.say(kind, whole[kind].slice(this.streamed[kind]));
+  private showReply({ blocks, rest }: ChangeOf<"assistant.message">): void {
+    for (const kind of ["thinking", "text"] as const) this.say(kind, rest[kind]);
     for (const block of blocks) {
-      if (block.type === "tool_call") this.send({ sessionUpdate: "tool_call", ...announce(block, this.cwd) });
+      if (block.type === "tool_call") this.options.send({ sessionUpdate: "tool_call", ...announce(block, this.cwd) });
     }
   }
 
   private showResult({ callId, ok, summary, text, diff, images = [] }: EventOf<"tool.finished">): void {
-    if (this.running?.callId === callId) this.running = undefined;
     const changes = diff ? showDiff(diff, this.cwd) : undefined;
     const pictures = images.map((image): ToolCallContent => ({ type: "content", content: imageBlock(image) }));
     this.update({
@@ -121,37 +112,41 @@ export class Feed {
 
   private showApproval(event: EventOf<"approval.requested">): void {
     const card = cardOf(event, this.cwd);
-    this.cardOfApproval.set(event.approvalId, card.toolCallId);
-    if (event.agent) this.send({ sessionUpdate: "tool_call", ...card });
+    if (event.agent) this.options.send({ sessionUpdate: "tool_call", ...card });
     else this.update(card);
   }
 
   /** Editors that ignore a cancelled request still drop its buttons when the call moves on. */
-  private closeApproval({ approvalId, decision }: EventOf<"approval.resolved">): void {
-    const toolCallId = this.cardOfApproval.get(approvalId);
-    this.cardOfApproval.delete(approvalId);
+  private closeApproval({ approvalId, decision, request }: ChangeOf<"approval.resolved">): void {
+    if (!request || request.seq <= this.options.after) return;
+    const toolCallId = cardIdOf(request);
     const isAllowed = decision === "allow" || decision === "always";
     if (toolCallId === approvalId) this.update({ toolCallId, status: isAllowed ? "completed" : "failed" });
-    else if (toolCallId && isAllowed) this.update({ toolCallId, status: "in_progress" });
+    else if (isAllowed) this.update({ toolCallId, status: "in_progress" });
   }
 
-  private showOutput(text: string): void {
-    const { running } = this;
-    if (!running) return;
-    running.output = (running.output + text).slice(-OUTPUT_KEPT);
-    running.timer ??= setTimeout(() => {
-      running.timer = undefined;
-      if (this.running === running)
+  private showOutput(): void {
+    const { view, after } = this.options;
+    const call = view.runningCall;
+    if (!call?.start || call.start.seq <= after) return;
+    this.outputTimer ??= setTimeout(() => {
+      this.outputTimer = undefined;
+      const running = view.runningCall;
+      if (running?.output)
         this.update({ toolCallId: running.callId, content: [verbatim(running.output.toWellFormed())] });
     }, OUTPUT_PAUSE_MS);
   }
 
+  private isOwn({ key }: { key?: string }): boolean {
+    return key !== undefined && this.options.isOwnKey(key);
+  }
+
   private update(card: ToolCallUpdate): void {
-    this.send({ sessionUpdate: "tool_call_update", ...card });
+    this.options.send({ sessionUpdate: "tool_call_update", ...card });
   }
 
   private say(kind: keyof typeof CHUNKS, text: string): void {
-    if (text) this.send({ sessionUpdate: CHUNKS[kind], content: { type: "text", text } });
+    if (text) this.options.send({ sessionUpdate: CHUNKS[kind], content: { type: "text", text } });
   }
 }
 

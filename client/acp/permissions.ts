@@ -20,10 +20,10 @@ const IN_CHAT = "The user will answer in their next message. Repeat the question
 
 /** All that a person must see before answering. A sub-agent's call is not in this thread, so it gets a card of its own. */
 export function cardOf(approval: ApprovalRequest, cwd: string): ToolCall {
-  const { agent, approvalId, callId, tool, summary, command, diff, warning, question } = approval;
+  const { agent, tool, summary, command, diff, warning, question } = approval;
   const changes = diff ? showDiff(diff, cwd) : undefined;
   return {
-    toolCallId: agent ? approvalId : callId,
+    toolCallId: cardIdOf(approval),
     title: agent ? `${agent}: ${summary}` : summary,
     kind: diff ? "edit" : kindOf(tool),
     status: "pending",
@@ -97,4 +97,8 @@ async function askInForm(
   );
   const given = reply.action === "accept" && (reply.content as { answer?: unknown } | undefined)?.answer;
   return typeof given === "string" && given.trim() ? { decision: "allow", feedback: given } : "deny";
+}
+
+export function cardIdOf({ agent, approvalId, callId }: ApprovalRequest): string {
+  return agent ? approvalId : callId;
 }

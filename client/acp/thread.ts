@@ -4,6 +4,7 @@ import type * as acp from "@agentclientprotocol/sdk";
 import type { StoppedBy } from "../../protocol/content/event-parts.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { splitSlashCommand } from "../../protocol/settings/slash-commands.ts";
+import { applyDelta, applyEvent, createView } from "../core/view/reducer.ts";
 import type { Hearth, Session, SessionEvent } from "../sdk/index.ts";
 import { type Choices, choicesOf, settingOf } from "./choices.ts";
 import { Feed } from "./feed.ts";
@@ -21,6 +22,7 @@ const MODELS_WAIT_MS = 1500;
 
 /** One session, as one editor has it open. */
 export class Thread {
+  private view = createView();
   private feed: Feed;
   private stopWatching = (): void => {};
   private servers: Servers = {};
@@ -28,7 +30,6 @@ export class Thread {
   private usualModel: string | undefined;
   /** This editor's prompts that have not ended, by key. */
   private readonly prompts = new Map<string, AbortController>();
-  private editorsTurn: string | undefined;
   private sent: Promise<unknown> = Promise.resolve();
   private reported: Promise<unknown> = Promise.resolve();
 
@@ -38,7 +39,7 @@ export class Thread {
     private readonly editor: acp.AgentContext,
     private readonly capabilities: acp.ClientCapabilities,
   ) {
-    this.feed = this.newFeed("");
+    this.feed = this.newFeed("", 0);
   }
 
   /** Resolves once the history has been sent. Opening it again leaves its prompts running. */
@@ -47,7 +48,9 @@ export class Thread {
     this.servers = servers;
     await this.lend();
     this.stopWatching();
-    const feed = this.newFeed(cwd);
+    const view = createView();
+    this.view = view;
+    const feed = this.newFeed(cwd, start === "replay" ? 0 : seq);
     this.feed = feed;
     const { editor, session } = this;
     const hasForms = Boolean(this.capabilities.elicitation?.form);
@@ -56,11 +59,10 @@ export class Thread {
       after: start === "live" && state === "idle" ? seq : 0,
       resume: true,
       onEvent: (event) => {
-        this.track(event);
-        if (start === "replay" || event.seq > seq) feed.event(event);
+        feed.show(applyEvent(view, event));
         if (event.seq > seq) this.react(event);
       },
-      onDelta: (delta) => feed.delta(delta),
+      onDelta: (delta) => feed.show(applyDelta(view, delta)),
       onApproval: (approval, signal) =>
         askEditor(approval, { editor, sessionId: session.id, cwd: feed.cwd, hasForms, signal }),
       onError: (error) => feed.note(error.message),
@@ -112,8 +114,9 @@ export class Thread {
   /** Some editors send this as a view closes, so it never reaches a turn that a terminal or a script began. */
   async cancel(): Promise<void> {
     for (const stop of this.prompts.values()) stop.abort();
-    if (this.prompts.size === 0 && this.editorsTurn)
-      await this.hearth.call("session/cancel", { sessionId: this.session.id, turnId: this.editorsTurn });
+    const { turn } = this.view;
+    if (this.prompts.size === 0 && turn?.prompt?.by === CLIENT_NAME)
+      await this.hearth.call("session/cancel", { sessionId: this.session.id, turnId: turn.turnId });
   }
 
   close(): void {
@@ -146,20 +149,16 @@ export class Thread {
     ]);
   }
 
-  private newFeed(cwd: string): Feed {
+  private newFeed(cwd: string, after: number): Feed {
     // A replay shows even the prompts that are still running.
     const replayed = new Set(this.prompts.keys());
-    return new Feed(
+    return new Feed({
+      view: this.view,
       cwd,
-      (update) => this.send(update),
-      (key) => this.prompts.has(key) && !replayed.has(key),
-    );
-  }
-
-  private track(event: SessionEvent): void {
-    if (event.type === "user.message" && event.promptId === event.turnId && event.by === CLIENT_NAME)
-      this.editorsTurn = event.turnId;
-    if (event.type === "turn.ended" && event.turnId === this.editorsTurn) this.editorsTurn = undefined;
+      after,
+      send: (update) => this.send(update),
+      isOwnKey: (key) => this.prompts.has(key) && !replayed.has(key),
+    });
   }
 
   private react(event: SessionEvent): void {

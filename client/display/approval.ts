@@ -1,3 +1,4 @@
+import type { ToolResult } from "../../protocol/content/content.ts";
 import type { ApprovalRequest } from "../../protocol/content/event-parts.ts";
 import { lineCounts, shortId } from "./format.ts";
 import { printable, printableLine, visible } from "./printable.ts";
@@ -12,6 +13,12 @@ export function colourDiff(diff: string, style: Style): string[] {
       if (line.startsWith("-")) return style.red(line);
       return line.startsWith("@@") ? style.cyan(line) : line;
     });
+}
+
+/** A result in full, to stand under its line. */
+export function resultLines({ diff, text }: ToolResult, style: Style): string[] {
+  const lines = diff ? colourDiff(diff, style) : printable(text).trimEnd().split("\n").map(style.dim);
+  return lines.map((line) => `  ${line}`);
 }
 
 /** All that a person must see before answering. Each line of a command is marked, so none can pass for Hearth's own. */

@@ -5,13 +5,16 @@ import { splitSlashCommand } from "../../protocol/settings/slash-commands.ts";
 import { oneLine, plural } from "../../protocol/text.ts";
 import { VERSION } from "../../protocol/version.ts";
 import { promptSettings } from "../args/turn-flags.ts";
+import { applyDelta, applyEvent, createView } from "../core/view/reducer.ts";
+import type { Change } from "../core/view/view.ts";
 import { shortId, toolLine } from "../display/format.ts";
 import { printable, printableLine } from "../display/printable.ts";
-import type { Answer, Approval, Delta, Hearth, Session, SessionEvent } from "../sdk/index.ts";
+import type { Answer, Approval, Hearth, Session, SessionEvent } from "../sdk/index.ts";
 import { runSlashCommand, slashCommands } from "./commands.ts";
-import { Activity, waitLine } from "./session/activity.ts";
+import { activityLines, waitLine } from "./session/activity.ts";
+import { callsThatMayAsk, subAgentRequests } from "./session/allow-all.ts";
 import { readMentions } from "./session/attachments.ts";
-import { Feed, type View } from "./session/feed.ts";
+import { Feed, type FeedOptions } from "./session/feed.ts";
 import { Outbox } from "./session/outbox.ts";
 import { OwnCommand } from "./session/shell-escape.ts";
 import { contextAfter, fetchStatus, openingLines, type Status, statusLines } from "./session/status.ts";
@@ -22,7 +25,7 @@ const REPLAYED_TURNS = 5;
 const CHANGES_CONTEXT = ["session.updated", "session.undone", "history.compacted"];
 const CHANGES_COST = ["request.served", "agent.finished", "turn.ended"];
 
-export interface ChatOptions extends View {
+export interface ChatOptions extends FeedOptions {
   /** `--yolo` covers this terminal's prompts, and is not kept with the session. */
   yolo: boolean;
   createSurface(chat: Chat): Surface;
@@ -34,8 +37,9 @@ export class Chat {
   /** Resolves when the user leaves. */
   readonly left: Promise<void>;
   feed: Feed;
+  view = createView({ keepsHistory: true });
+  /** For `/save` and the whole transcript. */
   events: SessionEvent[] = [];
-  private activity = new Activity();
   private others: string[] = [];
   private unwatch = (): void => {};
   private onLeave = (): void => {};
@@ -68,7 +72,7 @@ export class Chat {
   }
 
   get isBusy(): boolean {
-    return this.activity.turnId !== undefined || this.ownCommand !== undefined || this.lostAt !== undefined;
+    return this.view.turn !== undefined || this.ownCommand !== undefined || this.lostAt !== undefined;
   }
 
   get mode(): Mode {
@@ -90,25 +94,27 @@ export class Chat {
       status,
       events: [],
       others: [],
-      activity: new Activity(),
+      view: createView({ keepsHistory: true }),
       feed: new Feed(options, surface),
     });
     useTheme(status.settings.theme);
     surface.print(["", ...openingLines(status, VERSION, this.mode, surface.width)]);
 
     let isLive = status.info.seq === 0;
+    const backlog: Change[] = [];
     const onEvent = (event: SessionEvent): void => {
       this.events.push(event);
-      this.activity.event(event);
+      const change = applyEvent(this.view, event);
       this.outbox.event(event);
-      if (isLive) this.show(event);
-      else if (event.seq === status.info.seq) this.replay();
-      isLive ||= event.seq === status.info.seq;
+      if (isLive) return this.show(change);
+      backlog.push(change);
+      isLive = event.seq === status.info.seq;
+      if (isLive) this.replay(backlog.splice(0));
     };
     this.unwatch = await session.watch({
       resume: true,
       onEvent,
-      onDelta: (delta) => this.stream(delta),
+      onDelta: (delta) => this.show(applyDelta(this.view, delta)),
       onClients: (names) => {
         this.others = names;
         surface.refresh();
@@ -173,7 +179,7 @@ export class Chat {
     const id = shortId(this.session.id);
     const isUnused = this.events.every(({ type, by }) => type.startsWith("session.") && by === this.options.self);
     if (!isUnused || this.others.length > 0) {
-      this.feed.note(`${this.activity.turnId ? "The turn goes on. " : ""}Come back with: hearth attach ${id}`);
+      this.feed.note(`${this.view.turn ? "The turn goes on. " : ""}Come back with: hearth attach ${id}`);
     } else if (this.lostAt === undefined) {
       await this.hearth.call("session/delete", { sessionId: this.session.id }).catch(() => {});
     }
@@ -196,7 +202,7 @@ export class Chat {
     if (this.lostAt) return [waitLine("The daemon is away. Reconnecting", this.lostAt, "a prompt starts it")];
     const next = [...this.unsent].map(({ text }) => style.dim(`  Next: ${printableLine(oneLine(text, 200))}`));
     if (this.ownCommand) return [...this.ownCommand.lines(), ...next];
-    return this.activity.lines(this.status.settings.model);
+    return activityLines(this.view, this.status.settings.model);
   }
 
   statusLines(width: number): string[] {
@@ -210,7 +216,8 @@ export class Chat {
       { ...this.options, thinking: true, verbose: true },
       { width, print: (lines) => all.push(lines) },
     );
-    for (const event of this.events) feed.event(event);
+    const view = createView();
+    for (const event of this.events) feed.show(applyEvent(view, event));
     return all.flat();
   }
 
@@ -267,41 +274,36 @@ export class Chat {
     this.surface.refresh();
   }
 
-  private replay(): void {
-    const starts = this.events.flatMap(({ type }, index) => (type === "turn.started" ? index : []));
+  private replay(changes: Change[]): void {
+    const starts = changes.flatMap(({ type }, index) => (type === "turn.started" ? index : []));
     const hidden = Math.max(0, starts.length - REPLAYED_TURNS);
     if (hidden > 0) this.feed.note(`${plural(hidden, "earlier turn")}: F2 shows all.`);
-    for (const event of this.events.slice(hidden > 0 ? starts[hidden] : 0)) this.feed.event(event);
+    for (const change of changes.slice(hidden > 0 ? starts[hidden] : 0)) this.feed.show(change);
     this.surface.refresh();
   }
 
-  private show(event: SessionEvent): void {
-    this.feed.event(event);
-    if (event.type === "assistant.message") {
-      this.status.context = contextAfter(this.status.context, event);
+  private show(change: Change): void {
+    this.feed.show(change);
+    if (change.type === "assistant.message") {
+      this.status.context = contextAfter(this.status.context, change);
       // Some servers number the calls of each reply afresh.
       this.accepted.clear();
     }
-    if (event.type === "turn.ended") void this.session.markSeen(event.turnId);
-    if (CHANGES_COST.includes(event.type)) this.refreshCost().catch(() => {});
-    if (CHANGES_CONTEXT.includes(event.type)) this.refreshStatus().catch(() => {});
-    this.surface.refresh();
-  }
-
-  private stream(delta: Delta): void {
-    this.feed.delta(delta);
-    this.activity.delta(delta);
+    if (change.type === "turn.ended") void this.session.markSeen(change.turnId);
+    if (CHANGES_COST.includes(change.type)) this.refreshCost().catch(() => {});
+    if (CHANGES_CONTEXT.includes(change.type)) this.refreshStatus().catch(() => {});
     this.surface.refresh();
   }
 
   private async ask(approval: Approval, signal: AbortSignal): Promise<Answer> {
     const { callId, approvalId, tool, question, warning } = approval;
-    const isOwn = approval.sessionId === this.session.id && !this.activity.isRelayed(approvalId);
+    const isOwn =
+      approval.sessionId === this.session.id && !this.view.questions.get(approvalId)?.request.childSessionId;
     this.feed.request(approval);
     if (this.accepted.has(isOwn ? callId : approvalId) && !question && !warning) return "allow";
     let pending: string[] = [];
     const countPending = (): number => {
-      pending = isOwn ? this.activity.callsThatMayAsk(callId) : this.activity.subAgentRequests(approvalId);
+      pending = isOwn ? callsThatMayAsk(this.view, callId) : subAgentRequests(this.view, approvalId);
       return tool === "ask_user" ? 1 : pending.length;
     };
     this.surface.bell();

@@ -2,9 +2,11 @@ import { isError } from "../../../protocol/errors.ts";
 import { defineCommand, EXIT, type FlagValues } from "../../args/command.ts";
 import { findSession, withHearth } from "../../args/connection.ts";
 import { TURN_FLAGS } from "../../args/turn-flags.ts";
+import { applyEvent } from "../../core/view/reducer.ts";
+import type { Change } from "../../core/view/view.ts";
 import { denialLine } from "../../display/outcomes.ts";
 import { printable, printableLine } from "../../display/printable.ts";
-import type { Hearth, Session, SessionEvent, TurnStatus } from "../../sdk/index.ts";
+import type { Hearth, Session, SessionEvent } from "../../sdk/index.ts";
 import { Narrator } from "../io/narrator.ts";
 import { errorStyle, hasTerminal, printJson, warn } from "../io/output.ts";
 import { EXIT_OF_STATUS } from "../steps/turn-end.ts";
@@ -35,24 +37,19 @@ export const command = defineCommand({
 async function follow(hearth: Hearth, session: Session, flags: FlagValues<typeof FLAGS>): Promise<number> {
   const narrator = new Narrator({ ...flags, streams: true });
   process.on("SIGINT", () => process.exit(EXIT.interrupted));
-  let status: TurnStatus = "completed";
-  let turnId: string | undefined;
-  let lastEnded = "";
-  let seen = 0;
+  const { view } = narrator;
   let isLive = false;
 
   await new Promise<void>((resolve, reject) => {
     const leaveIfIdle = async (): Promise<void> => {
       const { state, seq, queued, outcome } = await session.info();
-      if (outcome) await session.markSeen(seq <= seen ? undefined : lastEnded);
-      if (!flags.follow && state === "idle" && queued === 0 && seq <= seen) resolve();
+      if (outcome) await session.markSeen(seq <= view.seq ? undefined : (view.outcome?.turnId ?? ""));
+      if (!flags.follow && state === "idle" && queued === 0 && seq <= view.seq) resolve();
     };
     const onEvent = (event: SessionEvent): void => {
-      seen = event.seq;
+      const change = applyEvent(view, event);
       if (flags.json) printJson(event);
-      else tell(narrator, event);
-      if (event.type === "turn.started") turnId = event.turnId;
-      if (event.type === "turn.ended" && event.turnId === turnId) [status, lastEnded] = [event.status, turnId];
+      else tell(narrator, change);
       if (isLive && (event.type === "turn.ended" || event.type === "session.updated")) leaveIfIdle().catch(reject);
     };
     const start = async (): Promise<void> => {
@@ -68,7 +65,7 @@ async function follow(hearth: Hearth, session: Session, flags: FlagValues<typeof
     };
     start().catch(reject);
   });
-  return EXIT_OF_STATUS[status];
+  return EXIT_OF_STATUS[view.outcome?.status ?? "completed"];
 }
 
 async function resume(hearth: Hearth, session: Session, mayWait: boolean | undefined): Promise<void> {
@@ -80,13 +77,13 @@ async function resume(hearth: Hearth, session: Session, mayWait: boolean | undef
   }
 }
 
-function tell(narrator: Narrator, event: SessionEvent): void {
-  if (event.type === "user.message") {
-    narrator.line(`${errorStyle.dim(`${printableLine(event.by)} ›`)} ${errorStyle.bold(printable(event.text))}`);
-  } else if (event.type === "turn.ended") {
-    if (event.reason) narrator.line(errorStyle.yellow(printable(event.reason)));
-    if (event.denials) narrator.line(errorStyle.yellow(denialLine(event.denials)));
+function tell(narrator: Narrator, change: Change): void {
+  if (change.type === "user.message") {
+    narrator.line(`${errorStyle.dim(`${printableLine(change.by)} ›`)} ${errorStyle.bold(printable(change.text))}`);
+  } else if (change.type === "turn.ended") {
+    if (change.reason) narrator.line(errorStyle.yellow(printable(change.reason)));
+    if (change.denials) narrator.line(errorStyle.yellow(denialLine(change.denials)));
   } else {
-    narrator.event(event);
+    narrator.show(change);
   }
 }

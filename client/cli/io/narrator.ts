@@ -1,10 +1,12 @@
 import { streamedText } from "../../../protocol/content/reply-text.ts";
-import { colourDiff } from "../../display/approval.ts";
+import { applyDelta, applyEvent, createView } from "../../core/view/reducer.ts";
+import type { Change, ChangeOf, ReplyText } from "../../core/view/view.ts";
+import { resultLines } from "../../display/approval.ts";
 import { requestLine } from "../../display/cost.ts";
 import { followupLines } from "../../display/followups.ts";
 import { compactedLine, duration, shortId, spawnedLine, toolLines } from "../../display/format.ts";
 import { printable, printableLine } from "../../display/printable.ts";
-import { ServerSearches } from "../../display/server-search.ts";
+import { searchLines } from "../../display/server-search.ts";
 import type { Delta, EventOf, SessionEvent } from "../../sdk/index.ts";
 import { startCountdown } from "./countdown.ts";
 import { errorStyle as style } from "./output.ts";
@@ -20,39 +22,38 @@ export interface NarratorOptions {
 
 /** Tells a session's events as plain lines: replies on stdout, and everything else on stderr. */
 export class Narrator {
-  private shown = { text: 0, thinking: 0 };
+  readonly view = createView();
   private unfinishedLine: NodeJS.WriteStream | undefined;
-  private asked: EventOf<"approval.requested"> | undefined;
-  private readonly searches = new ServerSearches();
   private stopCountdown: (() => void) | undefined;
 
   constructor(private readonly options: NarratorOptions) {}
 
-  delta({ kind, text }: Pick<Delta, "kind" | "text">): void {
-    this.endCountdown();
-    if (kind === "text" && this.options.streams) this.write(process.stdout, printable(text));
-    else if (kind === "thinking" && this.options.thinking) this.write(process.stderr, style.dim(printable(text)));
-    else return;
-    this.shown[kind] += text.length;
+  delta(delta: Delta): void {
+    this.show(applyDelta(this.view, delta));
   }
 
   event(event: SessionEvent): void {
+    this.show(applyEvent(this.view, event));
+  }
+
+  show(change: Change): void {
     this.endCountdown();
-    if (event.type === "assistant.message") this.reply(event);
-    else if (event.type === "assistant.withdrawn") this.withdrawn(event);
-    else if (event.type === "request.served" && this.options.verbose) this.line(style.dim(requestLine(event)));
-    else if (event.type === "request.retrying") this.retrying(event);
-    else if (event.type === "tool.started" && this.options.verbose)
-      this.line(style.dim(`… ${printableLine(event.summary)}`));
-    else if (event.type === "history.compacting") this.line(style.dim("Summarising the conversation to make room…"));
-    else if (event.type === "history.compacted") this.line(style.dim(compactedLine(event)));
-    else if (event.type === "agent.spawned") this.line(spawnedLine(event, style));
-    else if (event.type === "tool.finished") this.result(event);
-    else if (event.type === "approval.requested") this.requested(event);
-    else if (event.type === "approval.resolved") this.resolved(event);
-    else if (event.type === "followups.suggested") this.line(followupLines(event).join("\n"));
-    else if (event.type === "notice")
-      this.line((event.level === "warning" ? style.yellow : style.dim)(printable(event.text)));
+    if (change.type === "delta") this.stream(change.kind, change.text);
+    else if (change.type === "assistant.message") this.reply(change);
+    else if (change.type === "assistant.withdrawn") this.withdrawn(change);
+    else if (change.type === "request.served" && this.options.verbose) this.line(style.dim(requestLine(change)));
+    else if (change.type === "request.retrying") this.retrying(change);
+    else if (change.type === "tool.started" && this.options.verbose)
+      this.line(style.dim(`… ${printableLine(change.summary)}`));
+    else if (change.type === "history.compacting") this.line(style.dim("Summarising the conversation to make room…"));
+    else if (change.type === "history.compacted") this.line(style.dim(compactedLine(change)));
+    else if (change.type === "agent.spawned") this.line(spawnedLine(change, style));
+    else if (change.type === "tool.finished") this.result(change);
+    else if (change.type === "approval.requested") this.requested(change);
+    else if (change.type === "approval.resolved") this.resolved(change);
+    else if (change.type === "followups.suggested") this.line(followupLines(change).join("\n"));
+    else if (change.type === "notice")
+      this.line((change.level === "warning" ? style.yellow : style.dim)(printable(change.text)));
   }
 
   line(text: string): void {
@@ -61,36 +62,34 @@ export class Narrator {
     process.stderr.write(`${text}\n`);
   }
 
-  private reply(event: EventOf<"assistant.message">): void {
-    const { text, thinking } = streamedText(event.blocks);
-    this.finishReply(text, thinking);
-    for (const line of this.searches.lines(event.blocks, style)) this.line(line);
+  private stream(kind: Delta["kind"], text: string): void {
+    if (kind === "text" && this.options.streams) this.write(process.stdout, printable(text));
+    else if (kind === "thinking" && this.options.thinking) this.write(process.stderr, style.dim(printable(text)));
+  }
+
+  private reply(event: ChangeOf<"assistant.message">): void {
+    this.finishReply(event.rest);
+    for (const line of searchLines(event, style)) this.line(line);
     const isInterim = event.blocks.some((block) => block.type === "tool_call");
     // The text of a last reply is left for stdout, but the notes on its searches are not.
-    const progress = isInterim ? text : streamedText(event.blocks.filter(({ type }) => type !== "text")).text;
+    const progress = streamedText(event.blocks.filter(({ type }) => isInterim || type !== "text")).text;
     if (!this.options.streams && progress.trim()) this.line(printable(progress.trim()));
   }
 
-  /** Shows whatever of a reply did not arrive as deltas. */
-  private finishReply(text: string, thinking: string): void {
-    this.delta({ kind: "thinking", text: thinking.slice(this.shown.thinking) });
-    this.delta({ kind: "text", text: text.slice(this.shown.text) });
-    this.shown = { text: 0, thinking: 0 };
+  private finishReply({ text, thinking }: ReplyText): void {
+    this.stream("thinking", thinking);
+    this.stream("text", text);
     this.endLine();
   }
 
   private result(event: EventOf<"tool.finished">): void {
     if (event.tool === "suggest_followups" && event.ok) return;
     this.line(toolLines(event, style).join("\n"));
-    if (!this.options.verbose) return;
-    const lines = event.diff
-      ? colourDiff(event.diff, style)
-      : printable(event.text).trimEnd().split("\n").map(style.dim);
-    this.line(lines.map((line) => `  ${line}`).join("\n"));
+    if (this.options.verbose) this.line(resultLines(event, style).join("\n"));
   }
 
-  private withdrawn({ text, thinking }: EventOf<"assistant.withdrawn">): void {
-    this.finishReply(text, thinking);
+  private withdrawn({ text, rest }: ChangeOf<"assistant.withdrawn">): void {
+    this.finishReply(rest);
     if (text && !this.options.streams) this.line(style.dim(printable(text)));
     if (text) this.line(style.dim("(That reply was not finished, and is withdrawn.)"));
   }
@@ -108,17 +107,14 @@ export class Narrator {
   }
 
   private requested(event: EventOf<"approval.requested">): void {
-    this.asked = event;
     this.endLine();
     if (this.options.askingAs) return;
     const text = `Waiting for an answer to: ${printableLine(event.summary)} (hearth approve ${shortId(event.approvalId)})`;
     // One that is refused for want of anybody to ask is closed in the same breath, and was never waited for.
-    setImmediate(() => this.asked === event && this.line(style.yellow(text)));
+    setImmediate(() => this.view.questions.has(event.approvalId) && this.line(style.yellow(text)));
   }
 
-  private resolved({ decision, by }: EventOf<"approval.resolved">): void {
-    const { asked } = this;
-    this.asked = undefined;
+  private resolved({ decision, by, request: asked }: ChangeOf<"approval.resolved">): void {
     if (decision === "withdrawn" || by === this.options.askingAs) return;
     if (by !== "hearth") {
       this.line(style.dim(`${decision === "deny" ? "Denied" : "Allowed"} by ${printableLine(by)}.`));

@@ -1,4 +1,5 @@
 import type { Mode } from "../../../protocol/settings/permissions.ts";
+import type { SessionView } from "../../core/view/view.ts";
 import type { Hearth, Session, SessionEvent, SessionSettings } from "../../sdk/index.ts";
 import type { Feed } from "../session/feed.ts";
 import type { Status } from "../session/status.ts";
@@ -9,6 +10,7 @@ interface Offered {
   readonly hearth: Hearth;
   readonly session: Session;
   readonly status: Status;
+  readonly view: SessionView;
   readonly events: readonly SessionEvent[];
   readonly feed: Pick<Feed, "say" | "note" | "echo">;
   readonly surface: Pick<Surface, "width" | "pick" | "offer">;

@@ -2,10 +2,11 @@ import { spawnSync } from "node:child_process";
 import { textOf } from "../../sdk/index.ts";
 import type { SlashCommand } from "./command.ts";
 
-export const copy: SlashCommand<"events" | "feed"> = {
+export const copy: SlashCommand<"view" | "feed"> = {
   about: "Copy the last reply",
-  run({ events, feed }) {
-    const text = events.flatMap((event) => (event.type === "assistant.message" && textOf(event).trim()) || []).at(-1);
+  run({ view, feed }) {
+    const entries = view.history?.entries ?? [];
+    const text = entries.flatMap((entry) => (entry.type === "assistant.message" && textOf(entry).trim()) || []).at(-1);
     if (!text) throw new Error("There is no reply to copy yet.");
     if (clipboardPrograms().some((program) => pipeTo(program, text))) return feed.note("Copied the last reply.");
     process.stdout.write(`\x1b]52;c;${Buffer.from(text).toString("base64")}\x07`);

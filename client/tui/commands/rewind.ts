@@ -10,16 +10,12 @@ const CHOICES = [
   { value: "files", label: "Files only" },
 ] as const;
 
-export const rewind: SlashCommand<"hearth" | "session" | "events" | "feed" | "surface"> = {
+export const rewind: SlashCommand<"hearth" | "session" | "view" | "feed" | "surface"> = {
   about: "Go back to before a prompt: files, conversation or both",
   async run(chat) {
-    const { events, surface } = chat;
-    const gone = new Set(
-      events.flatMap((event) => (event.type === "session.undone" && event.what !== "files" ? event.turnIds : [])),
-    );
-    const turns = events
-      .filter((event) => event.type === "user.message")
-      .filter(({ turnId, promptId }) => turnId === promptId && !gone.has(turnId))
+    const { view, surface } = chat;
+    const turns = (view.history?.turns ?? [])
+      .flatMap(({ prompt, isUndone }) => (prompt && !isUndone ? prompt : []))
       .map(({ turnId, text, at }) => ({
         value: turnId,
         label: printableLine(oneLine(splitAttachments(text).typed, 200)),

@@ -1,14 +1,14 @@
 import { visibleWidth } from "@earendil-works/pi-tui";
 import { splitAttachments } from "../../../protocol/content/attachments.ts";
-import { streamedText } from "../../../protocol/content/reply-text.ts";
 import { head, plural, tail } from "../../../protocol/text.ts";
-import { approvalLines, colourDiff } from "../../display/approval.ts";
+import type { Change, ReplyText } from "../../core/view/view.ts";
+import { approvalLines, resultLines } from "../../display/approval.ts";
 import { requestLine } from "../../display/cost.ts";
 import { followupLines } from "../../display/followups.ts";
 import { compactedLine, duration, spawnedLine, toolLines } from "../../display/format.ts";
 import { printable, printableLine } from "../../display/printable.ts";
-import { ServerSearches } from "../../display/server-search.ts";
-import type { Approval, Delta, EventOf, SessionEvent } from "../../sdk/index.ts";
+import { searchLines } from "../../display/server-search.ts";
+import type { Approval, Delta, EventOf } from "../../sdk/index.ts";
 import { clip, wrap } from "../text/lines.ts";
 import { MarkdownStream } from "../text/markdown-stream.ts";
 import { style } from "../text/theme.ts";
@@ -19,7 +19,7 @@ const LONG_REQUEST_ROWS = 14;
 const LEAD = /^ *\S+ /;
 const PLAN_MARKS = { pending: "○", in_progress: "◐", completed: "●" } as const;
 
-export interface View {
+export interface FeedOptions {
   thinking: boolean;
   verbose: boolean;
   /** This client's name. */
@@ -29,29 +29,16 @@ export interface View {
 /** A blank line sets apart what differs in kind. */
 type Kind = "prompt" | "thinking" | "reply" | "work";
 
-/** Turns a session's events into finished lines, each given to `print` once and never changed. */
+/** Turns the changes of a session's view into finished lines, each given to `print` once and never changed. */
 export class Feed {
   private reply = new MarkdownStream();
   private thought = "";
-  private shown = { text: 0, thinking: 0 };
   private last: Kind | undefined;
-  private turnId: string | undefined;
-  private readonly searches = new ServerSearches();
 
   constructor(
-    private readonly view: View,
+    private readonly options: FeedOptions,
     private readonly out: { readonly width: number; print(lines: string[]): void },
   ) {}
-
-  delta({ kind, text }: Pick<Delta, "kind" | "text">): void {
-    if (kind !== "text" && kind !== "thinking") return;
-    this.shown[kind] += text.length;
-    if (kind === "thinking") this.think(text);
-    else if (text) {
-      this.think("\n");
-      this.emit("reply", this.reply.add(text, this.out.width));
-    }
-  }
 
   /** The unfinished end of the reply. */
   preview(): string[] {
@@ -61,49 +48,46 @@ export class Feed {
     return lines.length > 0 && this.last !== kind ? ["", ...lines] : lines;
   }
 
-  event(event: SessionEvent): void {
-    switch (event.type) {
-      case "turn.started":
-        this.turnId = event.turnId;
-        return;
+  show(change: Change): void {
+    switch (change.type) {
+      case "delta":
+        return this.stream(change.kind, change.text);
       case "user.message":
-        return this.prompted(event);
-      case "assistant.message": {
-        const { text, thinking } = streamedText(event.blocks);
-        this.finishReply(text, thinking);
-        return this.say(this.searches.lines(event.blocks, style));
-      }
+        return this.prompted(change);
+      case "assistant.message":
+        this.finishReply(change.rest);
+        return this.say(searchLines(change, style));
       case "assistant.withdrawn":
-        this.finishReply(event.text, event.thinking);
-        return this.note(event.text && "That reply was not finished, and is withdrawn.");
+        this.finishReply(change.rest);
+        return this.note(change.text && "That reply was not finished, and is withdrawn.");
       case "request.served":
-        return this.note(this.view.verbose ? requestLine(event) : "");
+        return this.note(this.options.verbose ? requestLine(change) : "");
       case "request.retrying":
-        return this.note(`${event.reason} (retry ${event.attempt}, after ${duration(event.delayMs)})`, style.yellow);
+        return this.note(`${change.reason} (retry ${change.attempt}, after ${duration(change.delayMs)})`, style.yellow);
       case "history.compacted":
-        if (event.cause === "requested" || this.view.verbose) this.finishReply(event.summary, "");
-        return this.note(compactedLine(event));
+        if (change.cause === "requested" || this.options.verbose) this.finishReply({ text: change.summary });
+        return this.note(compactedLine(change));
       case "plan.updated":
-        return this.say(planLines(event.steps, this.out.width));
+        return this.say(planLines(change.steps, this.out.width));
       case "agent.spawned":
-        return this.say([clip(spawnedLine(event, style), this.out.width)]);
+        return this.say([clip(spawnedLine(change, style), this.out.width)]);
       case "tool.finished":
-        return this.result(event);
+        return this.result(change);
       case "approval.resolved":
-        return this.note(this.decision(event));
+        return this.note(this.decision(change));
       case "followups.suggested":
-        return this.say(followupLines(event).flatMap((line) => wrap(line, this.out.width)));
+        return this.say(followupLines(change).flatMap((line) => wrap(line, this.out.width)));
       case "session.undone":
-        return this.note(`${event.by === this.view.self ? "You" : event.by} took back ${undone(event)}.`);
+        return this.note(`${change.by === this.options.self ? "You" : change.by} took back ${undone(change)}.`);
       case "notice":
-        return this.note(event.text, event.level === "warning" ? style.yellow : style.dim);
+        return this.note(change.text, change.level === "warning" ? style.yellow : style.dim);
       case "turn.ended":
         // A prompt that leaves the queue ends in the middle of another turn's reply.
-        if (event.turnId !== this.turnId && event.status === "cancelled")
-          return this.note(event.by === this.view.self ? "" : `${event.by} took back a queued prompt.`);
-        this.finishReply("", "");
-        if (event.status === "cancelled" && event.by === this.view.self) return this.note("Stopped.");
-        return this.note(event.reason ?? "", event.status === "failed" ? style.red : style.yellow);
+        if (!change.wasRunning && change.status === "cancelled")
+          return this.note(change.by === this.options.self ? "" : `${change.by} took back a queued prompt.`);
+        this.finishReply({});
+        if (change.status === "cancelled" && change.by === this.options.self) return this.note("Stopped.");
+        return this.note(change.reason ?? "", change.status === "failed" ? style.red : style.yellow);
     }
   }
 
@@ -137,19 +121,19 @@ export class Feed {
   private prompted({ text, images = [], by }: EventOf<"user.message">): void {
     const { typed, names } = splitAttachments(text);
     const lines = typed.split("\n");
-    const hidden = this.view.verbose ? 0 : Math.max(0, lines.length - LONGEST_PROMPT_LINES);
+    const hidden = this.options.verbose ? 0 : Math.max(0, lines.length - LONGEST_PROMPT_LINES);
     this.echo(lines.slice(0, lines.length - hidden).join("\n"));
     const facts = [
       hidden > 0 && plural(hidden, "more line"),
       names.length > 0 && `with ${names.join(", ")}`,
       names.length === 0 && images.length > 0 && `with ${plural(images.length, "image")}`,
-      by !== this.view.self && `from ${by}`,
+      by !== this.options.self && `from ${by}`,
     ].filter(Boolean);
     if (facts.length > 0) this.emit("prompt", wrap(printable(facts.join(" · ")), this.out.width, "  ").map(style.dim));
   }
 
   private think(text: string): void {
-    if (!this.view.thinking && !this.thought) return;
+    if (!this.options.thinking && !this.thought) return;
     const ended = (this.thought + text).split("\n");
     this.thought = ended.pop() ?? "";
     this.emit(
@@ -158,29 +142,31 @@ export class Feed {
     );
   }
 
-  /** Shows whatever of a reply did not arrive as deltas. */
-  private finishReply(text: string, thinking: string): void {
-    this.think(`${thinking.slice(this.shown.thinking)}\n`);
-    this.delta({ kind: "text", text: text.slice(this.shown.text) });
+  private stream(kind: Delta["kind"], text: string): void {
+    if (kind === "thinking") this.think(text);
+    else if (kind === "text" && text) {
+      this.think("\n");
+      this.emit("reply", this.reply.add(text, this.out.width));
+    }
+  }
+
+  private finishReply({ text = "", thinking = "" }: Partial<ReplyText>): void {
+    this.think(`${thinking}\n`);
+    this.stream("text", text);
     this.emit("reply", this.reply.end(this.out.width));
     this.reply = new MarkdownStream();
-    this.shown = { text: 0, thinking: 0 };
   }
 
   private result(event: EventOf<"tool.finished">): void {
     if (["update_plan", "suggest_followups"].includes(event.tool) && event.ok) return;
     this.say(toolLines(event, style, this.out.width).map((line) => clip(line, this.out.width)));
-    if (!this.view.verbose) return;
-    const lines = event.diff
-      ? colourDiff(event.diff, style)
-      : printable(event.text).trimEnd().split("\n").map(style.dim);
-    this.say(lines.map((line) => `  ${line}`));
+    if (this.options.verbose) this.say(resultLines(event, style));
   }
 
   private decision({ decision, feedback, by }: EventOf<"approval.resolved">): string {
     if (decision === "withdrawn") return "";
     const verb = { allow: feedback ? "Answered" : "Allowed", always: "Always allowed", deny: "Denied" }[decision];
-    return `${verb}${by === this.view.self ? "" : ` by ${by}`}${feedback ? `: ${head(feedback, 500)}` : "."}`;
+    return `${verb}${by === this.options.self ? "" : ` by ${by}`}${feedback ? `: ${head(feedback, 500)}` : "."}`;
   }
 
   private emit(kind: Kind, lines: string[]): void {

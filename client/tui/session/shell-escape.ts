@@ -1,7 +1,8 @@
 import { tail } from "../../../protocol/text.ts";
 import { CLIENT_NAME } from "../../args/connection.ts";
+import { KEPT_OUTPUT } from "../../core/view/reducer.ts";
 import { connect, type ToolResult } from "../../sdk/index.ts";
-import { KEPT_OUTPUT, outputLines, waitLine } from "./activity.ts";
+import { outputLines, waitLine } from "./activity.ts";
 
 const AN_HOUR_MS = 3_600_000;
 
