@@ -16,6 +16,9 @@ const FORBIDDEN = {
   "client/tui/a.ts": [importing("node:net"), "noRestrictedImports"],
   "client/sdk/a.ts": [importing("../cli/main.ts"), "noRestrictedImports"],
   "client/sdk/b.ts": [importing("../../daemon/main.ts"), "noRestrictedImports"],
+  "client/core/a.ts": [importing("../sdk/index.ts"), "noRestrictedImports"],
+  "client/core/b.ts": ['import { join } from "node:path";\nexport const path = join("a");\n', "noNodejsModules"],
+  "client/core/c.ts": ["export const pid = process.pid;\n", "noRestrictedGlobals"],
   "tools/env.ts": ["export const path = process.env.PATH;\n", "noProcessEnv"],
   "daemon/agent/env.ts": ["export const path = process.env.PATH;\n", "noProcessEnv"],
   "daemon/agent/cwd.ts": ["export const folder = process.cwd();\n", "noJsRestrictedProperties"],
@@ -28,6 +31,7 @@ const ALLOWED = {
   "daemon/agent/fine.ts": importing("../../tools/tool.ts"),
   "daemon/main.ts": "export const own = [process.env.PATH, process.cwd()];\n",
   "client/cli/fine.ts": importing("../sdk/index.ts"),
+  "client/core/fine.ts": importing("../../protocol/text.ts"),
   "client/sdk/fine.ts": importing("node:net"),
 };
 
