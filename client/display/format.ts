@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { sep } from "node:path";
 import type { ToolResult, Usage } from "../../protocol/content/content.ts";
+import type { DiffStats } from "../../protocol/content/tool-details.ts";
 import type { EventOf } from "../../protocol/events/events.ts";
 import type { Result } from "../../protocol/methods/methods.ts";
 import { columns, oneLine } from "../../protocol/text.ts";
@@ -52,8 +53,9 @@ export function homeShort(path: string): string {
   return `${path}${sep}`.startsWith(homedir() + sep) ? `~${path.slice(homedir().length)}` : path;
 }
 
-/** Such as `+3 -1`. */
-export function lineCounts(diff: string): string {
+/** Such as `+3 -1`. Approvals and results in older logs have no `stats`, so their lines are counted here. */
+export function lineCounts(diff: string, stats?: DiffStats): string {
+  if (stats) return `+${stats.added} -${stats.removed}`;
   const hunks = diff.replace(/^--- .*\n\+\+\+ .*\n(?=@@)/gm, "");
   return `+${hunks.match(/^\+/gm)?.length ?? 0} -${hunks.match(/^-/gm)?.length ?? 0}`;
 }
@@ -68,14 +70,14 @@ export function toolLines(result: ToolResult, style: Style, width = LINE_WIDTH):
 
 /** Where the line is too long, the summary and the outcome share the room, so that it still ends in its outcome. */
 export function toolLine(
-  { ok, summary, outcome, ms, diff }: Omit<ToolResult, "text">,
+  { ok, summary, outcome, ms, diff, details }: Omit<ToolResult, "text">,
   style: Style,
   width = LINE_WIDTH,
 ): string {
   const mark = ok ? style.green("✓") : style.red("✗");
   const time = ms >= SLOW_MS ? ` · ${duration(ms)}` : "";
   const room = width - time.length - "✓  · ".length;
-  const result = ok && diff ? lineCounts(diff) : outcome;
+  const result = ok && diff ? lineCounts(diff, details?.diff) : outcome;
   const what = oneLine(printableLine(summary), Math.max(room >> 1, room - result.length));
   const how = oneLine(printableLine(result), room - what.length);
   return `${mark} ${what}${style.dim(`${how && ` · ${how}`}${time}`)}`;
