@@ -168,7 +168,7 @@ export class Thread {
     if (event.type === "session.updated" && event.cwd) this.report(() => this.showCommands());
   }
 
-  /** For news that takes a call to the daemon. It stays in order. */
+  /** Runs, in order, the updates that first need a call to the daemon. */
   private report(work: () => Promise<unknown>): void {
     this.reported = this.reported.then(work).catch((error: unknown) => this.feed.note(messageOf(error)));
   }
@@ -219,7 +219,7 @@ export class Thread {
     if (window) this.send({ sessionUpdate: "usage_update", used, size: window, cost: known });
   }
 
-  /** It fails only when the editor has gone. */
+  /** An update fails only when the editor has gone. */
   private send(update: acp.SessionUpdate): void {
     this.sent = this.editor.notify("session/update", { sessionId: this.session.id, update }).catch(() => {});
   }

@@ -40,7 +40,7 @@ export class Client {
     return this.handshake.info;
   }
 
-  /** Calls any method. One that is cut off is sent again only if that cannot do a thing twice. */
+  /** Calls any method. A call that is cut off is sent again only if a repeat is harmless. */
   async call<M extends Method>(method: M, params: Params<M>): Promise<Result<M>> {
     for (let attempt = 1; ; attempt++) {
       const { connection } = await this.connected(true);
@@ -54,7 +54,7 @@ export class Client {
     }
   }
 
-  /** Follows a session by its full id. Resolves, once the replay is over, to the function that stops it. */
+  /** Follows a session by its full id. Resolves, once the replay is over, to the function that stops following. */
   async watch(sessionId: string, options: WatchOptions): Promise<() => void> {
     const watcher = new Watcher(sessionId, options);
     const stop = (): void => {
@@ -176,7 +176,7 @@ export class Client {
     }
   }
 
-  /** A daemon that died is started again. One that was stopped is waited for, unless a turn of ours depends on it. */
+  /** A dead daemon is started again. A stopped daemon is waited for, unless a turn of this client needs it. */
   private async recover(lost: Handshake): Promise<void> {
     if (this.isClosed) return;
     this.options.onConnection?.("lost");

@@ -4,7 +4,7 @@ import type { AgentProfile, ClientToolDefinition } from "../../protocol/settings
 
 /** A tool that runs in your program. The daemon checks each call against `inputSchema` first. */
 export interface ClientTool extends ClientToolDefinition {
-  /** What it returns is the model's result, as JSON unless it is a string, and so is the message of what it throws. */
+  /** The model is given the return value, as JSON unless that is a string, or else the thrown error's message. */
   run(input: JsonObject, context: { signal: AbortSignal }): unknown;
 }
 

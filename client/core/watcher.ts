@@ -17,7 +17,7 @@ export interface WatchOptions {
   insist?: boolean;
 }
 
-/** One listener's place in a session. Replays after a reconnection overlap what it has seen, and it drops the overlap. */
+/** One listener's place in a session. The watcher drops what a replay after a reconnection repeats. */
 export class Watcher {
   seq: number;
   private received: Partial<Record<Delta["kind"], number>> = {};

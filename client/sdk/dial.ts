@@ -22,7 +22,7 @@ export interface DialOptions {
 const NOBODY_THERE = ["ENOENT", "ECONNREFUSED", "EAGAIN", "ECONNRESET"];
 const PATIENCE_MS = 60_000;
 
-/** Reaches the daemon: starts one if none answers, and replaces one that is older and has nothing running. */
+/** Reaches the daemon. Starts a daemon if none answers, and replaces an older daemon that has nothing running. */
 export async function dial(options: DialOptions): Promise<Handshake> {
   const address = addressOf(options.env);
   const mayStart =

@@ -185,7 +185,7 @@ export class Chat {
     }
   }
 
-  /** The library reconnects by itself. This only shows that it is doing so. */
+  /** The library reconnects by itself. The chat only shows the wait. */
   onConnection(state: "lost" | "restored"): void {
     this.lostAt = state === "lost" ? Date.now() : undefined;
     if (state === "lost") this.others = [];

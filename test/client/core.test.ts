@@ -54,7 +54,7 @@ test("live, replayed and paged histories give the same view", async () => {
   const live = await open({ onChange: (change) => changes.push(change) });
   const steps = [{ step: "Write", status: "in_progress" }];
   model.script(
-    call("update_plan", { steps }),
+    call("update_plan", { plan: steps }),
     call("bash", { command: "echo hi > a.txt; cat a.txt" }),
     { thinking: ["H", "m"], text: ["Do", "ne."] },
     "Again.",

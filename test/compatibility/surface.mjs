@@ -7,7 +7,7 @@ import { build } from "esbuild";
 
 const TABLES = `
   export { COMMANDS } from "./client/cli/commands.ts";
-  export { EXIT } from "./client/cli/command.ts";
+  export { EXIT } from "./client/args/command.ts";
   export { slashCommands } from "./client/tui/commands.ts";
   export { protocolSchema } from "./protocol/json-schema.ts";
   export { Settings } from "./protocol/settings.ts";

@@ -110,7 +110,7 @@ export class Narrator {
     this.endLine();
     if (this.options.askingAs) return;
     const text = `Waiting for an answer to: ${printableLine(event.summary)} (hearth approve ${shortId(event.approvalId)})`;
-    // One that is refused for want of anybody to ask is closed in the same breath, and was never waited for.
+    // A request that is refused for want of anybody to ask is closed at once, and was never waited for.
     setImmediate(() => this.view.questions.has(event.approvalId) && this.line(style.yellow(text)));
   }
 

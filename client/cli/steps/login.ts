@@ -30,7 +30,7 @@ export async function login(hearth: Hearth, named?: string): Promise<void> {
   note(`New sessions will use ${picked.name}.`);
 }
 
-/** One that merely follows from the keys at hand does not count: the new key is likely another's. */
+/** A provider that merely follows from the keys at hand does not count: the new key is likely another's. */
 async function chosenProvider(hearth: Hearth): Promise<string> {
   const { settings, sources } = await hearth.call("config/get", {});
   return sources.provider?.startsWith("follows from") ? "anthropic" : settings.provider;

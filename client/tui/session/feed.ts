@@ -100,7 +100,7 @@ export class Feed {
     if (text) this.say(wrap(printable(text), this.out.width).map(paint));
   }
 
-  /** Shows what is to be approved or answered. A long one ends with its heading again, since that has scrolled away. */
+  /** Shows what is to be approved or answered. A long request repeats its heading, which has scrolled away. */
   request(approval: Approval): void {
     const { width } = this.out;
     const lines = approvalLines(approval, style);
