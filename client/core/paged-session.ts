@@ -65,7 +65,9 @@ export class PagedSession {
     const { partial, activity, runningCall } = this.view;
     this.rebuild();
     // No event holds what deltas have brought since the last one.
-    Object.assign(this.view, { partial, activity });
+    const { phase = this.view.activity.phase, incoming, output } = activity;
+    Object.assign(this.view.activity, { phase, incoming, output });
+    this.view.partial = partial;
     if (this.view.runningCall) this.view.runningCall.output = runningCall?.output ?? "";
   }
 
