@@ -1,4 +1,4 @@
-import type { Handlers } from "../handler.ts";
+import type { Handlers } from "../requests/handler.ts";
 
 export const historyHandlers = {
   "session/events"({ sessionId, before, limit }, _connection, { store }) {
