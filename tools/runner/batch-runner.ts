@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ToolCall, ToolResult } from "../../protocol/content/content.ts";
+import type { ToolEffect } from "../../protocol/content/tool-details.ts";
 import { middleCut } from "../../protocol/text.ts";
 import { fairShare } from "../budget.ts";
 import { failure } from "../results.ts";
@@ -125,9 +126,14 @@ export function joinResults(results: ToolResult[]): ToolOutput & Pick<ToolResult
     outcome: failed > 0 ? `${failed} failed` : "",
     images: results.some(({ images }) => images) ? results.flatMap(({ images }) => images ?? []) : undefined,
     diff: results.map(({ diff }) => diff ?? "").join("") || undefined,
-    details: { counts: { passed: results.length - failed, failed } },
+    details: { effect: strongestEffect(results), counts: { passed: results.length - failed, failed } },
     calls: stepsOf(results),
   };
+}
+
+function strongestEffect(results: ToolResult[]): ToolEffect {
+  const strongestFirst = ["command", "write", "fetch"] as const;
+  return strongestFirst.find((effect) => results.some(({ details }) => details?.effect === effect)) ?? "read";
 }
 
 /** A step points into the batch's diff, so that no diff is stored twice. */
