@@ -9,18 +9,18 @@ const TABLES = `
   export { COMMANDS } from "./client/cli/commands.ts";
   export { EXIT } from "./client/args/command.ts";
   export { slashCommands } from "./client/tui/commands.ts";
-  export { protocolSchema } from "./protocol/json-schema.ts";
-  export { Settings } from "./protocol/settings.ts";
-  export { isToolName, possibleTools, specsOf, toolboxFor } from "./daemon/agent/toolbox.ts";
+  export { protocolSchema } from "./protocol/methods/json-schema.ts";
+  export { Settings } from "./protocol/settings/settings.ts";
+  export { isToolName, possibleTools, specsOf, toolboxFor } from "./daemon/agent/tools/toolbox.ts";
   export * as library from "./client/sdk/index.ts";
   export { toJSONSchema } from "zod";
-  export { BUILT_IN as OPS } from "./daemon/workspaces/ops.ts";`;
+  export { BUILT_IN as OPS } from "./daemon/ops/runner.ts";`;
 
 /** The table of ops is private to its file. */
 const exposeOps = {
   name: "expose-ops",
   setup: ({ onLoad }) =>
-    onLoad({ filter: /daemon\/workspaces\/ops\.ts$/ }, ({ path }) => ({
+    onLoad({ filter: /daemon\/ops\/runner\.ts$/ }, ({ path }) => ({
       contents: readFileSync(path, "utf8").replace(/^const BUILT_IN\b/m, "export $&"),
       loader: "ts",
     })),
@@ -110,7 +110,7 @@ function toolsOf(root, { isToolName, possibleTools, specsOf, toolboxFor }) {
 function libraryOf(root, { library }) {
   const index = readFileSync(join(root, "client/sdk/index.ts"), "utf8");
   const names = captures(index, /\{([^}]*)\}/g).flatMap((list) => captures(list, /(\w+)\s*(?:,|$)/g));
-  const declarations = textIn(root, ["client/sdk"], ".ts").matchAll(
+  const declarations = textIn(root, ["client/sdk", "client/core"], ".ts").matchAll(
     /^export (?:interface|class) (\w+)[^\n]*\{$(.*?)^\}/gms,
   );
   // `Hearth` inherits most of its methods from `Client`.
