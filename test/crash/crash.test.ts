@@ -8,8 +8,22 @@ import { CONFIG, type Scenario, scenarios } from "./scenario.ts";
 const IS_LONG = Boolean(process.env.HEARTH_TEST_LONG);
 const SEED = Number(process.env.HEARTH_TEST_SEED ?? 1);
 const SCENARIOS = Number(process.env.HEARTH_TEST_SCENARIOS ?? (IS_LONG ? 36 : 4));
-/** Every so many steps are tried, from a first one that differs between scenarios. */
-const STRIDES = IS_LONG ? { kill: 1, error: 6, full: 6 } : { kill: 16, error: 40, full: 40 };
+/**
+ * Every so many steps are tried, from a first one that differs between scenarios. A kill while a question is open leaves a
+ * turn that goes on, so the short run tries each of those.
+ */
+const SWEEPS = IS_LONG
+  ? [
+      { kind: "kill", stride: 1 },
+      { kind: "error", stride: 6 },
+      { kind: "full", stride: 6 },
+    ]
+  : [
+      { kind: "kill", stride: 16 },
+      { kind: "kill", stride: 1, only: "approval.resolved" },
+      { kind: "error", stride: 40 },
+      { kind: "full", stride: 40 },
+    ];
 const MOST_RECOVERY_STEPS = 4;
 
 const tally: Record<string, Record<string, number>> = {};
@@ -81,10 +95,10 @@ test.for(scenarios(SEED, SCENARIOS).map((scenario, index) => ({ scenario, index 
     const rig = new Rig(await startHearth({ config: CONFIG }));
     onTestFinished(() => rig.daemon.kill());
     await rig.restart();
-    for (const [kind, stride] of Object.entries(STRIDES)) {
+    for (const { kind, stride, only } of SWEEPS) {
       for (let at = 1 + ((index * 7 + kind.length) % stride); ; at += stride) {
-        const step = await rig.strike(scenario, { kind, at }).catch((error) => {
-          error.message += `\n${kind} at step ${at} of ${JSON.stringify(scenario)}`;
+        const step = await rig.strike(scenario, { kind, at, only }).catch((error) => {
+          error.message += `\n${kind} at ${only ?? "step"} ${at} of ${JSON.stringify(scenario)}`;
           throw error;
         });
         if (!step) break;

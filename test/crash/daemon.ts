@@ -9,6 +9,7 @@ export interface Fault {
   kind: "kill" | "error" | "full";
   /** The step, counted from 1. */
   at: number;
+  only?: string;
 }
 
 export class SteppedDaemon {

@@ -12,12 +12,13 @@ const ERRORS = {
 const { writeFileSync } = fs;
 const { CRASH_FAULT, CRASH_REPORT, CRASH_FOLDER } = process.env;
 
-/** `{ kind, at }`: `kill` and `error` strike once, and `full` lasts until the next fault is set. */
+/** `{ kind, at, only }`: `kill` and `error` strike once, and `full` lasts until the next fault is set. With `only`, no other steps count. */
 let fault = JSON.parse(CRASH_FAULT ?? "{}");
 let count = 0;
 
 function step(medium, label, { tear, needsRoom = true } = {}) {
   if (!fault.kind || (medium === "process" && fault.kind !== "kill")) return;
+  if (fault.only && label !== fault.only) return;
   if (++count === fault.at) writeFileSync(CRASH_REPORT, `${medium} ${label}`);
   const strikes = fault.kind === "full" ? count >= fault.at && needsRoom : count === fault.at;
   if (!strikes) return;
