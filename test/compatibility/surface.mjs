@@ -5,23 +5,31 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
 
-const TABLES = `
-  export { COMMANDS } from "./client/cli/commands.ts";
-  export { EXIT } from "./client/args/command.ts";
-  export { slashCommands } from "./client/tui/commands.ts";
-  export { protocolSchema } from "./protocol/methods/json-schema.ts";
-  export { Settings } from "./protocol/settings/settings.ts";
-  export { isToolName, possibleTools, specsOf, toolboxFor } from "./daemon/agent/tools/toolbox.ts";
-  export * as library from "./client/sdk/index.ts";
-  export { toJSONSchema } from "zod";
-  export { BUILT_IN as OPS } from "./daemon/ops/runner.ts";`;
+const SOURCE = ["protocol", "tools", "daemon", "client"];
+const TABLES = ["COMMANDS", "EXIT", "slashCommands", "protocolSchema", "Settings"];
+const TOOLBOX = ["isToolName", "possibleTools", "specsOf", "toolboxFor"];
+const OPS = /^const BUILT_IN: readonly Op\[\]/m;
+
+/** Files move between releases, so each table is found by its declaration. */
+function tablesOf(root) {
+  const files = filesIn(root, SOURCE, ".ts").map((path) => ({ path, text: readFileSync(path, "utf8") }));
+  const from = (pattern) => `from ${JSON.stringify(files.find(({ text }) => pattern.test(text)).path)};`;
+  return [
+    ...[...TABLES, ...TOOLBOX].map(
+      (name) => `export { ${name} } ${from(new RegExp(`^export (const|function) ${name}\\b`, "m"))}`,
+    ),
+    `export { BUILT_IN as OPS } ${from(OPS)}`,
+    'export * as library from "./client/sdk/index.ts";',
+    'export { toJSONSchema } from "zod";',
+  ].join("\n");
+}
 
 /** The table of ops is private to its file. */
 const exposeOps = {
   name: "expose-ops",
   setup: ({ onLoad }) =>
-    onLoad({ filter: /daemon\/ops\/runner\.ts$/ }, ({ path }) => ({
-      contents: readFileSync(path, "utf8").replace(/^const BUILT_IN\b/m, "export $&"),
+    onLoad({ filter: /\/daemon\/.*\.ts$/ }, ({ path }) => ({
+      contents: readFileSync(path, "utf8").replace(OPS, "export $&"),
       loader: "ts",
     })),
 };
@@ -52,7 +60,7 @@ export async function importFrom(root, contents) {
 }
 
 export async function surfaceOf(root) {
-  const { module: tables, close } = await importFrom(root, TABLES);
+  const { module: tables, close } = await importFrom(root, tablesOf(root));
   try {
     const protocol = tables.protocolSchema();
     const calls = (table) => mapValues(table, ({ params, result }) => ({ params, result }));
@@ -94,7 +102,7 @@ async function commandsOf({ COMMANDS }) {
 
 /** There is no table of variables, so these are the ones that the manual names and the source reads. */
 function variablesOf(root) {
-  const source = textIn(root, ["protocol", "tools", "daemon", "client"], ".ts");
+  const source = textIn(root, SOURCE, ".ts");
   const read = new Set([...captures(source, /\benv\.([A-Z]\w+)/g), ...captures(source, /\b([A-Z]+_[A-Z_]+)["=:]/g)]);
   return captures(textIn(root, ["docs"], ".md"), /\b([A-Z][A-Z_]+)\b/g).filter((name) => read.has(name));
 }
@@ -110,7 +118,7 @@ function toolsOf(root, { isToolName, possibleTools, specsOf, toolboxFor }) {
 function libraryOf(root, { library }) {
   const index = readFileSync(join(root, "client/sdk/index.ts"), "utf8");
   const names = captures(index, /\{([^}]*)\}/g).flatMap((list) => captures(list, /(\w+)\s*(?:,|$)/g));
-  const declarations = textIn(root, ["client/sdk", "client/core"], ".ts").matchAll(
+  const declarations = textIn(root, ["client"], ".ts").matchAll(
     /^export (?:interface|class) (\w+)[^\n]*\{$(.*?)^\}/gms,
   );
   // `Hearth` inherits most of its methods from `Client`.
@@ -120,10 +128,14 @@ function libraryOf(root, { library }) {
   return { names, values: Object.keys(library), members: Object.fromEntries(members) };
 }
 
-function textIn(root, folders, ending) {
+function filesIn(root, folders, ending) {
   return folders
     .flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((name) => join(root, folder, name)))
-    .filter((path) => path.endsWith(ending))
+    .filter((path) => path.endsWith(ending));
+}
+
+function textIn(root, folders, ending) {
+  return filesIn(root, folders, ending)
     .map((path) => readFileSync(path, "utf8"))
     .join("\n");
 }
