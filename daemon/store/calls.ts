@@ -22,7 +22,7 @@ export interface LoggedCall extends Omit<CallOrigin, "sessionId"> {
   bytes: number;
 }
 
-/** The latest tool calls, through whichever door. */
+/** The latest tool calls, by a model or without one. */
 export class CallStore {
   constructor(private readonly db: Database) {}
 

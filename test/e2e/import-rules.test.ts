@@ -47,3 +47,27 @@ test("the linter enforces the direction of imports, and that nothing is ambient"
   const expected = Object.entries(FORBIDDEN).map(([path, [, rule]]) => `${path} ${rule}`);
   expect(found.sort()).toEqual(expected.sort());
 });
+
+test("the check of the structure finds cycles through types, floors out of order, crowded folders and Node in the core", async () => {
+  const types = (path) => `import type { Thing } from "${path}";\n`;
+  const crowd = Array.from({ length: 21 }, (_, index) => [`protocol/crowd/${index}.ts`, ""]);
+  const files = {
+    ...Object.fromEntries(crowd),
+    "tools/text/hen.ts": types("./egg.ts"),
+    "tools/text/egg.ts": types("./hen.ts"),
+    "daemon/agent/loop.ts": "",
+    "daemon/store/low.ts": types("../agent/loop.ts"),
+    "client/core/core.ts": importing("../../protocol/socket.ts"),
+    "protocol/socket.ts": importing("node:net"),
+  };
+  const h = await startHearth({ files });
+
+  const script = join(ROOT, "scripts/check-structure.mjs");
+  const { stderr, code } = await h.spawn(process.execPath, [script, h.project]).finished;
+
+  expect(code).toBe(1);
+  expect(stderr).toContain("A cycle of files:\n  tools/text/egg.ts imports tools/text/hen.ts");
+  expect(stderr).toContain("daemon/store/low.ts imports daemon/agent/loop.ts, which is not below it.");
+  expect(stderr).toContain("protocol/crowd holds 21 files.");
+  expect(stderr).toContain("protocol/socket.ts imports node:net");
+});

@@ -4,7 +4,7 @@ import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
 import { claudeCode } from "../../daemon/interchange/claude-code/format.ts";
 import { codex } from "../../daemon/interchange/codex/format.ts";
-import { exported, folder, headerOf, IMAGE, load, ours, outline, saveLog } from "../interchange/logs.ts";
+import { exported, folder, headerOf, IMAGE, load, ours, outline, saveLog } from "../daemon/interchange/logs.ts";
 import { ScriptedModel } from "../support/index.ts";
 
 const { turn, reply, call, result } = ours;

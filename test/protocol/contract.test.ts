@@ -7,11 +7,20 @@ import { protocolReference } from "./reference.ts";
 
 const FIX = "The method table has changed: run `npm run generate`";
 
+function retryTable() {
+  const rows = Object.entries(METHODS).flatMap(([name, { retry }]) =>
+    retry === "unsafe" ? [] : `  ${name.includes("/") ? `"${name}"` : name}: "${retry}",\n`,
+  );
+  return `// Generated from the method table by \`npm run generate\`, for clients that must not load its schemas.
+export const RETRIES: Record<string, "safe" | "withId" | undefined> = {\n${rows.sort().join("")}};\n`;
+}
+
 test("the generated documents match the method table", async () => {
   await expect(`${JSON.stringify(protocolSchema(), null, 1)}\n`, FIX).toMatchFileSnapshot(
     "../../docs/protocol.schema.json",
   );
   await expect(protocolReference(), FIX).toMatchFileSnapshot("../../docs/reference/protocol.md");
+  await expect(retryTable(), FIX).toMatchFileSnapshot("../../protocol/methods/retry-table.ts");
 });
 
 test("what the daemon sends fits the contract, with no field left out of it", async () => {

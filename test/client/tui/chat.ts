@@ -1,0 +1,23 @@
+import { type HarnessOptions, startHearth, until } from "../../support/index.ts";
+
+export async function openChat(h, args: string[] = [], options = {}) {
+  const terminal = h.terminal(args, options);
+  await terminal.waitFor("/help");
+  return Object.assign(terminal, {
+    send(text: string) {
+      terminal.type(`${text}\r`);
+    },
+    /** Waits until the screen itself, whatever is in the scrollback, no longer shows the text. */
+    waitUntilGone: (text: string) => until(() => !terminal.visible().includes(text)),
+  });
+}
+
+export async function startChat(options: HarnessOptions & { args?: string[]; columns?: number; rows?: number } = {}) {
+  const { args, columns, rows, ...rest } = options;
+  const h = await startHearth(rest);
+  return { h, model: h.model, terminal: await openChat(h, args, { columns, rows }) };
+}
+
+export function timesIn(screen: string, text: string): number {
+  return screen.split(text).length - 1;
+}
