@@ -1,5 +1,6 @@
 import type { Env } from "../../protocol/environment.ts";
 import { HearthError } from "../../protocol/errors.ts";
+import { INFERRED } from "../../protocol/settings/choices.ts";
 import type { ProviderProfile } from "../../protocol/settings/provider-profile.ts";
 import type { Settings } from "../../protocol/settings/settings.ts";
 import { BUILT_IN_PROVIDERS } from "./built-in-providers.ts";
@@ -84,7 +85,7 @@ export function inferProvider(saved: Settings, path: string, env: Env): Sourced 
   const keyed = variable(env, "HEARTH_API_KEY") ? all.slice(0, 1) : all;
   const found = keyed.find((each) => each.apiKey) ?? all.find((each) => each.baseURL);
   const clue = found?.apiKey ?? found?.baseURL;
-  if (found && clue) return { value: found.name, source: `follows from ${clue.source}` };
+  if (found && clue) return { value: found.name, source: `${INFERRED} ${clue.source}` };
   return inferCloud(names.filter(isCloud), saved, path, env);
 }
 
@@ -92,10 +93,10 @@ export function inferProvider(saved: Settings, path: string, env: Env): Sourced 
 function inferCloud(clouds: string[], saved: Settings, path: string, env: Env): Sourced | undefined {
   if (variable(env, "HEARTH_API_KEY") ?? variable(env, "HEARTH_BASE_URL")) return undefined;
   const written = clouds.find((name) => saved.providers[name]);
-  if (written) return { value: written, source: `follows from ${path}` };
+  if (written) return { value: written, source: `${INFERRED} ${path}` };
   for (const name of clouds) {
     const { apiKey } = ownSettings(name, saved, path, env);
-    if (apiKey) return { value: name, source: `follows from ${apiKey.source}` };
+    if (apiKey) return { value: name, source: `${INFERRED} ${apiKey.source}` };
   }
   return undefined;
 }

@@ -1,3 +1,4 @@
+import { INFERRED } from "../../../protocol/settings/choices.ts";
 import { EXIT } from "../../args/command.ts";
 import type { Hearth } from "../../sdk/index.ts";
 import { note, warn } from "../io/output.ts";
@@ -33,7 +34,7 @@ export async function login(hearth: Hearth, named?: string): Promise<void> {
 /** A provider that merely follows from the keys at hand does not count: the new key is likely another's. */
 async function chosenProvider(hearth: Hearth): Promise<string> {
   const { settings, sources } = await hearth.call("config/get", {});
-  return sources.provider?.startsWith("follows from") ? "anthropic" : settings.provider;
+  return sources.provider?.startsWith(INFERRED) ? "anthropic" : settings.provider;
 }
 
 async function saveKey(hearth: Hearth, provider: string, typed: string): Promise<void> {
