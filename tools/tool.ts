@@ -18,6 +18,8 @@ export interface ToolHost {
   /** For child processes. The model's keys are already left out. */
   env: Env;
   signal: AbortSignal;
+  /** The call is a model's in a turn, so slips are mended and output is chosen for it. An op is taken exactly as given. */
+  forModel?: true;
 }
 
 /** For tools that show the content of files. */

@@ -49,6 +49,7 @@ export function connectTools(
   const delegation = new Delegation(services, turn, { settings, tools });
   const shared = {
     ...workspace.host,
+    forModel: true as const,
     turn: { id: turnId, isChild: lead.sessionId !== sessionId, outputSchema: prompt.outputSchema },
     past: pastOf(store, turn),
     shell: shells.of(sessionId, transcript.events),
