@@ -1,4 +1,4 @@
-import type { Journal, JournalEntry, Stuck } from "../../../tools/changes/writer.ts";
+import { type Journal, type JournalEntry, revert, type Stuck } from "../../../tools/changes/writer.ts";
 import { pause } from "../../../tools/pace.ts";
 import { versionOf } from "../../../tools/seen-files.ts";
 import { type Database, LARGE_BYTES } from "../sqlite/database.ts";
@@ -77,7 +77,11 @@ export class JournalStore {
         const id = this.db.transaction(() => this.addEntries(open(origin.kind ?? "write", "open"), entries));
         return {
           keep: () => settle(() => this.mark(id, "applied")),
-          fail: (stuck) => this.db.eventually(() => this.fail(id, stuck)),
+          fail: (stuck) => {
+            // A disk that is too full for this record is too full to put files back. Once it has room, both are done.
+            const left = entries.filter((entry) => stuck.some(({ real }) => real === entry.real));
+            this.db.eventually(() => this.fail(id, revert(left)));
+          },
         };
       },
       beginCommand: (command, gap) => {
