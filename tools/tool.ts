@@ -173,10 +173,23 @@ export function defineTool<Schema extends z.ZodType, Host extends ToolHost = Too
     },
     prepare(raw, context) {
       const parsed = input.safeParse(raw);
-      if (!parsed.success) throw new ToolError(`Invalid input for ${name}: ${explainIssues(parsed.error)}`);
+      if (!parsed.success) {
+        const keys = context.forModel && input instanceof z.ZodObject ? `. Valid keys: ${keysOf(input)}.` : "";
+        throw new ToolError(`Invalid input for ${name}: ${explainIssues(parsed.error)}${keys}`);
+      }
       return definition.prepare(parsed.data, context);
     },
   };
+}
+
+/** As in `path, edits[{old, new?}]`, where a question mark means optional. */
+function keysOf({ shape }: z.ZodObject): string {
+  const keys = Object.entries<z.ZodType>(shape).map(([key, field]) => {
+    const item = field instanceof z.ZodArray ? field.element : undefined;
+    const inner = item instanceof z.ZodObject ? `[{${keysOf(item)}}]` : "";
+    return `${key}${field.safeParse(undefined).success ? "?" : ""}${inner}`;
+  });
+  return keys.join(", ") || "none";
 }
 
 /** JSON Schema without the parts that cost tokens in every request and tell the model nothing. */

@@ -1,11 +1,19 @@
-import type { ToolCallBlock, ToolResult } from "../../protocol/content/content.ts";
+import type { ToolCall, ToolCallBlock, ToolResult } from "../../protocol/content/content.ts";
+import { failure } from "../../tools/results.ts";
 import { schedulingOf, type ToolRuntime } from "../../tools/runner/runtime.ts";
 import { DEFAULT_BUDGET, runStage } from "../../tools/runner/stage.ts";
 import type { Transcript } from "../log/transcript.ts";
+import { whyUnreadable } from "../providers/common/tool-input.ts";
 import type { AgentHost } from "./tools/agent-tool.ts";
 import { realCall } from "./tools/aliases.ts";
 
 const MOST_AT_ONCE = 16;
+/** All the results of one reply may take this many times the room of one. */
+const REPLY_ROOM = 1.5;
+/** Enough for a few lines and the note that says how to get the rest. */
+const LEAST_SHARE = 1000;
+/** Tools cut at whole lines, so a result that fills this much of its share may have been cut. */
+const FULL = 0.7;
 
 /** The runtime for one call of the model's. */
 export interface CallRuntime extends ToolRuntime<AgentHost> {
@@ -13,33 +21,86 @@ export interface CallRuntime extends ToolRuntime<AgentHost> {
   record(tool: string, result: ToolResult): Promise<void>;
 }
 
-/** Runs the last reply's open calls: reads that stand together at once, all others one by one and in order. */
+interface OpenCall {
+  block: ToolCallBlock;
+  call: ToolCall;
+  runtime: CallRuntime;
+}
+
+/**
+ * Runs the last reply's open calls: reads that stand together at once, all others one by one and in order. Each gets
+ * an equal share of the room that is left, and cuts its own output to that.
+ */
 export async function runOpenCalls(
   transcript: Transcript,
   runtimeFor: (call: ToolCallBlock) => CallRuntime,
   resultRoom: number,
 ): Promise<void> {
-  const budget = Math.min(DEFAULT_BUDGET, resultRoom);
-  const running: Promise<void>[] = [];
-  // Every call must have settled before an error ends the turn, or one could log its result after the turn's end.
-  const settle = async (): Promise<void> => {
-    const failed = (await Promise.allSettled(running.splice(0))).find((outcome) => outcome.status === "rejected");
-    if (failed) throw failed.reason;
+  const most = Math.min(DEFAULT_BUDGET, resultRoom);
+  const open = (block: ToolCallBlock): OpenCall => {
+    const runtime = runtimeFor(block);
+    const call = realCall({ tool: block.name, input: block.input }, runtime.tools, runtime.host.folder.root);
+    return { block, call, runtime };
+  };
+  const share = (): number => {
+    const left = most * REPLY_ROOM - spentOnReply(transcript);
+    return Math.min(most, Math.max(LEAST_SHARE, Math.floor(left / transcript.openCalls().length)));
   };
 
-  for (const block of transcript.openCalls()) {
-    const runtime = runtimeFor(block);
-    const call = realCall({ tool: block.name, input: block.input }, runtime.tools);
-    const isParallel = schedulingOf(call, runtime) === "parallel";
-    if (!isParallel || running.length === MOST_AT_ONCE) await settle();
-    running.push(
-      runStage([call], runtime, budget).then(async ([result]) => {
-        if (!result) return;
-        await runtime.record(call.tool, result);
-        if (!result.calls) runtime.finished?.([call], [result]);
-      }),
+  /** Reads that filled their share are made again if the others left them much more. */
+  const runTogether = async (calls: OpenCall[]): Promise<void> => {
+    if (calls.length === 0) return;
+    const first = share();
+    const full: [OpenCall, ToolResult][] = [];
+    await settleAll(calls, async (each) => {
+      const result = await run(each, first);
+      if (calls.length > 1 && first < most && mayWantMore(each, result, first)) full.push([each, result]);
+      else await finish(each, result);
+    });
+    const second = share();
+    await settleAll(full, async ([each, result]) =>
+      finish(each, second * FULL > first ? await run(open(each.block), second) : result),
     );
-    if (!isParallel) await settle();
+  };
+
+  const reads: OpenCall[] = [];
+  for (const block of transcript.openCalls()) {
+    const next = open(block);
+    const isParallel = schedulingOf(next.call, next.runtime) === "parallel";
+    if (!isParallel || reads.length === MOST_AT_ONCE) await runTogether(reads.splice(0));
+    if (isParallel) reads.push(next);
+    else await runTogether([next]);
   }
-  await settle();
+  await runTogether(reads);
+}
+
+async function run({ block, call, runtime }: OpenCall, budget: number): Promise<ToolResult> {
+  const problem = whyUnreadable(block.input);
+  if (problem !== undefined) {
+    return failure(call.tool, `Not run: the arguments are not a valid JSON object (${problem}). Send the call again.`);
+  }
+  const [result] = await runStage([call], runtime, budget);
+  return result as ToolResult;
+}
+
+async function finish({ call, runtime }: OpenCall, result: ToolResult): Promise<void> {
+  await runtime.record(call.tool, result);
+  if (!result.calls) runtime.finished?.([call], [result]);
+}
+
+function mayWantMore({ call, runtime }: OpenCall, { text, details }: ToolResult, share: number): boolean {
+  const isRepeatable = runtime.tools.get(call.tool)?.isRepeatable === true;
+  return isRepeatable && details?.effect === "read" && text.length > share * FULL;
+}
+
+/** In characters. It is read from the log, so it holds across a restart. */
+function spentOnReply({ events }: Transcript): number {
+  const since = events.slice(events.findLastIndex(({ type }) => type === "assistant.message"));
+  return since.reduce((sum, event) => sum + (event.type === "tool.finished" ? event.text.length : 0), 0);
+}
+
+/** Every call must have settled before an error ends the turn, or one could log its result after the turn's end. */
+async function settleAll<Item>(items: Item[], work: (item: Item) => Promise<void>): Promise<void> {
+  const failed = (await Promise.allSettled(items.map(work))).find((outcome) => outcome.status === "rejected");
+  if (failed) throw failed.reason;
 }

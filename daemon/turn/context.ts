@@ -11,9 +11,11 @@ import { FileNews } from "../workspaces/file-news.ts";
 import { connectTools } from "./call-runtime.ts";
 import { connectProvider, modelFor } from "./model.ts";
 import type { ScheduledTurn, TurnServices } from "./services.ts";
+import { situationNews } from "./situation.ts";
 import { resultRoom } from "./small-window.ts";
 import { steeringOf } from "./steering.ts";
 import { buildToolset, prefixFor } from "./toolset.ts";
+import { TurnClients } from "./turn-clients.ts";
 
 /** Builds all that the loop is given. `close` ends what was started for the turn. */
 export async function buildContext(
@@ -28,20 +30,24 @@ export async function buildContext(
   // Settle which model works, and with which tools.
   const model = await modelFor(services, turn, session);
   const { settings } = model;
-  const toolset = await buildToolset(services, turn, session, model);
+  const isAttended = new TurnClients(services, turn).asker(() => {}).mayWait();
+  const toolset = await buildToolset(services, turn, session, model, isAttended);
   const { hash: prefixHash, prefix } = prefixFor(services, turn, session, toolset);
 
+  const lead = leadOf(store, turn);
+  const policy = new Policy(services, lead, caller.env);
+
   // Tell the user what is amiss, and the model what has changed since its last turn.
+  const situation = await situationNews(services, turn, { cwd, settings, policy, toolset });
   transcript.append(
     ...[...model.warnings, ...missingFolder(session), ...toolset.warnings].map(warning),
+    ...situation,
     ...newsOf(toolset.facts, prefix, transcript),
     ...undoNews(transcript),
   );
 
   // Connect the loop to the model on one side, and to the folder on the other.
   const connection = connectProvider(services, turn, model, { cwd, prefixHash, prefix });
-  const lead = leadOf(store, turn);
-  const policy = new Policy(services, lead, caller.env);
   const fileNews = new FileNews(services, sessionId, cwd);
   const { runtimeFor, hooks } = connectTools(services, turn, { cwd, settings, tools: toolset.tools, fileNews, policy });
   const room = resultRoom(toolset.recipe.smallWindow && model.contextWindow);

@@ -4,7 +4,7 @@ import { type Briefing, briefings } from "../agent/prompt/briefing.ts";
 import { buildPrefix, type Recipe } from "../agent/prompt/prefix.ts";
 import type { AgentTool } from "../agent/tools/agent-tool.ts";
 import { setOutput } from "../agent/tools/set-output.ts";
-import { allows, specsOf, toolboxFor } from "../agent/tools/toolbox.ts";
+import { allows, toolboxFor } from "../agent/tools/toolbox.ts";
 import { loadProject } from "../config/load-project.ts";
 import { extensionBriefings } from "../extensions/briefings.ts";
 import { unknownHookTools } from "../extensions/hook-tools.ts";
@@ -14,6 +14,7 @@ import { estimateTokens } from "../providers/common/tokens.ts";
 import type { FrozenPrefix } from "../store/prefixes.ts";
 import type { Session } from "../store/sessions.ts";
 import { bindingOf, type Model } from "./model.ts";
+import { idleTools, offeredSpecs } from "./offered.ts";
 import { offerCustomOps } from "./project-ops.ts";
 import { searchFor } from "./search.ts";
 import type { TurnServices } from "./services.ts";
@@ -24,6 +25,8 @@ export interface Toolset {
   tools: ReadonlyMap<string, AgentTool>;
   facts: Briefing[];
   recipe: Recipe;
+  /** Somebody can answer a question. */
+  isAttended: boolean;
   /** For the user. */
   warnings: string[];
 }
@@ -33,6 +36,7 @@ export async function buildToolset(
   turn: Turn,
   session: Session,
   model: Model,
+  isAttended: boolean,
 ): Promise<Toolset> {
   const { store, config, toolServers, mcpServers } = services;
   const { cwd, profile, prefixHash } = session;
@@ -50,9 +54,10 @@ export async function buildToolset(
   );
   const where = { cwd, home: config.home, env, settings, project, sessionId: leadOf(store, turn).sessionId };
   if (!profile.agent && isCramped(services, turn, session, model)) recipe.smallWindow = true;
+  const hasMcpServers = mcpServers.names(project, where.sessionId).length > 0;
   const setUp = (): string[] => [
     ...(profile.clientTools ?? []).map(({ name }) => name),
-    ...(mcpServers.names(project, where.sessionId).length > 0 ? ["mcp"] : []),
+    ...(hasMcpServers ? ["mcp"] : []),
   ];
   const tools = recipe.smallWindow ? fewOf(all, setUp()) : all;
   const customOps = offerCustomOps(project, tools);
@@ -60,6 +65,9 @@ export async function buildToolset(
     tools.set("set_output", setOutput);
     recipe.setOutput = true;
   }
+  const before: Recipe | undefined = prefixHash ? JSON.parse(store.prefixes.get(prefixHash).recipe) : undefined;
+  const idle = idleTools(tools, { project, env, hasMcpServers, isAttended }, before);
+  if (idle.length > 0) recipe.idle = idle;
 
   const facts = [
     ...briefings(cwd, config.home, env),
@@ -75,7 +83,7 @@ export async function buildToolset(
         `tools: ${[...tools.keys()].join(", ")}.${model.toWiden ? ` For all of them: ${model.toWiden}` : ""}`,
     );
   }
-  return { tools, facts, recipe, warnings };
+  return { tools, facts, recipe, isAttended, warnings };
 }
 
 /** Whether the window calls for the short prompt. A full prefix that this model has accepted stays, if it leaves room. */
@@ -105,7 +113,7 @@ export function prefixFor(
     const prefix = store.prefixes.get(session.prefixHash);
     if (prefix.recipe === JSON.stringify(recipe)) return { hash: session.prefixHash, prefix };
   }
-  const hash = store.prefixes.save(buildPrefix(recipe, specsOf(tools, recipe.profile.agent), facts));
+  const hash = store.prefixes.save(buildPrefix(recipe, offeredSpecs(tools, recipe), facts));
   const reason = session.prefixHash ? "the tools or the system prompt were changed" : "the first request";
   transcript.append({ type: "prefix.frozen", hash, reason });
   return { hash, prefix: store.prefixes.get(hash) };

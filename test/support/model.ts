@@ -9,7 +9,7 @@ import { chatWire } from "./chat-wire.ts";
 import type { Routes } from "./local-servers.ts";
 import { ollamaWire } from "./ollama-wire.ts";
 import { responsesWire } from "./responses-wire.ts";
-import type { Frame, Json, ModelRequest, Reply, Responder, Step, Wire } from "./script.ts";
+import type { Conversation, Frame, Json, ModelRequest, Reply, Responder, Step, Wire } from "./script.ts";
 
 /** A model server on loopback that says what a test tells it to, and refuses what the real API would refuse. */
 export class ScriptedModel {
@@ -108,7 +108,7 @@ export class ScriptedModel {
 
     const closed = new Promise<void>((resolve) => response.on("close", resolve));
     const body = await json(incoming);
-    const request = { ...wire.read(body, headers), path, headers, body, closed };
+    const request = { ...withSituationApart(wire.read(body, headers)), path, headers, body, closed };
     if (!this.#isBare) this.requests.push(request);
     this.#arrivals.emit("request", request);
 
@@ -181,4 +181,18 @@ function endOfDeltas(frames: Frame[], count: number): number {
   const end = frames.flatMap((frame, index) => (frame.isDelta ? [index + 1] : []))[count - 1];
   if (end === undefined) throw new Error(`The reply has fewer than ${count} deltas.`);
   return end;
+}
+
+const SITUATION = /\n*<hearth-notice>\n(Today is .*?)\n<\/hearth-notice>/gs;
+
+/** Every session is told its situation, so a test of anything else need not expect that notice. */
+function withSituationApart(conversation: Conversation): Conversation & Pick<ModelRequest, "situations"> {
+  const { userTexts, lastText } = conversation;
+  const without = (text: string) => (text.search(SITUATION) === -1 ? text : text.replace(SITUATION, "").trimStart());
+  return {
+    ...conversation,
+    situations: userTexts.flatMap((text) => [...text.matchAll(SITUATION)].map(([, told = ""]) => told)),
+    userTexts: userTexts.map(without).filter(Boolean),
+    lastText: without(lastText),
+  };
 }

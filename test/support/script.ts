@@ -82,6 +82,8 @@ export interface Conversation {
 }
 
 export interface ModelRequest extends Conversation {
+  /** The notices that tell the date and the folder's state. `userTexts` and `lastText` leave them out. */
+  situations: string[];
   path: string;
   headers: IncomingHttpHeaders;
   body: Json;

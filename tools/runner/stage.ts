@@ -14,6 +14,7 @@ import { callAction, readAction, writeAction } from "./actions.ts";
 import { CheckedWrite } from "./checked-write.ts";
 import { refuseIfHeldBack } from "./held-back.ts";
 import type { WorkspaceHost } from "./host.ts";
+import { nearNames } from "./near-names.ts";
 import { schedulingOf, type ToolRuntime } from "./runtime.ts";
 import { ScreenedFolder } from "./screened-folder.ts";
 
@@ -85,8 +86,7 @@ async function prepare<Host extends WorkspaceHost>(
   try {
     const tool = runtime.tools.get(call.tool);
     if (!tool) refuseIfHeldBack(call.tool, runtime.host.project());
-    if (!tool)
-      throw new ToolError(`There is no tool ${call.tool}. The tools are: ${[...runtime.tools.keys()].join(", ")}.`);
+    if (!tool) throw new ToolError(unknownTool(call.tool, [...runtime.tools.keys()], runtime.host));
     if (runtime.hadBegun && !tool.isRepeatable) throw new ToolError(OUTCOME_UNKNOWN);
     await runtime.beforeTool?.(call);
     const plan = await screenedPlan(tool, call, runtime, { files, budget });
@@ -106,6 +106,12 @@ async function prepare<Host extends WorkspaceHost>(
     if (runtime.host.signal.aborted && error === runtime.host.signal.reason) throw error;
     return failure(call.tool, explainFailure(error));
   }
+}
+
+function unknownTool(name: string, names: string[], { forModel }: WorkspaceHost): string {
+  const near = forModel ? nearNames(name, names) : [];
+  const hint = near.length > 0 ? ` Nearest: ${near.join(", ")}.` : "";
+  return `There is no tool ${name}.${hint} The tools are: ${names.join(", ")}.`;
 }
 
 async function screenedPlan<Host extends WorkspaceHost>(

@@ -13,6 +13,8 @@ export interface Recipe {
   searchTool?: true;
   setOutput?: true;
   smallWindow?: true;
+  /** The tools that are not offered, because they could not work. */
+  idle?: string[];
 }
 
 export function buildPrefix(recipe: Recipe, tools: ToolSpec[], briefings: Briefing[]): FrozenPrefix {

@@ -35,4 +35,7 @@ export interface AgentHost extends WorkspaceHost {
   past: { search(query: string, limit: number): SessionEvent[]; get(seq: number): SessionEvent | undefined };
 }
 
-export type AgentTool = Tool<AgentHost>;
+export interface AgentTool extends Tool<AgentHost> {
+  /** A client defined the tool, so its schema and its fields' names are left as they are. */
+  fromClient?: true;
+}

@@ -1,4 +1,8 @@
 import type { JsonObject, ToolCall } from "../../../protocol/content/content.ts";
+import { fit, fromText, isObject } from "../normalise/fit.ts";
+import { toolMeantBy } from "../normalise/names.ts";
+import { reshape } from "../normalise/shapes.ts";
+import type { AgentTool } from "./agent-tool.ts";
 
 /** Other names for Hearth's tools, as agent definitions written for other programs use them. */
 const ALIASES = new Map([
@@ -23,11 +27,37 @@ export function isMeantBy(name: string, tool: string, hasCommand: boolean): bool
   return name === tool || realName(name) === tool || (realName(name) === "bash" && tool === "shell" && hasCommand);
 }
 
-/** An alias is gone before the call is prepared, so rules, hooks and clients know only the tool itself. */
-export function realCall(call: ToolCall, tools: ReadonlyMap<string, unknown>): ToolCall {
-  const tool = realName(call.tool);
-  if (tools.has(call.tool) || !tools.has(tool)) return call;
-  return { tool, input: call.tool === "spawn_agent" ? { tasks: [call.input] } : call.input };
+/**
+ * The one step that normalises a model's call: names, shapes, types and harmless extras. It comes before the call is
+ * prepared, so validation, rules, hooks and clients know only the tool that is meant, and it leads only to one of
+ * `tools`. It never throws: what it cannot mend is left for validation to refuse. `root` is the working folder.
+ */
+export function realCall(call: ToolCall, tools: ReadonlyMap<string, AgentTool>, root?: string): ToolCall {
+  const meant = [call.tool, realName(call.tool)].find((name) => tools.has(name));
+  const name = meant ?? toolMeantBy(call.tool, [...tools.keys()]);
+  if (name === undefined) return call;
+  const given = fromText(call.input);
+  if (!isObject(given)) return { ...call, tool: name };
+
+  const isBuiltIn = (each: string): boolean => {
+    const tool = tools.get(each);
+    return tool !== undefined && !tool.fromClient && !tool.isCustom;
+  };
+  const named = { tool: name, input: given };
+  const { tool, input } = isBuiltIn(name) ? reshape(named, isBuiltIn, root) : named;
+  const fitted = Object(fit(input, tools.get(tool)?.inputSchema(), isBuiltIn(tool) ? tool : undefined));
+  if (tool !== "batch" || !isBuiltIn(tool) || !Array.isArray(fitted.calls)) return { tool, input: fitted };
+  const calls = fitted.calls.flatMap((step: unknown) => realSteps(step, tools, root));
+  return { tool, input: { ...fitted, calls } };
+}
+
+/** A step that stands for several edits becomes those, since a batch holds no other. */
+function realSteps(step: unknown, tools: ReadonlyMap<string, AgentTool>, root?: string): unknown[] {
+  if (!isObject(step) || typeof step.tool !== "string") return [step];
+  if (toolMeantBy(step.tool, ["batch"])) return [{ ...step, tool: "batch" }];
+  const real = realCall({ tool: step.tool, input: Object(step.input ?? {}) }, tools, root);
+  const steps: ToolCall[] = real.tool === "batch" ? Object(real.input).calls : [real];
+  return steps.map((each) => ({ ...step, ...each }));
 }
 
 /** `spawn_agent` takes one of the tasks of `spawn_agents`. Every other name takes what its tool does. */

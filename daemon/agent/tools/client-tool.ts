@@ -22,7 +22,7 @@ export function clientTool(definition: ClientToolDefinition, callClient: CallCli
       execute: () => callClient(name, input, signal),
     }),
   });
-  return { ...tool, inputSchema: () => inputSchema };
+  return { ...tool, fromClient: true, inputSchema: () => inputSchema };
 }
 
 /** A schema's `pattern` can backtrack without end on what the model sends. */

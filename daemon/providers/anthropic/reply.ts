@@ -5,10 +5,10 @@ import type {
   BetaRawMessageStreamEvent,
   BetaStopReason,
 } from "@anthropic-ai/sdk/resources/beta/messages/messages";
-import type { Block } from "../../../protocol/content/content.ts";
+import type { Block, JsonObject } from "../../../protocol/content/content.ts";
 import { handOverNotice } from "../common/fallbacks.ts";
 import { ModelError, type Reply, type ReplyListener } from "../common/provider.ts";
-import { parseToolInput } from "../common/tool-input.ts";
+import { parseToolInput, whyUnreadable } from "../common/tool-input.ts";
 import { NoteStream } from "./notes.ts";
 import { countedOf, readIterations } from "./usage.ts";
 
@@ -130,6 +130,13 @@ function finish(message: BetaMessage, all: OpenBlock[]): Reply {
   };
 }
 
+/** The provider answers its own tools' calls, so there is no result in which to tell the model. */
+function serverInput(tool: string, json: string): JsonObject {
+  const input = parseToolInput(json);
+  if (whyUnreadable(input) === undefined) return input;
+  throw new ModelError("malformed", `The model's input for ${tool} was not a JSON object.`);
+}
+
 function canonical({ block, json, isNote }: OpenBlock, isCut: boolean): Block[] {
   switch (block.type) {
     case "text":
@@ -150,13 +157,13 @@ function canonical({ block, json, isNote }: OpenBlock, isCut: boolean): Block[] 
         },
       ];
     case "tool_use": {
-      const input = isCut ? {} : parseToolInput(block.name, json || JSON.stringify(block.input ?? {}));
+      const input = isCut ? {} : parseToolInput(json || JSON.stringify(block.input ?? {}));
       return [{ type: "tool_call", id: block.id, name: block.name, input }];
     }
     case "server_tool_use":
       return isCut
         ? []
-        : [{ type: "native", native: { ...block, ...(json && { input: parseToolInput(block.name, json) }) } }];
+        : [{ type: "native", native: { ...block, ...(json && { input: serverInput(block.name, json) }) } }];
     default:
       return [{ type: "native", native: { ...block } }];
   }

@@ -12,7 +12,7 @@ import { modelsAt } from "../local/inventory.ts";
 import { profileFor } from "../openai/options.ts";
 import { watchSilence } from "../openai/silence.ts";
 import { replyFinisher } from "../openai/usage.ts";
-import { failureOf, readReply } from "./reply.ts";
+import { failureOf, readReply, replyInError } from "./reply.ts";
 import { buildRequest } from "./request.ts";
 
 /** Ollama's own API, which unlike its OpenAI route takes a window and can be told never to cut a prompt. */
@@ -29,7 +29,12 @@ export function ollamaProvider(endpoint: Endpoint): Provider {
       try {
         const headers = await headersOf(endpoint);
         const response = await silence.fetch(url, { method: "POST", headers, body: JSON.stringify(body), signal });
-        if (!response.ok || !response.body) throw failureOf(host, errorIn(await response.text()), response.status);
+        if (!response.ok || !response.body) {
+          const said = errorIn(await response.text());
+          const lost = replyInError(said);
+          if (lost) return finish(lost, request);
+          throw failureOf(host, said, response.status);
+        }
         const input = Readable.fromWeb(response.body);
         const reply = await readReply(createInterface({ input }), host, listener.onDelta).finally(() =>
           input.destroy(),

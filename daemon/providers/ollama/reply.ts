@@ -2,7 +2,7 @@ import * as z from "zod";
 import { type Block, JsonObject } from "../../../protocol/content/content.ts";
 import { kindOfStatus, saysOverflow } from "../common/http-failure.ts";
 import { ModelError, type ReplyListener } from "../common/provider.ts";
-import { callBlock } from "../openai/calls.ts";
+import { callBlock, lostCall } from "../openai/calls.ts";
 import type { StreamedReply } from "../openai/usage.ts";
 
 const Call = z.object({
@@ -24,10 +24,14 @@ const Line = z.object({
 const UNREADABLE_CALL = /pars\w{1,5} tool call|XML syntax error/i;
 const NO_MEMORY = /requires more system memory|out of memory|unable to allocate/i;
 
+/** Ollama reports a call that it cannot read as an error. Asking again would change nothing, so the model is told. */
+export function replyInError(said: string): StreamedReply | undefined {
+  return UNREADABLE_CALL.test(said) && !saysOverflow(said) ? { blocks: [lostCall(said)], stop: "end" } : undefined;
+}
+
 export function failureOf(host: string, said: string, status?: number): ModelError {
   const message = `${host} answered ${status ?? "with an error"}: ${said.slice(0, 1000)}`;
   if (saysOverflow(said)) return new ModelError("overflow", message);
-  if (UNREADABLE_CALL.test(said)) return new ModelError("malformed", message);
   if (!NO_MEMORY.test(said)) return new ModelError(status ? kindOfStatus(status) : "transient", message);
   const wayOut = "A smaller window needs less: hearth config set providers.ollama.contextWindow 16384";
   return Object.assign(new ModelError("fatal", message), { wayOut });
@@ -45,6 +49,8 @@ export async function readReply(
   for await (const text of lines) {
     if (!text.trim()) continue;
     last = Line.parse(JSON.parse(text));
+    const lost = last.error && replyInError(last.error);
+    if (lost) return lost;
     if (last.error) throw failureOf(host, last.error);
     const pieces = { thinking: last.message?.thinking, text: last.message?.content };
     for (const kind of ["thinking", "text"] as const) {

@@ -38,10 +38,8 @@ test("bad input and unknown tools come back as errors, and nothing runs", async 
   expect(h.exists("a.txt")).toBe(false);
 });
 
-test.each([
-  ["input that is no JSON", { calls: [{ tool: "bash", rawInput: '{"command": "touch ran' }] }],
-  ["a failed schema enforcement", { ...call("bash", { command: "touch ran" }), stop: "schema_enforcement_failed" }],
-])("%s is asked for again twice, and no more", async (_name, reply) => {
+test("a failed schema enforcement is asked for again twice, and no more", async () => {
+  const reply = { ...call("bash", { command: "touch ran" }), stop: "schema_enforcement_failed" };
   const { h, model, session } = await startSession({ settings: YOLO });
   model.script(reply, reply, "Recovered.", reply, reply, reply);
   expect((await session.send("one")).text).toBe("Recovered.");

@@ -207,7 +207,7 @@ test("a mode holds at once, and the model hears of planning without a new prefix
   const events = await h.events(sessionId);
   const refusals = ofType(events, "tool.finished").map(({ text }) => text.includes("present your plan"));
   expect(refusals).toEqual([false, true, true, false]);
-  expect(ofType(events, "context.added")).toMatchObject([{ topic: "mode", digest: "plan" }]);
+  expect(ofType(events, "context.added")).toMatchObject([{ topic: "situation" }, { topic: "mode", digest: "plan" }]);
   expect(ofType(events, "prefix.frozen")).toHaveLength(1);
 
   const accepting = await openSession(h, { mode: "accept-edits" });

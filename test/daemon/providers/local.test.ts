@@ -147,7 +147,7 @@ test("thinking and images go to an Ollama model only if it reports them", async 
   });
 });
 
-test("on Ollama a broken stream or an unreadable call is asked for again, and a lack of memory is not", async () => {
+test("on Ollama a broken stream is asked for again, the model is told of an unreadable call, and a lack of memory ends the turn", async () => {
   const h = await startKeyless(asOllama({ name: "m" }));
   h.model.script(
     { text: ["Half", " of it"], resetAfter: 1 },
@@ -156,6 +156,7 @@ test("on Ollama a broken stream or an unreadable call is asked for again, and a 
     { error: { status: 500, message: "model requires more system memory (9 GiB) than is available (4 GiB)" } },
   );
   expect(await h.cli(["a task"])).toMatchObject({ code: 0, stdout: expect.stringContaining("Whole.") });
+  expect(h.model.lastRequest.results).toMatchObject([{ text: expect.stringContaining("not a valid JSON object") }]);
   expect(await h.cli(["a task"])).toMatchObject({ code: 1, stderr: expect.stringContaining("ollama.contextWindow") });
   expect(h.model.requests).toHaveLength(4);
 });

@@ -70,8 +70,6 @@ describe.each(["chat", "responses"])("%s", (wire) => {
       [{ error: { status: 200, details: { code: 402 } } }, "quota"],
       [{ error: { status: 200, body: { choices: [] } } }, "fatal"],
       [{ error: { status: 200, headers: { "content-type": "text/html" } } }, "fatal"],
-      [{ calls: [{ tool: "bash", rawInput: '{"command": "ls' }] }, "malformed"],
-      [{ calls: [{ tool: "bash", rawInput: "[]" }] }, "malformed"],
     ];
     for (const [reply, kind] of cases)
       await expect(complete(reply), JSON.stringify(reply)).rejects.toMatchObject({ kind });

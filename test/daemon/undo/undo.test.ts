@@ -143,7 +143,10 @@ test("a rewound conversation is the earlier one to the byte, through a compactio
 
 test("a session is told once what changed under it, by whom, and what was taken back", async () => {
   const { h, hearth, sessionId, turn, undo } = await start({ files: { a: "1\n", b: "1\n", c: "1\n", d: "1\n" } });
-  const notices = async () => ofType(await h.events(sessionId), "context.added").map(({ text }) => text);
+  const notices = async () =>
+    ofType(await h.events(sessionId), "context.added")
+      .filter(({ topic }) => topic !== "situation")
+      .map(({ text }) => text);
   await turn([..."abcd"].map((path) => ({ tool: "read_file", input: { path } })));
   await turn([bash("echo 2 > d")]);
   expect((await undo()).skipped[0]).toContain("outside a git repository");

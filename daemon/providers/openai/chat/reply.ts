@@ -2,7 +2,7 @@ import type { Block, JsonObject } from "../../../../protocol/content/content.ts"
 import type { Quirks } from "../../../../protocol/settings/provider-profile.ts";
 import { ModelError, type ReplyListener } from "../../common/provider.ts";
 import { OLLAMA_CUTS } from "../../local/address.ts";
-import { callBlock } from "../calls.ts";
+import { callBlock, lostCall } from "../calls.ts";
 import { errorInStream } from "../failure.ts";
 import type { Counted, StreamedReply } from "../usage.ts";
 import { Chunk, type ChunkUsage } from "./chunk.ts";
@@ -62,7 +62,7 @@ function finish({ text, thinking, refusal, details, calls }: Draft, reason: stri
   }
   // Gemini adds a cause to these two, as in `content_filter: SAFETY`.
   if (reason.startsWith("function_call_filter")) {
-    throw new ModelError("malformed", `The server could not read the model's tool call (${reason}).`);
+    return { blocks: [lostCall(`the server said ${reason}`)], stop: "end" };
   }
   if (refusal || reason.startsWith("content_filter")) {
     return { blocks: [], stop: "refusal", refusal: refusal || `the provider's filter stopped the reply (${reason})` };
