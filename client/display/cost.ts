@@ -10,6 +10,7 @@ export const MISS_REASONS: Record<CacheMiss, string> = {
   model: "the model changed",
   prefix: "the tools or the system prompt changed",
   compacted: "the conversation was compacted",
+  pruned: "old tool results were left out",
   rewound: "the conversation was rewound",
   repaired: "earlier thinking or images were left out",
   expired: "the cache had expired",

@@ -5,6 +5,7 @@ const CONVERSATION = new Set<EventType>([
   "user.message",
   "assistant.message",
   "context.added",
+  "history.pruned",
   "history.compacted",
   "history.replaced",
 ]);

@@ -25,11 +25,14 @@ export function explainMiss(request: Sent, transcript: Transcript): CacheMiss | 
   if (last.provider !== request.provider || last.model !== request.model) return "model";
   if (last.prefixHash !== request.prefixHash) return "prefix";
   if ((transcript.events.findLast(restartsHistory)?.seq ?? 0) > last.seq) return "compacted";
+  const hasExpired = last.expiresAt !== undefined && request.sentAt >= last.expiresAt;
+  // Results are pruned when the cache has expired, and are then not the cause.
+  if (!hasExpired && transcript.last("history.pruned", ({ seq }) => seq > last.seq)) return "pruned";
   if (transcript.last("session.undone", ({ seq, what }) => seq > last.seq && what !== "files")) return "rewound";
   if (request.isRepair && request.purpose === "reply") return "repaired";
   if (transcript.last("history.repaired", ({ seq, keptImages }) => seq > last.seq && keptImages !== undefined))
     return "repaired";
-  if (last.expiresAt !== undefined && request.sentAt >= last.expiresAt) return "expired";
+  if (hasExpired) return "expired";
   if (last.usage.cacheRead + last.usage.cacheWrite === 0) return cacheWrite > 0 ? "first" : "uncached";
   if (last.effort !== request.effort) return "effort";
   return request.purpose === "summary" ? "compacted" : "unknown";

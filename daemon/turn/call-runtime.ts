@@ -5,6 +5,7 @@ import type { ToolRuntime } from "../../tools/runner/runtime.ts";
 import { agentsFor } from "../agent/agents/catalog.ts";
 import type { CallRuntime } from "../agent/calls.ts";
 import { liveStart } from "../agent/history/history.ts";
+import { repeatedRead } from "../agent/history/stubs.ts";
 import type { AgentHost, AgentTool } from "../agent/tools/agent-tool.ts";
 import { realCall } from "../agent/tools/aliases.ts";
 import { Gate } from "../approvals/gate.ts";
@@ -109,7 +110,10 @@ export function connectTools(
     async record(tool, result) {
       await writable();
       const finished = { type: "tool.finished", turnId, callId: call.id, tool, ...result } as const;
-      transcript.append(...gate.withdrawals(call.id), finished);
+      transcript.append(...gate.withdrawals(call.id), {
+        ...finished,
+        sameAs: repeatedRead(transcript.events, finished),
+      });
     },
   });
   return { runtimeFor, hooks };
@@ -118,10 +122,13 @@ export function connectTools(
 /** What has left the model's context, without the turns that were rewound. */
 function pastOf(store: Store, { sessionId, transcript }: Turn): AgentHost["past"] {
   const rewound = rewoundTurns(transcript.events);
+  const end = (): number =>
+    Math.max(transcript.events[liveStart(transcript.events)]?.seq ?? 0, transcript.last("history.pruned")?.seq ?? 0);
   return {
+    resultOf: (id) => transcript.last("tool.finished", ({ callId, turnId }) => callId === id && !rewound.has(turnId)),
     search: (query, limit) =>
       store.events
-        .search(sessionId, query, transcript.events[liveStart(transcript.events)]?.seq ?? 0, limit)
+        .search(sessionId, query, end(), limit)
         .filter((event) => !("turnId" in event && rewound.has(event.turnId))),
     get: (seq) => store.events.get(sessionId, seq),
   };

@@ -24,7 +24,19 @@ export const Cost = z
 export type Cost = z.infer<typeof Cost>;
 
 export const CacheMiss = z
-  .enum(["first", "model", "prefix", "compacted", "rewound", "repaired", "expired", "effort", "uncached", "unknown"])
+  .enum([
+    "first",
+    "model",
+    "prefix",
+    "compacted",
+    "pruned",
+    "rewound",
+    "repaired",
+    "expired",
+    "effort",
+    "uncached",
+    "unknown",
+  ])
   .meta({ id: "CacheMiss" });
 export type CacheMiss = z.infer<typeof CacheMiss>;
 

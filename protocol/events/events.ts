@@ -121,6 +121,11 @@ export const EventBody = z.discriminatedUnion("type", [
       .describe("After `schemas`, requests hold only the portable part of the tools' schemas."),
     keptImages: z.int().optional().describe("With `images`, how many of the newest stay. By default none does."),
   }),
+  event("history.pruned", "From here on, requests hold stubs in place of these results, and no earlier thinking.", {
+    turnId,
+    callIds: z.array(callId),
+    tokensSaved: z.int().describe("In each request, by estimate."),
+  }),
   event("history.compacting", "The model is writing a summary of the conversation.", {
     turnId,
     cause: CompactionCause,
@@ -147,7 +152,13 @@ export const EventBody = z.discriminatedUnion("type", [
     callId,
     results: z.array(ToolResult),
   }),
-  event("tool.finished", "A call's one result.", { turnId, callId, tool: z.string(), ...ToolResult.shape }),
+  event("tool.finished", "A call's one result.", {
+    turnId,
+    callId,
+    tool: z.string(),
+    ...ToolResult.shape,
+    sameAs: callId.optional().describe("An earlier read with the same text. A request holds that text only once."),
+  }),
   event("approval.requested", "The turn waits for a person.", {
     ...ApprovalRequest.shape,
     childSessionId: relayedFrom,

@@ -2,6 +2,7 @@ import type { SessionEvent } from "../../../protocol/events/events.ts";
 import { middleCut } from "../../../protocol/text.ts";
 import { BYTES_PER_TOKEN, messageTokens, textTokens } from "../../providers/common/tokens.ts";
 import { deriveHistory, isMessage, liveStart } from "../history/history.ts";
+import { prunedCalls } from "../history/stubs.ts";
 
 const SHORTEST_QUOTE = 400;
 
@@ -16,13 +17,16 @@ export interface Cut {
 /** Keeps the last messages that fit `budget`, and always the prompt of `turnId` if it has had no reply yet. */
 export function chooseCut(events: readonly SessionEvent[], budget: number, turnId: string): Cut {
   const cut: Cut = { keptMessages: 0, index: events.length, keptTokens: 0 };
+  const pruned = prunedCalls(events);
   let isUnanswered = true;
   for (let index = events.length - 1, first = liveStart(events); index >= first; index--) {
     const event = events[index];
     if (!event || !isMessage(event)) continue;
     isUnanswered &&= event.type === "user.message" && event.turnId === turnId;
     const round = events.slice(index, cut.index).filter(({ type }) => type !== "history.compacted");
-    const keptTokens = cut.keptTokens + messageTokens(deriveHistory(round, "", "thinking"));
+    // A stub is about as long as what stands in for a missing result.
+    const sent = round.filter((each) => each.type !== "tool.finished" || !pruned.has(each.callId));
+    const keptTokens = cut.keptTokens + messageTokens(deriveHistory(sent, "", "thinking"));
     if (keptTokens > budget && !isUnanswered) break;
     Object.assign(cut, { keptMessages: cut.keptMessages + 1, index, keptTokens });
   }

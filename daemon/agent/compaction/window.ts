@@ -4,9 +4,12 @@ import { ModelError, type Reply } from "../../providers/common/provider.ts";
 import { restartsHistory } from "../history/history.ts";
 import type { ModelContext } from "../model/ask.ts";
 import { compact, doesNotFit, usedBy } from "./compact.ts";
+import { pruneIfItPays, pruneToFree } from "./prune.ts";
 
 /** Some servers refuse a request whose `maxTokens` passes the window, so a reply is offered most of what is left. */
 const REPLY_SHARE = 0.9;
+/** Stubs put off a summary only if they bring the request down to this share of `compactAt`. */
+const PRUNED_SHARE = 0.75;
 
 /** Keeps the requests of one turn within the model's window. */
 export class Window {
@@ -22,13 +25,21 @@ export class Window {
     if (this.timesFull > 1 || !(await compact(this.turn, "overflow"))) throw doesNotFit(this.turn, this.overflow);
   }
 
-  /** In tokens. It compacts first if the request would pass `compactAt`. */
+  /** In tokens. Old results give way first if that pays, and a summary is made if they cannot keep to `compactAt`. */
   async roomForReply(): Promise<number> {
     const { turn } = this;
     const { contextWindow: window, settings } = turn;
-    if (window === undefined) return Number.POSITIVE_INFINITY;
+    if (window === undefined) {
+      pruneIfItPays(turn);
+      return Number.POSITIVE_INFINITY;
+    }
+    const limit = window * settings.compactAt;
     let used = usedBy(turn);
-    if (used > window * settings.compactAt && (await compact(turn, "limit"))) used = usedBy(turn);
+    const hasShrunk =
+      used > limit
+        ? pruneToFree(turn, used - limit * PRUNED_SHARE) || (await compact(turn, "limit"))
+        : pruneIfItPays(turn);
+    if (hasShrunk) used = usedBy(turn);
     if (used >= window) throw doesNotFit(turn);
     return Math.ceil((window - used) * REPLY_SHARE);
   }

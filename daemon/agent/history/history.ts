@@ -2,6 +2,7 @@ import type { Block, Image } from "../../../protocol/content/content.ts";
 import type { EventOf, SessionEvent } from "../../../protocol/events/events.ts";
 import type { Message, UserPart } from "../../providers/common/provider.ts";
 import { withoutNative, withPairedServerCalls } from "./server-calls.ts";
+import { shortener } from "./stubs.ts";
 
 export type Repair = EventOf<"history.repaired">["dropped"];
 
@@ -20,6 +21,7 @@ export function deriveHistory(events: readonly SessionEvent[], binding: string, 
   const start = liveStart(events);
   const live = events.slice(start);
   const results = new Map(live.filter((event) => event.type === "tool.finished").map((event) => [event.callId, event]));
+  const shorten = shortener(events);
 
   const restart = events.findLast(restartsHistory);
   const messages: Message[] = restart ? [{ role: "user", parts: opening(restart, events.slice(0, start)) }] : [];
@@ -49,7 +51,10 @@ export function deriveHistory(events: readonly SessionEvent[], binding: string, 
       const container = index >= nativeFrom ? event.container : undefined;
       if (blocks.length > 0) messages.push({ role: "assistant", blocks, ...(container && { container }) });
       const calls = blocks.filter((block) => block.type === "tool_call");
-      say(...calls.map((call) => resultPart(call.id, results.get(call.id), keepImages, tooOld)));
+      for (const { id } of calls) {
+        const result = results.get(id);
+        say(resultPart(id, result && shorten(result), keepImages, tooOld));
+      }
     }
   }
   return withPairedServerCalls(messages);
@@ -99,7 +104,7 @@ function opening(restart: Restart, replaced: SessionEvent[]): UserPart[] {
 
 function voidsThinking(event: SessionEvent, binding: string): boolean {
   if (event.type === "assistant.message") return event.binding !== binding;
-  return event.type === "history.repaired" || restartsHistory(event);
+  return event.type === "history.repaired" || event.type === "history.pruned" || restartsHistory(event);
 }
 
 function dropsImages(event: SessionEvent): boolean {

@@ -13,8 +13,10 @@ export function contextUsed(events: readonly SessionEvent[], prefix: Prefix, mes
   const { input, cacheRead, cacheWrite, output } = last.usage;
   const since = messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1);
   const counted = last.contextTokens ?? input + cacheRead + cacheWrite + output;
+  const pruned = events.findLast((event) => event.type === "history.pruned");
+  const saved = pruned && pruned.seq > last.seq ? pruned.tokensSaved : 0;
   // A server that cut the prompt counts only what it kept.
-  return Math.max(estimate, counted + messageTokens(since));
+  return Math.max(estimate, counted - saved + messageTokens(since));
 }
 
 /** What a request is made of, by estimate, the largest part first. */

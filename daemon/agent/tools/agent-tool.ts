@@ -32,7 +32,11 @@ export interface AgentHost extends WorkspaceHost {
   /** Runs the calls of a batch, each through the gate. */
   runCalls(calls: ToolCall[]): Promise<ToolResult[]>;
   /** The session's own log. A search covers what compaction has replaced. */
-  past: { search(query: string, limit: number): SessionEvent[]; get(seq: number): SessionEvent | undefined };
+  past: {
+    resultOf(callId: string): SessionEvent | undefined;
+    search(query: string, limit: number): SessionEvent[];
+    get(seq: number): SessionEvent | undefined;
+  };
 }
 
 export interface AgentTool extends Tool<AgentHost> {

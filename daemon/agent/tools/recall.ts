@@ -20,7 +20,11 @@ export const recall: AgentTool = defineTool({
   }),
   prepare: ({ query, entry, offset = 0 }, { past, budget }) => ({
     summary: `recall ${entry === undefined ? oneLine(query ?? "", 80) : `#${entry}`}`,
-    execute: () => (entry === undefined ? search(past, query) : read(past, entry, offset, budget - NOTE_ROOM)),
+    execute() {
+      // A stub names its call in `query`, which every stored definition of this tool has.
+      const event = entry === undefined ? past.resultOf(query ?? "") : past.get(entry);
+      return event || entry !== undefined ? read(event, entry, offset, budget - NOTE_ROOM) : search(past, query);
+    },
   }),
 });
 
@@ -38,8 +42,7 @@ function search(past: AgentHost["past"], query: string | undefined): ToolOutput 
   };
 }
 
-function read(past: AgentHost["past"], entry: number, offset: number, room: number): ToolOutput {
-  const event = past.get(entry);
+function read(event: SessionEvent | undefined, entry: number | undefined, offset: number, room: number): ToolOutput {
   const whole = event && searchableText(event);
   if (!whole) throw new ToolError(`There is no entry ${entry}. Find one with a query.`);
   const text = head(whole.slice(offset), room);
@@ -47,6 +50,7 @@ function read(past: AgentHost["past"], entry: number, offset: number, room: numb
   const rest = next < whole.length ? `\n[More remains. Go on with offset ${next}.]` : "";
   return {
     text: `${speakerOf(event)}:\n${text}${rest}`,
+    images: event.type === "tool.finished" && offset === 0 ? event.images : undefined,
     outcome: plural(text.length, "character"),
     details: { counts: { characters: text.length }, hasMore: next < whole.length },
   };

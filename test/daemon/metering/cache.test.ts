@@ -18,8 +18,8 @@ async function startWithClock(config = {}) {
   return { h, clock, hearth, session: await hearth.createSession({ cwd: h.project }) };
 }
 
-test("50 rounds with a killed daemon in the middle read at least 95% of their input from the cache", async () => {
-  const { h, model, hearth, session } = await startSession({ files: FILES });
+async function fiftyRounds(disableTools) {
+  const { h, model, hearth, session } = await startSession({ files: FILES, disableTools });
   model.cache = new PromptCache();
   for (const first of [0, 25]) {
     const rounds = Array.from({ length: 24 }, (_, index) => ({ thinking: "Next.", calls: [read(first + index)] }));
@@ -30,10 +30,20 @@ test("50 rounds with a killed daemon in the middle read at least 95% of their in
     h.write({ "new.ts": "" });
   }
 
-  const { total, requests } = await hearth.call("usage/report", { sessionId: session.id });
+  return hearth.call("usage/report", { sessionId: session.id });
+}
+
+test("50 rounds with a killed daemon in the middle read 95% from the cache, and pruning costs less still", async () => {
+  // Without recall, nothing is pruned.
+  const [{ total, requests }, pruned] = await Promise.all([fiftyRounds(["recall"]), fiftyRounds([])]);
   console.info(`Modelled cache hit rate: ${(total.hitRate * 100).toFixed(1)}% of ${inputOf(total)} tokens`);
   expect(requests.map(({ miss }) => miss)).toEqual(["first", ...Array(49).fill(undefined)]);
   expect(total.hitRate).toBeGreaterThanOrEqual(0.95);
+
+  const weighted = ({ usage }) => usage.input + usage.cacheRead * 0.1 + usage.cacheWrite * 1.25;
+  console.info(`Input at cache prices: ${weighted(total)} whole, ${weighted(pruned.total)} pruned`);
+  expect(new Set(pruned.requests.map(({ miss }) => miss))).toEqual(new Set(["first", "pruned", undefined]));
+  expect(weighted(pruned.total)).toBeLessThan(weighted(total));
 });
 
 test("a round of 30 calls still hits, and a new session in the project reads the shared prefix", async () => {
