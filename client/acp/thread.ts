@@ -15,7 +15,12 @@ import { readPrompt } from "./prompt.ts";
 export const CLIENT_NAME = "acp";
 export type Start = "replay" | "live";
 
-const STOP_REASONS = { maxIterations: "max_turn_requests", maxTokens: "max_tokens", refusal: "refusal" } as const;
+const STOP_REASONS = {
+  maxIterations: "max_turn_requests",
+  maxTokens: "max_tokens",
+  refusal: "refusal",
+  loop: "max_turn_requests",
+} as const;
 const COMPACT = { name: "compact", description: "Replace the conversation with a summary", input: { hint: "focus" } };
 // A provider that is slow to list its models must not hold up the thread.
 const MODELS_WAIT_MS = 1500;
@@ -104,7 +109,7 @@ export class Thread {
       await this.sent;
       if (status === "cancelled" || stop.signal.aborted) return { stopReason: "cancelled" };
       if (status === "completed") return { stopReason: "end_turn" };
-      if (stoppedBy) return { stopReason: STOP_REASONS[stoppedBy] };
+      if (stoppedBy && stoppedBy !== "noAnswer") return { stopReason: STOP_REASONS[stoppedBy] };
       throw new Error(reason ?? `The turn ended as ${status}.`);
     } finally {
       this.prompts.delete(id);

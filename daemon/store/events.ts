@@ -16,6 +16,7 @@ interface ReadEvent extends StoredEvent {
 }
 
 const PAGE_CHARACTERS = 256 * 1024;
+const LEAD_SESSIONS = "SELECT id, cwd FROM sessions WHERE parent IS NULL AND NOT hidden";
 
 export class EventStore {
   constructor(private readonly db: Database) {}
@@ -87,13 +88,47 @@ export class EventStore {
     return row && JSON.parse(row.json);
   }
 
-  /** The session's events before `seq` that hold all of the words, the best match first. */
-  search(sessionId: string, query: string, seq: number, limit: number): SessionEvent[] {
+  ofType(sessionId: string, type: EventType): SessionEvent[] {
+    const sql = "SELECT json FROM events WHERE session_id = ? AND type = ? ORDER BY seq";
+    return this.db.rows<{ json: string }>(sql, sessionId, type).map(({ json }) => this.db.parse(json));
+  }
+
+  /** The projects that the session's requests were made in, those that a fork took over too. */
+  projectsOf(sessionId: string): string[] {
+    const sql = `SELECT DISTINCT json ->> 'project' AS project FROM events
+      WHERE session_id = ? AND type = 'request.served' AND json_valid(json)`;
+    return this.db.rows<{ project: string }>(sql, sessionId).map(({ project }) => project);
+  }
+
+  /** The sessions, sub-agents aside, with an event that holds all of the words. */
+  sessionsWith(query: string): { id: string; cwd: string }[] {
     updateIndex(this.db);
-    const sql = `SELECT json FROM search JOIN events e ON e.id = search.rowid
-      WHERE search MATCH ? AND session_id = ? AND seq < ? ORDER BY rank LIMIT ?`;
-    const rows = this.db.rows<{ json: string }>(sql, matchExpression(query), sessionId, seq, limit);
-    return rows.map(({ json }) => JSON.parse(json));
+    const hits = "SELECT session_id FROM search JOIN events e ON e.id = search.rowid WHERE search MATCH ?";
+    return this.db.rows(`${LEAD_SESSIONS} AND id IN (${hits})`, matchExpression(query));
+  }
+
+  /** The sessions, sub-agents aside, whose ids start so. */
+  sessionsNamed(start: string): { id: string; cwd: string }[] {
+    return this.db.rows(`${LEAD_SESSIONS} AND instr(id, ?) = 1`, start);
+  }
+
+  /** The wanted events of these sessions that hold all of the words, the best match first. `before` is a `seq`. */
+  search(
+    sessionIds: string[],
+    query: string,
+    { before = Number.MAX_SAFE_INTEGER, limit }: { before?: number; limit: number },
+    isWanted: (event: SessionEvent) => boolean,
+  ): SessionEvent[] {
+    updateIndex(this.db);
+    const sql = `SELECT json FROM search CROSS JOIN events e ON e.id = search.rowid
+      WHERE search MATCH ? AND session_id IN (SELECT value FROM json_each(?)) AND seq < ? ORDER BY rank`;
+    const found: SessionEvent[] = [];
+    this.db.scan<{ json: string }>(sql, [matchExpression(query), JSON.stringify(sessionIds), before], ({ json }) => {
+      const event: SessionEvent = this.db.parse(json);
+      if (isWanted(event)) found.push(event);
+      return found.length < limit;
+    });
+    return found;
   }
 
   /** Visits events from the newest back, until `wanted` returns false. */

@@ -4,7 +4,6 @@ import { runBatch } from "../../tools/runner/batch-runner.ts";
 import type { ToolRuntime } from "../../tools/runner/runtime.ts";
 import { agentsFor } from "../agent/agents/catalog.ts";
 import type { CallRuntime } from "../agent/calls.ts";
-import { liveStart } from "../agent/history/history.ts";
 import { repeatedRead } from "../agent/history/stubs.ts";
 import type { AgentHost, AgentTool } from "../agent/tools/agent-tool.ts";
 import { realCall } from "../agent/tools/aliases.ts";
@@ -13,11 +12,9 @@ import type { Policy } from "../approvals/policy.ts";
 import { Hooks } from "../extensions/hooks.ts";
 import { stateOfCall } from "../log/call-state.ts";
 import { leadOf } from "../log/family.ts";
-import { rewoundTurns } from "../log/rewind.ts";
-import type { Turn } from "../log/turn.ts";
-import type { Store } from "../store/store.ts";
 import { Delegation } from "../subagents/delegation.ts";
 import type { FileNews } from "../workspaces/file-news.ts";
+import { pastOf } from "./past.ts";
 import type { ScheduledTurn, TurnServices } from "./services.ts";
 import { TurnClients } from "./turn-clients.ts";
 
@@ -52,7 +49,7 @@ export function connectTools(
     ...workspace.host,
     forModel: true as const,
     turn: { id: turnId, isChild: lead.sessionId !== sessionId, outputSchema: prompt.outputSchema },
-    past: pastOf(store, turn),
+    past: pastOf(store, turn, cwd),
     shell: shells.of(sessionId, transcript.events),
     agents: () => agentsFor(services, cwd, caller.env),
     aroundCommand: (command, run) => fileNews.during(() => workspace.host.aroundCommand(command, run)),
@@ -117,19 +114,4 @@ export function connectTools(
     },
   });
   return { runtimeFor, hooks };
-}
-
-/** What has left the model's context, without the turns that were rewound. */
-function pastOf(store: Store, { sessionId, transcript }: Turn): AgentHost["past"] {
-  const rewound = rewoundTurns(transcript.events);
-  const end = (): number =>
-    Math.max(transcript.events[liveStart(transcript.events)]?.seq ?? 0, transcript.last("history.pruned")?.seq ?? 0);
-  return {
-    resultOf: (id) => transcript.last("tool.finished", ({ callId, turnId }) => callId === id && !rewound.has(turnId)),
-    search: (query, limit) =>
-      store.events
-        .search(sessionId, query, end(), limit)
-        .filter((event) => !("turnId" in event && rewound.has(event.turnId))),
-    get: (seq) => store.events.get(sessionId, seq),
-  };
 }

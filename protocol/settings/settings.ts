@@ -89,7 +89,7 @@ export const DEFAULT_SETTINGS: Settings = {
   agentModels: {},
   effort: "high",
   maxTokens: 64_000,
-  maxIterations: 60,
+  maxIterations: 500,
   showThinking: false,
   webSearch: false,
   guard: "shell",

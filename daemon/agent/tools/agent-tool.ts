@@ -19,6 +19,15 @@ export interface Report {
   ms: number;
 }
 
+/** What `recall` can reach. */
+export interface Past {
+  /** `own` has left this session's requests, and `earlier` is from the project's other sessions. */
+  search(query: string, limit: number): { own: SessionEvent[]; earlier: SessionEvent[] };
+  /** `session` is the start of another session's id. */
+  get(seq: number, session?: string): SessionEvent | undefined;
+  resultOf(callId: string): SessionEvent | undefined;
+}
+
 /** What a tool can reach when the model calls it in a turn. */
 export interface AgentHost extends WorkspaceHost {
   shell: SessionShell;
@@ -31,12 +40,7 @@ export interface AgentHost extends WorkspaceHost {
   record(event: EventBody): void;
   /** Runs the calls of a batch, each through the gate. */
   runCalls(calls: ToolCall[]): Promise<ToolResult[]>;
-  /** The session's own log. A search covers what compaction has replaced. */
-  past: {
-    resultOf(callId: string): SessionEvent | undefined;
-    search(query: string, limit: number): SessionEvent[];
-    get(seq: number): SessionEvent | undefined;
-  };
+  past: Past;
 }
 
 export interface AgentTool extends Tool<AgentHost> {

@@ -229,7 +229,7 @@ test("an empty reply is no success, and neither a guessed command nor a steer wi
   expect(await h.cli(["status"])).toMatchObject(fails(2, "`hearth daemon status`"));
   expect(await h.cli(["--steer", "use pnpm"])).toMatchObject(fails(2, "Add -c"));
   expect(h.model.requests).toEqual([]);
-  h.model.script({ thinking: "Hm.", text: [] });
+  h.model.script({ thinking: "Hm.", text: [] }, { text: [] });
   expect(await h.cli(["run", "Hello"])).toMatchObject(fails(3, "reply was empty"));
 });
 

@@ -107,7 +107,7 @@ describe("hearth config", () => {
       outputs.push(await h.cli(["config", ...args]));
     expect(outputs.map((output) => output.code)).toEqual([0, 0, 0]);
     expect(outputs[1].stdout).toBe("…wxyz\n");
-    expect(outputs[2].stdout).toMatch(/maxIterations\W+60/);
+    expect(outputs[2].stdout).toMatch(/maxIterations\W+500/);
     expect(JSON.stringify(outputs)).not.toContain("config-secret");
     expect(h.read(h.configPath)).toContain(SECRET);
   });
