@@ -80,7 +80,7 @@ test("the last rounds stay whole but for their thinking, in the session and in a
   ]);
   await session.send("read");
   const types = ({ body }) => body.messages.map(({ content }) => content.map(({ type }) => type).join());
-  const expected = ["text", "tool_use", "tool_result", "thinking,tool_use", "tool_result"];
+  const expected = ["text,text", "tool_use", "tool_result", "thinking,tool_use", "tool_result"];
   expect(types(model.lastRequest)).toEqual(expected);
   expect(model.lastRequest.results[0].text).toContain("tiny");
 

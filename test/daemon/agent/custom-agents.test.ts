@@ -111,7 +111,7 @@ test("every tool name of existing definitions resolves, and none costs the defau
   const run = await h.cli(["run", "-y", "--agent", "all", "go"]);
   expect(run).toMatchObject({ code: 0, stdout: "Over.\n", stderr: expect.stringContaining("→ Add sugar") });
   expect(model.lastRequest.tools.toSorted()).toEqual(
-    [...LISTED, "batch"].filter((name) => name !== "web_search").sort(),
+    [...LISTED, "batch"].filter((name) => !["web_search", "ask_user"].includes(name)).sort(),
   );
   expect(model.lastRequest.lastResults.map(({ text }) => text)).toEqual(
     ["a.txt", "tea", "tea", h.project, '"canBeSpawned":true', "ran", "Only a sub-agent", "ends"].map((text) =>

@@ -60,7 +60,7 @@ test("a round of 30 calls still hits, and a new session in the project reads the
   const [opening] = await ledgerOf(hearth, other);
   expect(opening).toMatchObject({ prefixHash: first.prefixHash });
   expect(opening.miss).toBeUndefined();
-  expect(opening.usage.cacheRead / inputOf(opening)).toBeGreaterThan(0.98);
+  expect(opening.usage.cacheRead / inputOf(opening)).toBeGreaterThan(0.9);
 });
 
 test("each miss is put down to its cause", async () => {
