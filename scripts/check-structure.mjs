@@ -12,7 +12,7 @@ const FLOORS = {
   tools: [
     ...[".", "text", "changes", "syntax", "sandbox", "programs"],
     ...["files", "search", "edit", "patch", "code", "shell", "git", "checks", "language", "web", "mcp"],
-    ...["runner", "builtin", "guard"],
+    ...["read-only", "runner", "builtin", "guard"],
   ],
   daemon: [
     ...["store", "config", "streaming", "log", "processes", "clients", "providers", "agent", "metering"],

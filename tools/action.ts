@@ -23,6 +23,8 @@ export interface Action {
   reads?: Place[];
   writes?: Place[];
   sandboxed?: boolean;
+  /** For a command that would otherwise be asked about or refused. After a success, it runs as it was proved. */
+  proveReadOnly?(): Promise<boolean>;
 }
 
 export function fetchAction(tool: string, summary: string, url: URL): Action {

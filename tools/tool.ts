@@ -79,6 +79,12 @@ interface WriteEffect {
   waives?: { check: string; place: Place };
 }
 
+/** A proof holds for this script in a new shell with this environment, and for no other way to run the command. */
+export interface ProvedRun {
+  script: string;
+  env: Env;
+}
+
 interface CommandEffect {
   /** The shell command that `execute` runs. Absent where another program acts, such as an MCP server. */
   command?: string;
@@ -86,6 +92,8 @@ interface CommandEffect {
   preview?: { text: string; digest: string };
   /** All that `execute` does is confined by the sandbox. */
   sandboxed?: boolean;
+  /** Makes `execute` run the command in the way that was proved to only read. A plan without this is never proved. */
+  runAs?(proved: ProvedRun): void;
   /** For a tool that stands for many: the name that rules know this call by, and all that a person must see. */
   askAs?: { tool: string; summary: string };
 }

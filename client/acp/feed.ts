@@ -112,7 +112,7 @@ export class Feed {
 
   private showApproval(event: EventOf<"approval.requested">): void {
     const card = cardOf(event, this.cwd);
-    if (event.agent) this.options.send({ sessionUpdate: "tool_call", ...card });
+    if (card.toolCallId === event.approvalId) this.options.send({ sessionUpdate: "tool_call", ...card });
     else this.update(card);
   }
 

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import type { AgentContext, PermissionOption, RequestPermissionRequest, ToolCall } from "@agentclientprotocol/sdk";
 import type { ApprovalRequest } from "../../protocol/content/event-parts.ts";
+import { PLAN_CHOICES, PLAN_QUESTION } from "../../protocol/content/plan-choice.ts";
 import { visible } from "../display/printable.ts";
 import type { Answer, Approval } from "../sdk/index.ts";
 import { kindOf, showDiff, verbatim } from "./tool-calls.ts";
@@ -25,7 +26,7 @@ export function cardOf(approval: ApprovalRequest, cwd: string): ToolCall {
   return {
     toolCallId: cardIdOf(approval),
     title: agent ? `${agent}: ${summary}` : summary,
-    kind: diff ? "edit" : kindOf(tool),
+    kind: diff ? "edit" : tool === PLAN_QUESTION ? "switch_mode" : kindOf(tool),
     status: "pending",
     locations: changes?.locations,
     content: [
@@ -39,7 +40,8 @@ export function cardOf(approval: ApprovalRequest, cwd: string): ToolCall {
 
 /** A request that the editor dismisses decides nothing: it stays open for other clients. */
 export function askEditor(approval: Approval, asking: Asking): Promise<Answer> {
-  const answer = approval.question && asking.hasForms ? askInForm(approval.question, asking) : offer(approval, asking);
+  const form = asking.hasForms && approval.tool !== PLAN_QUESTION && approval.question;
+  const answer = form ? askInForm(form, asking) : offer(approval, asking);
   // An editor need not reply to a request that was withdrawn.
   return Promise.race([answer, once(asking.signal, "abort").then(() => undefined)]);
 }
@@ -55,16 +57,17 @@ async function offer(approval: Approval, { editor, sessionId, cwd, signal }: Ask
   return chosen.answer;
 }
 
-function offersFor({ question, always }: Approval): Offer[] {
+function offersFor({ tool, question, always }: Approval): Offer[] {
   if (question) {
     const choices = question.choices.map(
       (name, index): Offer => ({
         id: `choice-${index + 1}`,
         name,
-        kind: "allow_once",
+        kind: tool === PLAN_QUESTION && name === PLAN_CHOICES.revise ? "reject_once" : "allow_once",
         answer: { decision: "allow", feedback: name },
       }),
     );
+    if (tool === PLAN_QUESTION) return choices;
     return [
       ...choices,
       { id: "chat", name: "Answer in the chat", kind: "reject_once", answer: { decision: "deny", feedback: IN_CHAT } },
@@ -99,6 +102,6 @@ async function askInForm(
   return typeof given === "string" && given.trim() ? { decision: "allow", feedback: given } : "deny";
 }
 
-export function cardIdOf({ agent, approvalId, callId }: ApprovalRequest): string {
-  return agent ? approvalId : callId;
+export function cardIdOf({ agent, tool, approvalId, callId }: ApprovalRequest): string {
+  return agent || tool === PLAN_QUESTION ? approvalId : callId;
 }

@@ -4,7 +4,7 @@ import { printableLine } from "./printable.ts";
 
 /** Each completes "This session asks ...". */
 export const ASKS: Record<Mode, string> = {
-  plan: "for a plan: nothing is written or run",
+  plan: "for a plan: it only reads",
   ask: "before edits and commands",
   "accept-edits": "before commands, and accepts edits",
   yolo: "only before a write outside the folder, or by a rule",

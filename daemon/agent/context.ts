@@ -2,10 +2,19 @@ import type { JsonObject } from "../../protocol/content/content.ts";
 import type { Ending } from "../log/ending.ts";
 import type { ModelContext } from "./model/ask.ts";
 
+/** The user's choice at the end of a plan. */
+export interface PlanEnding {
+  /** For the last reply, as when the turn waited for the answer through a restart. */
+  wasOffered(): boolean;
+  /** Returns whether the turn goes on. Outside plan mode nothing is asked. */
+  offer(turn: ModelContext): Promise<boolean>;
+}
+
 /** All that the loop is given. `turn/context.ts` builds it. */
 export interface TurnContext extends ModelContext {
   /** The turn must set an output that fits this schema. */
   outputSchema?: JsonObject;
+  planEnding: PlanEnding;
   /** Gives a result to each call of the last reply that lacks one. */
   runOpenCalls(): Promise<void>;
   /** Tells the model what has changed under it, such as files or the mode. */

@@ -9,13 +9,23 @@ import { isFinished, lacksOutput, remindOfOutput } from "./output.ts";
 type Check = (turn: TurnContext, reply: Reply | undefined) => Verdict | Promise<Verdict>;
 
 /** What may keep a turn from completing when the model would stop, in order. */
-const CHECKS: readonly Check[] = [steering, cutReply, writtenCall, missingOutput, silence, failedTests, openPlan];
+const CHECKS: readonly Check[] = [
+  steering,
+  cutReply,
+  writtenCall,
+  missingOutput,
+  silence,
+  failedTests,
+  openPlan,
+  planChoice,
+];
 
 /** Returns how the turn ends, or nothing if it goes on. Without a reply, the turn is being taken up. */
 export async function decide(turn: TurnContext, reply: Reply | undefined): Promise<Ending | undefined> {
   turn.signal.throwIfAborted();
-  if (!wouldStop(turn, reply)) return turn.hasSteering() ? undefined : checkForLoop(turn);
-  for (const check of CHECKS) {
+  const isAtPlan = !reply && turn.planEnding.wasOffered();
+  if (!isAtPlan && !wouldStop(turn, reply)) return turn.hasSteering() ? undefined : checkForLoop(turn);
+  for (const check of isAtPlan ? [planChoice, steering] : CHECKS) {
     const verdict = await check(turn, reply);
     if (verdict) return verdict === "go on" ? undefined : verdict;
   }
@@ -29,6 +39,10 @@ function wouldStop(turn: TurnContext, reply: Reply | undefined): boolean {
 
 function steering(turn: TurnContext): Verdict {
   return turn.hasSteering() ? "go on" : undefined;
+}
+
+async function planChoice(turn: TurnContext): Promise<Verdict> {
+  return (await turn.planEnding.offer(turn)) ? "go on" : undefined;
 }
 
 function cutReply(_turn: TurnContext, reply: Reply | undefined): Verdict {

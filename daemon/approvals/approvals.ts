@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import type { ApprovalRequest, Decision } from "../../protocol/content/event-parts.ts";
+import { PLAN_QUESTION } from "../../protocol/content/plan-choice.ts";
 import { HearthError } from "../../protocol/errors.ts";
 import type { EventBody } from "../../protocol/events/events.ts";
 import { head } from "../../protocol/text.ts";
@@ -78,7 +79,7 @@ export class Approvals {
   answer(idOrPrefix: string, decision: Decision, feedback: string | undefined, by: string): void {
     const { id, sessionId } = this.open(idOrPrefix);
     const asked = this.store.approvals.open(sessionId).find(({ approvalId }) => approvalId === id);
-    if (asked?.question && decision !== "deny" && !feedback?.trim()) {
+    if (asked?.question && asked.tool !== PLAN_QUESTION && decision !== "deny" && !feedback?.trim()) {
       throw new HearthError(
         "InvalidParams",
         `This is a question. Give the answer: hearth approve ${id.slice(0, 8)} ANSWER`,

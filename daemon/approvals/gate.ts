@@ -32,13 +32,14 @@ export class Gate {
   /** Returns if the action may go ahead. A refusal is thrown, worded for the model. */
   async authorize(action: Action, callId: string): Promise<void> {
     const { policy, folder } = this.parts;
-    if (action.host === undefined) this.requireWritable(action.summary);
     const { mode, trustsSandbox } = policy.permissions();
+    const readsInPlan = mode === "plan" && (await this.onlyReads(action, callId));
+    if (action.host === undefined && !readsInPlan) this.requireWritable(action.summary);
     const rules = policy.rules(folder);
     const isFree = mode === "yolo" || (mode === "accept-edits" && action.writes) || (trustsSandbox && action.sandboxed);
     if (!(await this.askIfBound(action, rules, callId))) {
-      const missing = isFree ? [] : await rules.missing(action);
-      if (missing.length === 0) return;
+      const missing = isFree || readsInPlan ? [] : await rules.missing(action);
+      if (missing.length === 0 || (await this.onlyReads(action, callId))) return;
       await this.decide({ ...shownOf(action), callId, always: { label: labelOf(missing), rules: missing } });
     }
     // The question may have waited while the user forbade what it is about.
@@ -79,6 +80,14 @@ export class Gate {
     const choice =
       /^\d$/.test(text.trim()) && !question.choices.includes(text.trim()) && question.choices[Number(text) - 1];
     return choice || text;
+  }
+
+  /** A question that was raised about the action, or a no to its call, outweighs any proof. */
+  private async onlyReads({ proveReadOnly, fingerprint }: Action, callId: string): Promise<boolean> {
+    if (!proveReadOnly) return false;
+    const binds = (row: ApprovalRow): boolean =>
+      row.fingerprint === fingerprint || (row.decision === "deny" && row.decidedBy !== DAEMON_NAME);
+    return !this.askedBy(callId).some(binds) && proveReadOnly();
   }
 
   /** Asks the questions that no mode and no allow rule can spare. Returns whether there was one. */

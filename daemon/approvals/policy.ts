@@ -11,8 +11,8 @@ import type { RuleSources } from "./saved-rules.ts";
 import { SavedRules } from "./saved-rules.ts";
 
 export const PLAN_MODE =
-  "Plan mode is on, so nothing may be written or run. Read and search as you need, then present your plan and stop. " +
-  "The user changes the mode when they want it carried out.";
+  "Plan mode is on, so nothing may be written, and only plain commands that read (ls, cat, grep, git log) run. " +
+  "Read and search as you need, then present your plan, whole, in your last reply. The user decides when it starts.";
 
 interface Permissions {
   mode: Mode;
@@ -64,6 +64,19 @@ export class Policy {
     const saved = new SavedRules(this.sources, session.cwd, session);
     const ofTurn = store.prompts.get(session.id, this.lead.turnId).settings?.permissions;
     return new Rulebook(saved.list(ofTurn), saved.root, folder, this.env);
+  }
+
+  /** For when the user accepts a plan. The session goes on in the mode that it would have had without planning. */
+  endOfPlanning(): EventBody {
+    const { store, config } = this.sources;
+    const { sessionId, turnId } = this.lead;
+    const { cwd, settings } = store.sessions.get(sessionId);
+    const { mode: _planning, ...others } = settings;
+    const modes = [settings, others].map((chosen) => config.resolve({ env: this.env, cwd, chosen }).settings.mode);
+    const mode = modes.find((each) => each !== "plan") ?? "ask";
+    // The mark makes the session's mode outweigh the prompt's, which must not cost a prompt its --yolo.
+    const modeChosenBy = store.prompts.get(sessionId, turnId).settings?.mode ? "user" : undefined;
+    return { type: "session.updated", settings: { ...settings, mode }, modeChosenBy };
   }
 
   /** Tells the model when planning starts or ends. The other modes change only what the user is asked. */

@@ -10,6 +10,7 @@ import { undoNews } from "../undo/news.ts";
 import { FileNews } from "../workspaces/file-news.ts";
 import { connectTools } from "./call-runtime.ts";
 import { connectProvider, modelFor } from "./model.ts";
+import { PlanChoice } from "./plan-choice.ts";
 import type { ScheduledTurn, TurnServices } from "./services.ts";
 import { situationNews } from "./situation.ts";
 import { resultRoom } from "./small-window.ts";
@@ -61,6 +62,7 @@ export async function buildContext(
     outputSchema: prompt.outputSchema,
     ...connection,
     ...steeringOf(store, turn),
+    planEnding: new PlanChoice(services, turn, policy, hooks),
     runOpenCalls: () => runOpenCalls(transcript, runtimeFor, room),
     takeNews() {
       for (const notice of policy.news(transcript)) transcript.append(notice);

@@ -20,7 +20,6 @@ export class TurnClients {
 
   asker(onAsked: () => void): Asker {
     const { sessionId, signal, prompt, transcript, onWaiting } = this.turn;
-    const clients = () => [sessionId, ...this.above].flatMap((id) => this.services.subscriptions.subscribers(id));
     return {
       sessionId,
       agent: this.agent,
@@ -29,9 +28,14 @@ export class TurnClients {
         onAsked();
         onWaiting();
       },
-      mayWait: () => prompt.unattended === "wait" || clients().some(({ canApprove }) => canApprove),
+      mayWait: () => prompt.unattended === "wait" || this.hasApprover(),
       append: (...events) => transcript.append(...events),
     };
+  }
+
+  hasApprover(): boolean {
+    const clients = [this.turn.sessionId, ...this.above].flatMap((id) => this.services.subscriptions.subscribers(id));
+    return clients.some(({ canApprove }) => canApprove);
   }
 
   showStart(callId: string, tool: string, summary: string): void {

@@ -6,6 +6,9 @@ import { hasOtherLinks } from "../changes/disk.ts";
 import type { FileChange } from "../file-change.ts";
 import type { Place } from "../folder.ts";
 import type { Plan } from "../tool.ts";
+import type { WorkspaceHost } from "./host.ts";
+import type { ToolRuntime } from "./runtime.ts";
+import { ScreenedFolder } from "./screened-folder.ts";
 
 export function writeAction(
   tool: string,
@@ -42,5 +45,28 @@ export function callAction(tool: string, level: Level, plan: Plan, input: unknow
     "sha256",
     JSON.stringify([tool, input, command, folder, sandboxed]) + (preview?.digest ?? ""),
   );
-  return { tool, level, summary, command, sandboxed, fingerprint, diff: preview?.text, outside: [], ...plan.askAs };
+  return {
+    tool,
+    level,
+    summary,
+    command,
+    sandboxed,
+    fingerprint,
+    diff: preview?.text,
+    outside: [],
+    ...plan.askAs,
+  };
+}
+
+/** An action's `proveReadOnly`. */
+export async function proveAndBind<Host extends WorkspaceHost>(
+  { command, runAs }: Plan,
+  { host, screen }: ToolRuntime<Host>,
+): Promise<boolean> {
+  if (command === undefined || !runAs || !screen) return false;
+  const { proveReadOnly } = await import("../read-only/prove.ts");
+  const folder = new ScreenedFolder(host.folder, screen().restrictionOn);
+  const proved = await proveReadOnly(command, { ...host, folder });
+  if (proved) runAs(proved);
+  return proved !== undefined;
 }

@@ -10,7 +10,7 @@ import { explainFailure, failure, resultOf } from "../results.ts";
 import { versionOf } from "../seen-files.ts";
 import { refuseStandIns } from "../text/legacy-text.ts";
 import { effectOf, type Plan, type Tool, ToolError } from "../tool.ts";
-import { callAction, readAction, writeAction } from "./actions.ts";
+import { callAction, proveAndBind, readAction, writeAction } from "./actions.ts";
 import { CheckedWrite } from "./checked-write.ts";
 import { refuseIfHeldBack } from "./held-back.ts";
 import type { WorkspaceHost } from "./host.ts";
@@ -152,7 +152,10 @@ async function admit<Host extends WorkspaceHost>(
   const writers = ready.filter(({ plan }) => plan.changes);
   const actions = ready
     .filter(({ plan, level }) => level !== "read" && !plan.changes)
-    .map(({ call, level, plan }) => callAction(call.tool, level, plan, call.input, runtime.host.folder.root));
+    .map(({ call, level, plan }) => ({
+      ...callAction(call.tool, level, plan, call.input, runtime.host.folder.root),
+      proveReadOnly: () => proveAndBind(plan, runtime),
+    }));
   const tool = writers.length > 1 ? "batch" : writers[0]?.call.tool;
   if (tool && asked.length > 0) runtime.requireWritable(tool, summarize(writers));
   const changes = await checked.review(asked);

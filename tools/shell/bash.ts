@@ -5,7 +5,7 @@ import { NOTE_ROOM } from "../budget.ts";
 import type { ShellHost } from "../programs/host.ts";
 import { type CommandResult, type Ending, runCommand } from "../programs/run-command.ts";
 import { findShell } from "../system-shell.ts";
-import { defineTool, type ToolContext, type ToolOutput } from "../tool.ts";
+import { defineTool, type ProvedRun, type ToolContext, type ToolOutput } from "../tool.ts";
 
 export const DEFAULT_TIMEOUT_MS = 120_000;
 export const LONGEST_TIMEOUT_MS = 3_600_000;
@@ -23,16 +23,21 @@ export const bash = defineTool({
     timeout_ms: z.int().min(1).max(LONGEST_TIMEOUT_MS).optional().describe(`Default ${DEFAULT_TIMEOUT_MS}`),
   }),
   prepare({ command, timeout_ms: timeoutMs = DEFAULT_TIMEOUT_MS }, context: ToolContext<ShellHost>) {
+    let proved: ProvedRun | undefined;
     return {
       summary: `$ ${oneLine(command, 200)}`,
       command,
       sandboxed: context.sandbox !== undefined,
+      runAs(run) {
+        proved = run;
+      },
       async execute() {
-        const { program, args } = findShell(context.env);
+        const { script = command, env = context.env } = proved ?? {};
+        const { program, args } = findShell(env);
         const capacity = Math.max(1, context.budget - NOTE_ROOM);
         const onOutput = untilFlooded((text) => context.onOutput(text));
         const result = await context.aroundCommand(command, () =>
-          runCommand({ program, args: [...args, command], timeoutMs, capacity, onOutput }, context),
+          runCommand({ program, args: [...args, script], timeoutMs, capacity, onOutput }, { ...context, env }),
         );
         return reportCommand(result, capacity, timeoutMs, "timeout_ms");
       },

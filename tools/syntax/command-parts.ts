@@ -1,5 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import { withTree } from "./grammars.ts";
+import { WILDCARD } from "./wildcard.ts";
 
 const GROUPS = new Set(["program", "list", "pipeline", "redirected_statement", "negated_command", "subshell"]);
 const OPERATORS = new Set(["&&", "||", "|", "|&", ";", "&", "!", "(", ")"]);
@@ -12,9 +13,20 @@ const EXPANDS_UNQUOTED = /[\s\\$`*?[\]{}()]|(?:^|[=:])~/;
 const EXPANDS_IN_QUOTES = /[$`]|\\["\\]/;
 
 /** The words of each simple command in a script, or `undefined` if the script does anything more than run them. */
-export async function commandParts(script: string): Promise<string[][] | undefined> {
+export function commandParts(script: string): Promise<string[][] | undefined> {
+  return partsBy(literalOf, script);
+}
+
+/** Like `commandParts`, but a word may hold `WILDCARD`. */
+export function commandPatterns(script: string): Promise<string[][] | undefined> {
+  return partsBy(patternOf, script);
+}
+
+type WordReader = (node: Node) => string | undefined;
+
+async function partsBy(wordOf: WordReader, script: string): Promise<string[][] | undefined> {
   if (READ_DIFFERENTLY.test(script)) return undefined;
-  const parts = await withTree("bash", script, (root) => (root.hasError ? undefined : partsOf(root, script)));
+  const parts = await withTree("bash", script, (root) => (root.hasError ? undefined : partsOf(root, script, wordOf)));
   return parts?.length ? parts : undefined;
 }
 
@@ -24,11 +36,11 @@ export async function commandSequence(script: string): Promise<string[][] | unde
   return isPlumbed ? undefined : commandParts(script);
 }
 
-function partsOf(node: Node, script: string): string[][] | undefined {
+function partsOf(node: Node, script: string, wordOf: WordReader): string[][] | undefined {
   if (OPERATORS.has(node.type) || isFreeRedirect(node)) return [];
-  if (GROUPS.has(node.type)) return allOrNone(node.children.map((child) => partsOf(child, script)))?.flat();
+  if (GROUPS.has(node.type)) return allOrNone(node.children.map((child) => partsOf(child, script, wordOf)))?.flat();
   if (node.type !== "command" || !isSeparatedByBlanks(node.children, script)) return undefined;
-  const words = allOrNone(node.children.filter((child) => !isFreeRedirect(child)).map(literalOf));
+  const words = allOrNone(node.children.filter((child) => !isFreeRedirect(child)).map(wordOf));
   return words && [words];
 }
 
@@ -56,6 +68,12 @@ function literalOf(node: Node): string | undefined {
     default:
       return undefined;
   }
+}
+
+function patternOf(node: Node): string | undefined {
+  if (node.type !== "word") return literalOf(node);
+  const pattern = node.text.replaceAll("*", WILDCARD);
+  return EXPANDS_UNQUOTED.test(pattern) ? undefined : pattern;
 }
 
 function allOrNone<Item>(items: (Item | undefined)[]): Item[] | undefined {

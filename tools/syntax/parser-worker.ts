@@ -1,11 +1,11 @@
 import { parentPort } from "node:worker_threads";
 import { messageOf } from "../../protocol/errors.ts";
-import { commandParts, commandSequence, commandTraces } from "./command-parts.ts";
+import { commandParts, commandPatterns, commandSequence, commandTraces } from "./command-parts.ts";
 import { outline } from "./symbols.ts";
 import { syntaxError } from "./syntax-error.ts";
 
 /** All that the worker can do. A job takes one value and returns one, both plain data. */
-const JOBS = { commandParts, commandSequence, commandTraces, outline, syntaxError };
+const JOBS = { commandParts, commandPatterns, commandSequence, commandTraces, outline, syntaxError };
 
 export type JobName = keyof typeof JOBS;
 export type JobInput<Name extends JobName> = Parameters<(typeof JOBS)[Name]>[0];

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { PLAN_QUESTION } from "../../../protocol/content/plan-choice.ts";
 import { ANY_NUMBER, defineCommand, EXIT, type FlagValues, UsageError } from "../../args/command.ts";
 import { CLIENT_NAME, withHearth } from "../../args/connection.ts";
 import { promptSettings, sessionSettings, TURN_FLAGS, turnEnv } from "../../args/turn-flags.ts";
@@ -111,6 +112,12 @@ async function follow(hearth: Hearth, session: Session, text: string, flags: Fla
   if (state !== "idle" && !flags.steer)
     note(errorStyle.dim(`Queued behind a turn that is ${state}. See: hearth attach ${shortId(session.id)}`));
 
+  // A plan that goes to a file or a pipe has not been seen, so nobody could judge it yet.
+  const ask: SendOptions["onApproval"] = async (approval, closed) =>
+    approval.tool === PLAN_QUESTION && !streams
+      ? "deny"
+      : (await import("../io/ask.ts")).askAtTerminal(approval, closed);
+
   const signal = cancelOnInterrupt();
   const result = await session.send(text, {
     ...promptOptions(flags),
@@ -119,7 +126,7 @@ async function follow(hearth: Hearth, session: Session, text: string, flags: Fla
     signal,
     onEvent: (event) => (flags.json ? printJson(event) : narrator.event(event)),
     onDelta: (delta) => flags.json || narrator.delta(delta),
-    onApproval: hasTerminal() ? async (...args) => (await import("../io/ask.ts")).askAtTerminal(...args) : undefined,
+    onApproval: hasTerminal() ? ask : undefined,
   });
 
   const hasAnswer = result.status === "completed" || result.status === "stopped";

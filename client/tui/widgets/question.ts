@@ -1,4 +1,5 @@
 import { Input, matchesKey } from "@earendil-works/pi-tui";
+import { PLAN_QUESTION } from "../../../protocol/content/plan-choice.ts";
 import { printableLine } from "../../display/printable.ts";
 import type { Approval } from "../../sdk/index.ts";
 import { changePaste, isPaste } from "../terminal/paste.ts";
@@ -38,7 +39,8 @@ export function verdictOf(typed: string, { question }: Approval, choices: Choice
   return { decision: "deny", feedback: typed };
 }
 
-export function choiceLine({ question }: Approval, choices: Choice[], width = Number.POSITIVE_INFINITY): string {
+export function choiceLine({ tool, question }: Approval, choices: Choice[], width = Number.POSITIVE_INFINITY): string {
+  if (tool === PLAN_QUESTION) return "Answer with a number, or say what to change:";
   if (question) return `Answer${question.choices.length > 0 ? " with a number, or in your own words" : ""}:`;
   const keys = choices.map(({ key, label }) => `${style.bold(key)} ${label}`);
   const [first, ...rest] = [...keys, "or type what to do instead"];

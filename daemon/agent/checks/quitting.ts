@@ -69,8 +69,9 @@ function hasAnswered(turn: ModelContext): boolean {
 }
 
 /** A model that may change nothing can neither carry out a plan nor mend a test. */
-function isPlanning({ settings }: ModelContext): boolean {
-  return settings.mode === "plan";
+function isPlanning({ transcript }: ModelContext): boolean {
+  // The turn's settings are those that it began with, and a plan can start within the turn.
+  return transcript.lastDigest("mode") === "plan";
 }
 
 function textOf({ blocks }: { blocks: Block[] }): string {

@@ -8,17 +8,17 @@ const batch = (...calls) => call("batch", { calls });
 test("a batch's writes get one approval with one diff, and the command after them sees them", async () => {
   const { h, model, session } = await startSession({ files: { a: "one\n", b: "uno\n" } });
   model.script(
-    batch(edit("a", "one", "two"), edit("a", "two", "three"), edit("b", "uno", "dos"), bash("cat a b")),
+    batch(edit("a", "one", "two"), edit("a", "two", "three"), edit("b", "uno", "dos"), bash("command cat a b")),
     "Done.",
   );
   const asked = [];
   await session.send("go", { onApproval: (approval) => asked.push(approval) && "allow" });
   expect(asked).toMatchObject([
     { tool: "batch", diff: expect.stringMatching(/-one\n\+three.*-uno\n\+dos/s) },
-    { command: "cat a b" },
+    { command: "command cat a b" },
   ]);
   expect(model.lastRequest.results).toMatchObject([
-    { ok: true, text: expect.stringContaining("--- $ cat a b --- ok\nthree\ndos") },
+    { ok: true, text: expect.stringContaining("--- $ command cat a b --- ok\nthree\ndos") },
   ]);
   expect(ofType(await h.events(session.id), "tool.finished")[0].calls).toHaveLength(4);
 });

@@ -33,10 +33,14 @@ export class Checkout {
   }
 
   async bytes(args: string[], input?: string): Promise<Buffer> {
-    const emptied = (await this.filtersOff()).flatMap((filter) =>
+    return this.ask([...(await this.filterOptions()), ...args], input);
+  }
+
+  /** The options that turn filters off, for a git whose variable `NOTHING` is empty. */
+  async filterOptions(): Promise<string[]> {
+    return (await this.filtersOff()).flatMap((filter) =>
       ["clean", "smudge", "process", "required"].map((key) => `--config-env=filter.${filter}.${key}=NOTHING`),
     );
-    return this.ask([...emptied, ...args], input);
   }
 
   async text(...args: string[]): Promise<string> {

@@ -13,9 +13,9 @@ import { safeDirectories } from "./safe-directories.ts";
 const TIMEOUT_MS = 30_000;
 const MOST_OUTPUT = 64 * 2 ** 20;
 
-const INHERITED = /^(PATH|HOME|USERPROFILE|XDG_CONFIG_HOME|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM))$/i;
+export const INHERITED = /^(PATH|HOME|USERPROFILE|XDG_CONFIG_HOME|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM))$/i;
 // A partial clone would fetch a missing object, with a program that its config names.
-const VARIABLES = { GIT_OPTIONAL_LOCKS: "0", GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none" };
+export const VARIABLES = { GIT_OPTIONAL_LOCKS: "0", GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none" };
 const OPTIONS = [
   "core.fsmonitor=",
   `core.hooksPath=${devNull}`,
@@ -62,14 +62,7 @@ export function readGit(site: GitSite, args: string[], input = ""): Promise<Buff
     if (args.some((arg) => arg.includes("\0"))) throw new ToolError("A name cannot hold a NUL character.");
     const child = execFile(
       findGit(env),
-      [
-        "-C",
-        cwd,
-        "--no-pager",
-        ...OPTIONS,
-        ...safeDirectories(env).flatMap((path) => ["-c", `safe.directory=${path}`]),
-        ...args,
-      ],
+      ["-C", cwd, ...disarmingOptions(env), ...args],
       { ...options, env: { ...inherited, ...variables, ...VARIABLES } },
       (error, stdout, stderr) => {
         if (!error) resolve(stdout);
@@ -81,6 +74,11 @@ export function readGit(site: GitSite, args: string[], input = ""): Promise<Buff
     );
     child.stdin?.on("error", () => {}).end(input);
   });
+}
+
+/** What goes before the subcommand of every question. */
+export function disarmingOptions(env: Env): string[] {
+  return ["--no-pager", ...OPTIONS, ...safeDirectories(env).flatMap((path) => ["-c", `safe.directory=${path}`])];
 }
 
 export function findGit(env: Env): string {
