@@ -9,7 +9,7 @@ import { batchTool } from "../agent/tools/batch.ts";
 import { specsOf } from "../agent/tools/toolbox.ts";
 
 /** Limits that a model seldom meets. Validation names them when it does. */
-const UNSAID = ["minLength", "maxLength", "minItems", "pattern", "default"];
+const UNSAID = ["minLength", "maxLength", "minItems", "default"];
 
 interface Means {
   project: Project;
