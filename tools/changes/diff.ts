@@ -99,7 +99,7 @@ function hunksOf(change: FileChange, differ: Differ): Hunk[] {
   return hunks;
 }
 
-function contentHunks({ before, after }: FileChange, differ: Differ): Hunk[] {
+export function contentHunks({ before, after }: FileChange, differ: Differ): Hunk[] {
   const isText = [before, after].every((bytes) => bytes === null || !isBinary(bytes));
   const hunks = isText ? differ.hunks(asUtf8(before), asUtf8(after)) : [];
   if (hunks.length > 0) return hunks;

@@ -3,7 +3,8 @@ import { plural } from "../../protocol/text.ts";
 import { decodeText, encodeText, formOf, isBinary } from "../text/encoding.ts";
 import { countLineEnds, countLines } from "../text/lines.ts";
 import { foldLineEnds } from "../text/spans.ts";
-import { defineTool, ToolError } from "../tool.ts";
+import { defineTool, type ReadHost, type ToolContext, ToolError } from "../tool.ts";
+import { elisionIn } from "./elision.ts";
 
 export const writeFile = defineTool({
   name: "write_file",
@@ -12,7 +13,7 @@ export const writeFile = defineTool({
   description: "Create a file, with its folders, or replace all of one. To change part of a file, use edit_file.",
   level: "write",
   input: z.strictObject({ path: z.string().min(1), content: z.string() }),
-  prepare({ path, content }, { folder, files }) {
+  prepare({ path, content }, { folder, files, seen, forModel }: ToolContext<ReadHost>) {
     if (/[\\/]$/.test(path)) throw new ToolError(`${path} names a folder. Name a file in it.`);
     const place = folder.locate(path);
     const before = files.read(place);
@@ -21,6 +22,21 @@ export const writeFile = defineTool({
       throw new ToolError(`${place.shown} ${event} since you last read it. Nothing was written; read it again first.`);
     }
     const after = before === null || isBinary(before) ? Buffer.from(content) : inFormOf(before, content);
+    if (forModel && before?.length && !before.equals(after)) {
+      const wayOut = "Nothing was written. Change parts with edit_file, or";
+      if (seen.get(place.real) === undefined && !files.isStaged(place)) {
+        throw new ToolError(
+          `${place.shown} exists, and you have not read it. ${wayOut} read it with read_file and then send all of it.`,
+        );
+      }
+      const mark = elisionIn(content, decodeText(before));
+      if (mark) {
+        throw new ToolError(
+          `The line "${mark}" would replace the text of ${place.shown} that it stands for. ${wayOut} send the whole content. ` +
+            "If the line is meant as it stands, add it with edit_file.",
+        );
+      }
+    }
     const lines = countLines(content);
     const outcome = plural(lines, "line");
     return {

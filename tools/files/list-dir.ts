@@ -6,6 +6,7 @@ import { plural } from "../../protocol/text.ts";
 import { linesWithin } from "../budget.ts";
 import { defineTool } from "../tool.ts";
 import { requireFolder } from "./kind.ts";
+import { offerNearNames } from "./near-names.ts";
 
 const MOST_ENTRIES = 1000;
 
@@ -16,11 +17,13 @@ export const listDir = defineTool({
   description: "List one folder, by default the working folder.",
   level: "read",
   input: z.strictObject({ path: z.string().optional() }),
-  prepare({ path = "." }, { folder, budget }) {
+  prepare({ path = "." }, context) {
+    const { folder, budget } = context;
     const place = folder.locate(path);
     return {
       summary: `list ${place.shown}`,
       async execute() {
+        await offerNearNames(place, context);
         requireFolder(place);
         const entries = (await readdir(place.real, { withFileTypes: true })).sort(foldersFirst);
         if (entries.length === 0)

@@ -9,6 +9,7 @@ import { decodeText, formOf, isBinary, isLegacyText } from "../text/encoding.ts"
 import { LEGACY_NOTE } from "../text/legacy-text.ts";
 import { countLines } from "../text/lines.ts";
 import { defineTool, type ReadHost, type ToolContext, ToolError, type ToolOutput } from "../tool.ts";
+import { offerNearNames } from "./near-names.ts";
 import { Page } from "./page.ts";
 import { editorView } from "./unsaved.ts";
 
@@ -25,10 +26,8 @@ export const readFile = defineTool({
     offset: z.int().min(0).optional().describe("First line, from 1"),
     limit: z.int().min(1).optional().describe(`Lines, default ${DEFAULT_LINES}`),
   }),
-  async prepare(
-    { path, offset, limit = DEFAULT_LINES },
-    { folder, files, seen, signal, budget, unsavedText }: ToolContext<ReadHost>,
-  ) {
+  async prepare({ path, offset, limit = DEFAULT_LINES }, context: ToolContext<ReadHost>) {
+    const { folder, files, seen, signal, budget, unsavedText } = context;
     const place = folder.locate(path);
     const first = offset || 1;
     const summary = `read ${place.shown}${first > 1 ? `:${first}` : ""}`;
@@ -41,9 +40,10 @@ export const readFile = defineTool({
     const bytes = view?.text === undefined ? files.read(place) : Buffer.from(view.text);
     return {
       summary,
-      execute() {
+      async execute() {
         // Finding a file gone counts as seeing it too: that is what lets write_file create it again.
         seen.set(place.real, versionOf(bytes));
+        if (bytes === null) await offerNearNames(place, context);
         if (bytes === null) throw new ToolError(`${place.shown} does not exist. Look for it with glob or list_dir.`);
         if (isBinary(bytes)) return showImage(place, bytes) ?? nameBinary(place, bytes.length);
         const text = decodeText(bytes);

@@ -27,7 +27,7 @@ export const gitConflicts = defineReport({
   op: "conflicts",
   description: "Show each conflict with its lines, and how to finish.",
   args: ["path", "offset", "limit"],
-  async answer(checkout, question, { budget }) {
+  async answer(checkout, question, { budget, forModel }) {
     const [all, operation] = await Promise.all([conflictedFiles(checkout, question.name), operationIn(checkout)]);
     const finish = operation ? howToFinish(operation) : "commit";
     if (all.size === 0)
@@ -41,7 +41,7 @@ export const gitConflicts = defineReport({
       operation === "rebase"
         ? "In a rebase, ours is the branch being rebased onto, and theirs is your own commit."
         : "Ours is HEAD, and theirs is what is being brought in.",
-      `Next: git-resolve or edit each file, git add it, then ${finish}.`,
+      `Next: ${forModel ? "" : "git-resolve or "}edit each file, git add it, then ${finish}.`,
       ...withheldNote(all.size - files.length),
       ...files.flatMap(([name, sides]) => [`==> ${checkout.shown(name)} <==`, ...describe(checkout, name, sides)]),
     ];

@@ -48,7 +48,7 @@ async function untrackedNote(checkout: Checkout, names: string[]): Promise<strin
   const options = ["-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory"];
   const found = await checkout.records("ls-files", ...options, "--", ...names.map(literal));
   const shown = found.filter((name) => checkout.admits(name)).map((name) => checkout.shown(name));
-  const more = shown.length > MOST_UNTRACKED ? ", and more that git-status lists" : "";
+  const more = shown.length > MOST_UNTRACKED ? ", and more that the status lists" : "";
   return shown.length > 0
     ? [`[Untracked, and so not compared: ${shown.slice(0, MOST_UNTRACKED).join(", ")}${more}]`]
     : [];

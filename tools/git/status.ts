@@ -33,7 +33,7 @@ export const gitStatus = defineReport({
   description:
     "Show the branch against its upstream, recent commits, what is changed and by whom, and what to do next.",
   args: ["path", "offset", "limit"],
-  async answer(checkout, question, { budget }) {
+  async answer(checkout, question, { budget, forModel }) {
     const [state, operation, branch] = await Promise.all([
       workingState(checkout, question.name ? [question.name] : []),
       operationIn(checkout),
@@ -56,8 +56,9 @@ export const gitStatus = defineReport({
       rows.length > 0 ? [title, ...rows.map((row) => `  ${row}`)] : [];
     const lines = [
       headLine(state, branch, isBorn),
-      ...(operation ? [`Under way: ${operation}.`] : []),
-      `Next: ${nextStep(state, operation, branch, submodules.length > 0)}.`,
+      ...(operation ? [`Under way: ${operation}.${forModel ? ` To end it: ${howToFinish(operation)}.` : ""}`] : []),
+      // The advice names ops that a model lacks, and whether to commit or push is for its user to say.
+      ...(forModel ? [] : [`Next: ${nextStep(state, operation, branch, submodules.length > 0)}.`]),
       ...section("Recent commits:", commits),
       ...section("Changes:", files),
       ...section("Submodules:", submodules),

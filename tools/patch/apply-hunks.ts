@@ -1,14 +1,22 @@
+import { alreadyApplied } from "../changes/applied.ts";
 import { decodeText, formOf, UNMARKED } from "../text/encoding.ts";
 import { Lines } from "../text/lines.ts";
+import { LooseMatcher } from "../text/loose-match.ts";
 import { showNearest } from "../text/nearest-text.ts";
 import { SourceText, withoutLineEnd } from "../text/spans.ts";
 import { ToolError } from "../tool.ts";
-import { alreadyApplied } from "./applied.ts";
 import type { Hunk } from "./file-patch.ts";
 import { HunkFinder, oldLines } from "./hunk-finder.ts";
+import { ambiguous, looseHunk } from "./loose-hunk.ts";
+
+interface HunkOptions {
+  budget: number;
+  /** If given, a hunk may match loosely, and this hears of each that does. */
+  onLoose?(note: string): void;
+}
 
 /** The file after its hunks. Context is copied from the file, so only `-` and `+` lines change any bytes. */
-export function applyHunks(bytes: Buffer, hunks: Hunk[], name: string, budget: number): Buffer {
+export function applyHunks(bytes: Buffer, hunks: Hunk[], name: string, { budget, onLoose }: HunkOptions): Buffer {
   if (hunks.length === 0) return bytes;
   // Git takes a byte-order mark for part of the first line.
   const form = formOf(bytes);
@@ -17,8 +25,18 @@ export function applyHunks(bytes: Buffer, hunks: Hunk[], name: string, budget: n
   const lines = new Lines(source.text);
   const finder = new HunkFinder(lines);
 
-  const placed = hunks.map((hunk, index) => {
+  let matcher: LooseMatcher | undefined;
+  const mended = (hunk: Hunk, title: string): Hunk => {
+    if (!onLoose || finder.fitsSomewhere(hunk) || finder.isAppliedAsStated(hunk)) return hunk;
+    matcher ??= new LooseMatcher(lines);
+    const loose = looseHunk(hunk, matcher, title);
+    if (loose) onLoose(loose.note);
+    return loose?.hunk ?? hunk;
+  };
+
+  const placed = hunks.map((given, index) => {
     const title = `Hunk ${index + 1} of ${name}`;
+    const hunk = mended(given, title);
     const [at, ...others] = finder.placesOf(hunk);
     // Later hunks state their lines as they were before the earlier ones, so only the first can be held to them.
     const isApplied = at === undefined ? finder.holdsResultOf(hunk) : others.length === 0 && finder.isApplied(hunk, at);
@@ -33,10 +51,7 @@ export function applyHunks(bytes: Buffer, hunks: Hunk[], name: string, budget: n
         `${title} ${anchor ? "has an @@ line that is not in the file" : `does not match${atEnd}`}. ${nearest}`,
       );
     }
-    if (others.length > 0) {
-      const where = [at, ...others].map((line) => line + 1).join(", ");
-      throw new ToolError(`${title} fits in more than one place (lines ${where}). Add context to pick one.`);
-    }
+    if (others.length > 0) throw ambiguous(title, [at, ...others]);
     return { hunk, at, title };
   });
 

@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { plural } from "../../protocol/text.ts";
 import { linesWithin } from "../budget.ts";
+import { alreadyApplied, lastOutcome, rememberOutcome } from "../changes/applied.ts";
 import { sameBytes } from "../file-change.ts";
 import { versionOf } from "../seen-files.ts";
 import { defineTool } from "../tool.ts";
-import { alreadyApplied, lastOutcome, rememberOutcome } from "./applied.ts";
 
 const MOST_NAMED = 3;
 
@@ -23,7 +23,7 @@ export const applyPatch = defineTool({
     if (earlier && [...earlier].every(([real, version]) => versionOf(files.read(folder.locate(real))) === version)) {
       throw alreadyApplied("the files are just as this patch left them");
     }
-    const { changes, report } = planPatch(patch, context);
+    const { changes, report } = await planPatch(patch, context);
     if (changes.every(({ before, after }) => sameBytes(before, after))) {
       throw alreadyApplied("the files are as the patch would leave them");
     }

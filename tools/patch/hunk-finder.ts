@@ -33,6 +33,10 @@ export class HunkFinder {
     return places;
   }
 
+  fitsSomewhere(hunk: Hunk): boolean {
+    return this.candidates(hunk, oldLines(hunk)).length > 0;
+  }
+
   /** Whether what the hunk leaves behind is there, although it still fits at `at`. */
   isApplied(hunk: Hunk, at: number): boolean {
     const { lines, stated } = hunk;

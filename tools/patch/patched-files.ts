@@ -1,18 +1,22 @@
 import { lstatSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { alreadyApplied } from "../changes/applied.ts";
 import type { FileChange } from "../file-change.ts";
+import { offerNearNames } from "../files/near-names.ts";
 import type { Place } from "../folder.ts";
 import { wellFormed } from "../text/lossless-text.ts";
 import { SourceText } from "../text/spans.ts";
 import { type ToolContext, ToolError } from "../tool.ts";
-import { alreadyApplied } from "./applied.ts";
 import { applyHunks } from "./apply-hunks.ts";
 import { parseBeginPatch } from "./begin-patch.ts";
 import { type FilePatch, PatchReader } from "./file-patch.ts";
 import { parseUnifiedDiff } from "./unified-diff.ts";
 
 /** The changes that a patch stands for, and a line about each of its files. */
-export function planPatch(text: string, context: ToolContext): { changes: FileChange[]; report: string[] } {
+export async function planPatch(
+  text: string,
+  context: ToolContext,
+): Promise<{ changes: FileChange[]; report: string[] }> {
   const patches = parsePatch(text);
   if (patches.length === 0) {
     throw new ToolError(
@@ -20,7 +24,12 @@ export function planPatch(text: string, context: ToolContext): { changes: FileCh
     );
   }
   const files = new PatchedFiles(context);
-  const report = patches.map((patch) => files.apply(patch));
+  const report: string[] = [];
+  for (const patch of patches) {
+    const place = context.folder.locate(patch.path);
+    if (patch.action !== "add" && !files.changes.has(place.real)) await offerNearNames(place, context);
+    report.push([files.apply(patch), ...files.notes.splice(0)].join("\n"));
+  }
   return { changes: [...files.changes.values()], report };
 }
 
@@ -33,6 +42,8 @@ function parsePatch(text: string): FilePatch[] {
 /** The files as a patch has left them so far. Nothing reaches the batch's own overlay unless all of it applies. */
 class PatchedFiles {
   readonly changes = new Map<string, FileChange>();
+  /** On the hunks that matched loosely. */
+  readonly notes: string[] = [];
   private readonly stagedModes: Map<string, number | undefined>;
 
   constructor(private readonly context: ToolContext) {
@@ -40,10 +51,11 @@ class PatchedFiles {
   }
 
   apply({ action, path, to, executable, hunks }: FilePatch): string {
-    const { folder, files, budget } = this.context;
+    const { folder, files, budget, forModel } = this.context;
     const place = folder.locate(path);
     const { shown } = place;
-    const patched = (bytes: Buffer): Buffer => applyHunks(bytes, hunks, shown, budget);
+    const onLoose = forModel && ((note: string): void => void this.notes.push(note));
+    const patched = (bytes: Buffer): Buffer => applyHunks(bytes, hunks, shown, { budget, onLoose });
     if (action === "add") {
       const bytes = patched(Buffer.alloc(0));
       if (this.read(place)?.equals(bytes)) throw alreadyApplied(`${shown} already exists with this content`);

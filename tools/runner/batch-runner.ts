@@ -71,8 +71,12 @@ function obstacleAfter(
   needsSuccess = false,
 ): string | undefined {
   if (schedule[results.length] === "parallel") return undefined;
-  const failedWrite = results.findIndex((result, index) => !result.ok && schedule[index] === "changeSet");
-  if (failedWrite !== -1) return `call ${failedWrite + 1} was not applied`;
+  const failedWrites = results.flatMap((result, index) =>
+    !result.ok && schedule[index] === "changeSet" ? [index] : [],
+  );
+  // A write that fell with another has the details of its plan. The one that could not be prepared has none.
+  const cause = failedWrites.find((index) => !results[index]?.details) ?? failedWrites[0];
+  if (cause !== undefined) return `call ${cause + 1} ${cause === failedWrites[0] ? "was not applied" : "failed"}`;
   if (!needsSuccess) return undefined;
   const passedLater = (index: number): boolean =>
     results.some(({ ok }, later) => ok && later > index && isDeepStrictEqual(calls[later], calls[index]));

@@ -1,4 +1,5 @@
 import type { ToolResult } from "../../protocol/content/content.ts";
+import { changedLines } from "../changes/changed-lines.ts";
 import { describeChanges } from "../changes/diff.ts";
 import { readWhole } from "../changes/overlay.ts";
 import { type Check, describeReports, fewAtOnce, type Report, verdictOf } from "../checks/check.ts";
@@ -60,7 +61,7 @@ export class CheckedWrite {
     });
   }
 
-  /** Adds to a call's result what was said of the files that it was the last to write. */
+  /** Adds to a call's result its changed lines, for a model, and what was said of the files that it was the last to write. */
   amend(plan: Plan, result: ToolResult): ToolResult {
     const changes = plan.changes ?? [];
     if (changes.length === 0 || !result.ok) return result;
@@ -85,7 +86,12 @@ export class CheckedWrite {
     const reformatted = altered.length > 0 ? describeChanges(final) : undefined;
     return {
       ...result,
-      text: [result.text, ...describeReports(reports), ...notes].join("\n"),
+      text: [
+        result.text,
+        ...(this.host.forModel ? changedLines(final) : []),
+        ...describeReports(reports),
+        ...notes,
+      ].join("\n"),
       outcome: [result.outcome, ...troubles].filter(Boolean).join(", "),
       diff: reformatted?.diff ?? result.diff,
       details: {

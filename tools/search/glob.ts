@@ -4,6 +4,7 @@ import * as z from "zod";
 import { plural } from "../../protocol/text.ts";
 import { linesWithin } from "../budget.ts";
 import { requireFolder } from "../files/kind.ts";
+import { offerNearNames } from "../files/near-names.ts";
 import { bytesInHand, SMALL_FILE, withSmallFile } from "../files/small-file.ts";
 import { pacer } from "../pace.ts";
 import { explainFailure } from "../results.ts";
@@ -30,6 +31,7 @@ export const glob = defineTool({
     return {
       summary: `glob ${pattern}${named.shown === "." ? "" : ` in ${named.shown}`}`,
       async execute() {
+        await offerNearNames(named, context);
         requireFolder(named);
         if (!existsSync(place.real)) return nothing;
         requireFolder(place);

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { plural } from "../../protocol/text.ts";
 import { linesWithin } from "../budget.ts";
+import { offerNearNames } from "../files/near-names.ts";
 import { bytesInHand, SMALL_FILE, withSmallFile } from "../files/small-file.ts";
 import type { Folder } from "../folder.ts";
 import { defineTool, type ReadHost, type ToolContext } from "../tool.ts";
@@ -28,13 +29,16 @@ export const grep = defineTool({
   prepare({ path = ".", limit = DEFAULT_MATCHES, ...query }, context: ToolContext<ReadHost>) {
     const place = context.folder.locate(path);
     const content = bytesInHand(place, context.files, SMALL_FILE);
+    // A model pays for the file in every later request, and asked only for the matches.
+    const appended = context.forModel ? undefined : content;
     return {
       summary: `grep ${query.pattern}${place.shown === "." ? "" : ` in ${place.shown}`}`,
       async execute() {
+        await offerNearNames(place, context);
         const found = await findLines(place, { ...query, content, limit: Math.min(limit, MOST_MATCHES) }, context);
         if (found.lines.length === 0 && found.complete) {
           return {
-            text: withSmallFile(content ? "No matches." : `No matches. ${SKIPPED_NOTE}`, place, content, context),
+            text: withSmallFile(content ? "No matches." : `No matches. ${SKIPPED_NOTE}`, place, appended, context),
             outcome: "no matches",
             details: { counts: { matches: 0 } },
           };
@@ -50,7 +54,7 @@ export const grep = defineTool({
         if (isCut) rows.push(`[Cut after ${matches}. Narrow the search${fits ? " or raise limit" : ""} for the rest.]`);
         if (!found.complete) rows.push(UNREADABLE_NOTE);
         return {
-          text: withSmallFile(rows.join("\n"), place, content, context),
+          text: withSmallFile(rows.join("\n"), place, appended, context),
           outcome: isCut ? `first ${matches}` : matches,
           details: { counts: { matches: shown }, hasMore: isCut },
         };

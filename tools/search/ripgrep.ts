@@ -5,6 +5,7 @@ import { head, tail } from "../../protocol/text.ts";
 import { pacer } from "../pace.ts";
 import { isPresent } from "../sandbox/placeholders.ts";
 import { ToolError, type ToolHost } from "../tool.ts";
+import { isContentIgnored } from "./ignored-content.ts";
 
 /** Deeper down, `build` and `target` are often source, so they are skipped only at the top of a search. */
 const SKIPPED_FOLDERS = ".git .hg .svn node_modules .venv venv __pycache__ .next dist /build /target".split(" ");
@@ -15,6 +16,8 @@ export const UNREADABLE_NOTE = "[Some files or folders could not be read.]";
 /** ripgrep has one exit code for every error, so only its words tell them apart. */
 const GAVE_UP = /PCRE2: error matching: .*limit|regex exceeds size limit|regular expression is too large/i;
 const ABOUT_A_PATH = /^rg: (?:\.[/\\:]|.*\(os error \d+\)$)/m;
+const BAD_PATTERN = /regex parse error|error compiling pattern/;
+const LITERAL_HINT = "\nTo search for the text as it stands, set literal to true.";
 const TOO_COSTLY =
   "The pattern is too costly: the search gave up on it. Avoid nested or huge repeats like (a+)+, and look-around.";
 
@@ -30,10 +33,11 @@ export interface RipgrepRun {
 }
 
 /** Runs ripgrep with the rules that all searches share. Not `complete` if some path could not be read. */
-export async function ripgrep(run: RipgrepRun, { env, signal }: ToolHost): Promise<{ complete: boolean }> {
+export async function ripgrep(run: RipgrepRun, { env, signal, folder }: ToolHost): Promise<{ complete: boolean }> {
   const { rgPath } = await import("@vscode/ripgrep");
+  const isNamedAnyway = !run.input && run.cwd !== folder.root && (await isContentIgnored(run.cwd));
   signal.throwIfAborted();
-  const child = spawn(rgPath, [...sharedArgs(run.cwd), ...run.args], {
+  const child = spawn(rgPath, [...sharedArgs(run.cwd), ...(isNamedAnyway ? ["--no-ignore"] : []), ...run.args], {
     cwd: run.cwd,
     env,
     signal,
@@ -67,7 +71,7 @@ export async function ripgrep(run: RipgrepRun, { env, signal }: ToolHost): Promi
   const [[code, killedBy]] = await Promise.all([once(child, "close"), readRecords()]);
   if (gaveUp && code !== 0 && code !== 1) throw new ToolError(TOO_COSTLY);
   if (code === 2 && complaint && !ABOUT_A_PATH.test(complaint))
-    throw new ToolError(complaint.replace(/^rg: /, "").trim());
+    throw new ToolError(complaint.replace(/^rg: /, "").trim() + (BAD_PATTERN.test(complaint) ? LITERAL_HINT : ""));
   if (killedBy && !child.killed) throw new ToolError(`The search was ended by ${killedBy}. Try again.`);
   return { complete: code !== 2 };
 }

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { plural } from "../../protocol/text.ts";
 import { NOTE_ROOM } from "../budget.ts";
 import { requireFolder } from "../files/kind.ts";
+import { offerNearNames } from "../files/near-names.ts";
 import { bytesInHand, wholeFile } from "../files/small-file.ts";
 import { pacer } from "../pace.ts";
 import { isBinary } from "../text/encoding.ts";
@@ -30,6 +31,7 @@ export const subtree = defineTool({
     return {
       summary: `subtree ${place.shown}`,
       async execute() {
+        await offerNearNames(place, context);
         requireFolder(place);
         const { paths, complete } = await listFiles(place, context, glob ? await globFilter(glob) : undefined);
         if (paths.length === 0 && complete)

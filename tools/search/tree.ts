@@ -2,6 +2,7 @@ import * as z from "zod";
 import { plural } from "../../protocol/text.ts";
 import { linesWithin } from "../budget.ts";
 import { requireFolder } from "../files/kind.ts";
+import { offerNearNames } from "../files/near-names.ts";
 import { pacer } from "../pace.ts";
 import { defineTool } from "../tool.ts";
 import { listFiles } from "./list-files.ts";
@@ -29,6 +30,7 @@ export const tree = defineTool({
     return {
       summary: `tree ${place.shown}`,
       async execute() {
+        await offerNearNames(place, context);
         requireFolder(place);
         const { paths, complete } = await listFiles(place, context);
         if (paths.length === 0 && complete)

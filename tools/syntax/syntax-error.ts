@@ -2,6 +2,7 @@ import type { ParseError } from "jsonc-parser";
 import type { Node } from "web-tree-sitter";
 import { withTree } from "./grammars.ts";
 import type { Grammar } from "./languages.ts";
+import { indentationFault } from "./python-indentation.ts";
 
 export type Syntax = Grammar | "json" | "jsonc" | "yaml";
 
@@ -37,7 +38,11 @@ async function faultIn(syntax: Syntax, text: string, earlier: string): Promise<F
   if (syntax === "json" || syntax === "jsonc") return jsonFault(text, syntax === "jsonc", earlier);
   if (syntax === "yaml") return (await import("./yaml-fault.ts")).yamlFault(text);
   // Some grammars need a line end to close the last statement.
-  const fault = await withTree(syntax, `${text}\n`, treeFault);
+  const fault = await withTree(
+    syntax,
+    `${text}\n`,
+    (root) => treeFault(root) ?? (syntax === "python" ? indentationFault(root, text) : undefined),
+  );
   return fault && syntax === "cpp" ? withTree(syntax, `${withoutCIdioms(text)}\n`, treeFault) : fault;
 }
 

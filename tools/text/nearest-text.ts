@@ -20,8 +20,8 @@ export function showNearest(text: string, wanted: string, budget: number): strin
   return lines.join("\n");
 }
 
-/** The lines of `text` that look most like `wanted`. The lines are only shown; no edit is made on a loose match. */
-function nearestText(text: string, wanted: string): { line: number; text: string } | undefined {
+/** The lines of `text` that look most like `wanted`. They are only shown, never edited. */
+export function nearestText(text: string, wanted: string): { line: number; text: string } | undefined {
   const lines = text.split(/\r?\n/, MOST_LINES);
   const actual = lines.map(essenceOf);
   const sought = wanted.trim().split("\n", MOST_WANTED_LINES).map(essenceOf);

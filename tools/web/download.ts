@@ -34,8 +34,8 @@ export function pageTooLarge(): ToolError {
   return new ToolError("The page is over the 5 MiB that this tool handles. Look for a smaller one, or use a command.");
 }
 
-/** The body as text, in the charset that its header names. */
-export async function bodyText({ headers, body }: Response): Promise<string> {
+/** The body as text, in the charset that its header names, or else its HTML. */
+export async function bodyText({ headers, body }: Response, isHtml = false): Promise<string> {
   if (Number(headers.get("content-length")) > LARGEST_PAGE) throw pageTooLarge();
   const encoding = headers.get("content-encoding") ?? "identity";
   if (!["identity", "gzip", "deflate"].includes(encoding)) {
@@ -49,6 +49,17 @@ export async function bodyText({ headers, body }: Response): Promise<string> {
     chunks.push(chunk);
   }
   const charset = /charset\s*=\s*"?([^\s";,]+)/i.exec(headers.get("content-type") ?? "")?.[1];
+  const bytes = Buffer.concat(chunks);
+  return isHtml ? htmlText(bytes, charset) : decode(bytes, charset);
+}
+
+/** Decodes as a browser does: by the byte-order mark, the header's charset or a `<meta>`, in that order. */
+export async function htmlText(bytes: Buffer, transportLayerEncodingLabel?: string): Promise<string> {
+  const { default: sniff } = await import("html-encoding-sniffer");
+  return decode(bytes, sniff(bytes, { transportLayerEncodingLabel, defaultEncoding: "utf-8" }));
+}
+
+function decode(bytes: Buffer, charset: string | undefined): string {
   // Without `stream`, Node 20 reads windows-1252 as Latin-1, which has no euro sign or curly quotes.
-  return new TextDecoder(charset).decode(Buffer.concat(chunks), { stream: true });
+  return new TextDecoder(charset).decode(bytes, { stream: true });
 }

@@ -52,5 +52,6 @@ async function readResponse(response: Response, url: URL): Promise<SourcePage | 
   if (!ok) throw new ToolError(`${url.host} answered ${status} for ${url.pathname}`);
   const type = headers.get("content-type")?.split(";")[0]?.trim().toLowerCase() || "of no stated type";
   if (!TEXT_TYPE.test(type)) throw new ToolError(`The page is ${type}, not text; it is not shown.`);
-  return { text: await bodyText(response), isHtml: type.includes("html") };
+  const isHtml = type.includes("html");
+  return { text: await bodyText(response, isHtml), isHtml };
 }

@@ -5,7 +5,7 @@ import { NOTE_ROOM } from "../budget.ts";
 import type { Place } from "../folder.ts";
 import { decodeText, isBinary } from "../text/encoding.ts";
 import { defineTool, type ToolContext, ToolError, type ToolOutput } from "../tool.ts";
-import { LARGEST_PAGE, pageTooLarge } from "./download.ts";
+import { htmlText, LARGEST_PAGE, pageTooLarge } from "./download.ts";
 import { fetchPage, type SourcePage, webAddress } from "./fetch-page.ts";
 import type { WebHost } from "./host.ts";
 import { htmlToMarkdown } from "./markdown.ts";
@@ -22,7 +22,7 @@ export const readDocs = defineTool({
     source: z.string().trim().min(1).describe("URL or path"),
     offset: z.int().min(0).optional().describe("Characters to skip"),
   }),
-  prepare({ source, offset = 0 }, context: ToolContext<WebHost>) {
+  async prepare({ source, offset = 0 }, context: ToolContext<WebHost>) {
     const isFileUrl = /^file:/i.test(source);
     if (!isFileUrl && /^[a-z][a-z\d+.-]+:\/\//i.test(source)) {
       const url = webAddress(source);
@@ -34,17 +34,18 @@ export const readDocs = defineTool({
       };
     }
     const place = context.folder.locate(isFileUrl ? fileURLToPath(source) : source);
-    const page = localPage(place, context);
+    const page = await localPage(place, context);
     return { summary: `read ${place.shown}`, level: "read", execute: () => show(page, offset, context) };
   },
 });
 
-function localPage(place: Place, { files }: ToolContext<WebHost>): SourcePage {
+async function localPage(place: Place, { files }: ToolContext<WebHost>): Promise<SourcePage> {
   const bytes = files.read(place);
   if (bytes === null) throw new ToolError(`${place.shown} does not exist. A web address must start with https://`);
   if (bytes.length > LARGEST_PAGE) throw pageTooLarge();
   if (isBinary(bytes)) throw new ToolError(`${place.shown} is a binary file; it is not shown.`);
-  return { text: decodeText(bytes), isHtml: /\.x?html?$/i.test(place.real) };
+  const isHtml = /\.x?html?$/i.test(place.real);
+  return { text: isHtml ? await htmlText(bytes) : decodeText(bytes), isHtml };
 }
 
 async function show(page: SourcePage, offset: number, { signal, budget }: ToolContext<WebHost>): Promise<ToolOutput> {

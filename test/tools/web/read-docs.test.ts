@@ -18,9 +18,11 @@ async function partsOf(h, source, offset = 0) {
 }
 
 test("pages become markdown, text passes through, and the rest is refused with its cause", async () => {
+  const declared = Buffer.from('<meta charset="windows-1251"><p>\xc4\xe0</p>', "latin1");
   const site = await startSite({
     "/page": serve("text/html", HTML),
     "/latin": serve('Text/HTML; charset="ISO-8859-1"', Buffer.from(HTML, "latin1")),
+    "/meta": serve("text/html", declared),
     "/euro": serve("text/plain; charset=windows-1252", Buffer.of(0x80, 0x93)),
     "/terse": serve("text/html", "<table><tr><th>a<th>b<tr><td>1<td>2</table>"),
     "/xhtml": serve(
@@ -46,6 +48,8 @@ test("pages become markdown, text passes through, and the rest is refused with i
   for (const source of ["/page", "/latin", "/packed", "page.html", `file://${h.path("page.html")}`]) {
     expect(await read(source), source).toMatchObject({ ok: true, text: MARKDOWN });
   }
+  h.write({ "meta.html": declared });
+  for (const source of ["/meta", "meta.html"]) expect((await read(source)).text).toBe("Да");
   expect((await read("/euro")).text).toBe("€“");
   expect((await read("/terse")).text).toMatch(/^\| a \| b \|\n.*\n\| 1 \| 2 \|$/);
   expect((await read("/xhtml")).text).toBe("One\n\nTwo");

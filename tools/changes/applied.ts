@@ -3,7 +3,7 @@ import { ToolError } from "../tool.ts";
 
 const MOST_REMEMBERED = 256;
 
-/** By real path, the version in which a patch left each of its files. */
+/** By real path, the version in which a patch or an edit left each of its files. */
 export type PatchOutcome = Map<string, string>;
 
 /** A file alone cannot show that a patch which removes one of two like lines has been applied. */

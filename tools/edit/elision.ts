@@ -1,0 +1,33 @@
+const LONGEST_MARK = 160;
+const COMMENT = /^(?:#|\/\/|\{?\/\*|<!--|--|;|%|\(|\[|\.{3}|…)/;
+const DOTS = /\.{3}|…/;
+const OLD_PART =
+  /\b(?:rest|remain(?:ing|der)|existing|previous|original|other|everything else|unchanged|omitted|same)\b/i;
+const SAYS_SO =
+  /\b(?:rest|remainder) of (?:the )?(?:file|code|class|function|module|implementation)\W*$|\b(?:rest|remaining|existing|previous|original|other|everything else)\b.*\b(?:unchanged|omitted|the same|as before|as is|(?:goes|code) here)\W*$|\bkeep (?:the )?existing code\b/i;
+
+/**
+ * The line of `content` that stands in for text of `old`, such as "# ... rest unchanged ...". A line that the file has
+ * already is content, and so is any line in a version that loses nothing to speak of.
+ */
+export function elisionIn(content: string, old: string): string | undefined {
+  const [before, after] = [visibleLines(old), visibleLines(content)];
+  const known = new Set(before);
+  const marks = after.filter((line) => isMark(line) && !known.has(line));
+  if (marks.length === 0) return undefined;
+  const kept = new Set(after);
+  const lost = before.filter((line) => !kept.has(line)).length;
+  return lost > 2 || (lost > 0 && after.length - marks.length < before.length) ? marks[0] : undefined;
+}
+
+function isMark(line: string): boolean {
+  if (line.length > LONGEST_MARK || !COMMENT.test(line) || /^(?:\[|\()?\.{3}\w\S*$/.test(line)) return false;
+  return (DOTS.test(line) && OLD_PART.test(line) && !/[[(,] ?\.{3}\w+[\]),]/.test(line)) || SAYS_SO.test(line);
+}
+
+function visibleLines(text: string): string[] {
+  return text
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
+}
