@@ -1,3 +1,4 @@
+import { lineOfResult } from "../edit/repeated-edit.ts";
 import { alreadyApplied } from "../changes/applied.ts";
 import { decodeText, formOf, UNMARKED } from "../text/encoding.ts";
 import { Lines } from "../text/lines.ts";
@@ -6,7 +7,7 @@ import { showNearest } from "../text/nearest-text.ts";
 import { SourceText, withoutLineEnd } from "../text/spans.ts";
 import { ToolError } from "../tool.ts";
 import type { Hunk } from "./file-patch.ts";
-import { HunkFinder, oldLines } from "./hunk-finder.ts";
+import { HunkFinder, linesLeft, oldLines } from "./hunk-finder.ts";
 import { ambiguous, looseHunk } from "./loose-hunk.ts";
 
 interface HunkOptions {
@@ -34,12 +35,21 @@ export function applyHunks(bytes: Buffer, hunks: Hunk[], name: string, { budget,
     return loose?.hunk ?? hunk;
   };
 
+  const holdsResultOf = (hunk: Hunk): boolean => {
+    if (!matcher) return finder.holdsResultOf(hunk);
+    const result = linesLeft(hunk);
+    const has = (wanted: string): boolean => hunk.lines.some(({ sign, text }) => sign === wanted && /\w/.test(text));
+    // Without context, the same lines in another part of the file would pass for the result.
+    if (!has(" ") && !lineOfResult(source, oldLines(hunk).join(""), result.join(""))) return false;
+    return finder.holdsResultOf(hunk) || (has("+") && matcher.placesOf(result.map(withoutLineEnd)).length === 1);
+  };
+
   const placed = hunks.map((given, index) => {
     const title = `Hunk ${index + 1} of ${name}`;
     const hunk = mended(given, title);
     const [at, ...others] = finder.placesOf(hunk);
     // Later hunks state their lines as they were before the earlier ones, so only the first can be held to them.
-    const isApplied = at === undefined ? finder.holdsResultOf(hunk) : others.length === 0 && finder.isApplied(hunk, at);
+    const isApplied = at === undefined ? holdsResultOf(hunk) : others.length === 0 && finder.isApplied(hunk, at);
     if (isApplied || (index === 0 && finder.isAppliedAsStated(hunk))) {
       throw alreadyApplied(`${name} holds the result of its hunk ${index + 1}`);
     }

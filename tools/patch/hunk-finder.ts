@@ -126,7 +126,7 @@ export class HunkFinder {
   }
 }
 
-function linesLeft({ lines }: Hunk): string[] {
+export function linesLeft({ lines }: Hunk): string[] {
   return lines.filter(({ sign }) => sign !== "-").map(({ text }) => text);
 }
 

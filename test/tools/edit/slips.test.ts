@@ -52,6 +52,8 @@ test("a model's loose edit is approved as it will be, reported, and not made twi
     /^old_string was not found.*line 3:\nsize = 2$/s,
   );
 
+  expect((await model(patch("c", "-size == 2\n+other = 7\n"))).text).toContain("does not match");
+
   const calls = [edit("c", "size = 2", "size = 3"), edit("c", "absent", "x"), call("bash", { command: "true" })];
   expect((await model(call("batch", { calls }))).text).toContain("Not run, because call 2 failed.");
   expect(content("c")).toBe("use a\nuse b\nsize = 2\nother = 7\n");
