@@ -4,7 +4,7 @@ import { decodeText, encodeText, formOf, isBinary } from "../text/encoding.ts";
 import { countLineEnds, countLines } from "../text/lines.ts";
 import { foldLineEnds } from "../text/spans.ts";
 import { defineTool, type ReadHost, type ToolContext, ToolError } from "../tool.ts";
-import { elisionIn } from "./elision.ts";
+import { elisionIn, losesText } from "./lost-text.ts";
 
 export const writeFile = defineTool({
   name: "write_file",
@@ -24,12 +24,13 @@ export const writeFile = defineTool({
     const after = before === null || isBinary(before) ? Buffer.from(content) : inFormOf(before, content);
     if (forModel && before?.length && !before.equals(after)) {
       const wayOut = "Nothing was written. Change parts with edit_file, or";
-      if (seen.get(place.real) === undefined && !files.isStaged(place)) {
+      const old = decodeText(before);
+      if (seen.get(place.real) === undefined && !files.isStaged(place) && losesText(content, old)) {
         throw new ToolError(
           `${place.shown} exists, and you have not read it. ${wayOut} read it with read_file and then send all of it.`,
         );
       }
-      const mark = elisionIn(content, decodeText(before));
+      const mark = elisionIn(content, old);
       if (mark) {
         throw new ToolError(
           `The line "${mark}" would replace the text of ${place.shown} that it stands for. ${wayOut} send the whole content. ` +

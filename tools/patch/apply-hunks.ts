@@ -1,5 +1,5 @@
-import { lineOfResult } from "../edit/repeated-edit.ts";
 import { alreadyApplied } from "../changes/applied.ts";
+import { lineOfResult } from "../edit/repeated-edit.ts";
 import { decodeText, formOf, UNMARKED } from "../text/encoding.ts";
 import { Lines } from "../text/lines.ts";
 import { LooseMatcher } from "../text/loose-match.ts";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { elisionIn } from "../../../tools/edit/elision.ts";
 import { looseEdit } from "../../../tools/edit/loose-edit.ts";
+import { elisionIn } from "../../../tools/edit/lost-text.ts";
 import { applyHunks } from "../../../tools/patch/apply-hunks.ts";
 import { SourceText } from "../../../tools/text/spans.ts";
 

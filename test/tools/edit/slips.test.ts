@@ -61,7 +61,8 @@ test("a model's loose edit is approved as it will be, reported, and not made twi
 
 test("a model's write may not lose what it has not read or sent, or break Python's indentation", async () => {
   const code = "def f():\n    a = 1\n    b = 2\n    return a\n";
-  const { h, model, content } = await seat({ "a.py": code });
+  const { h, model, content } = await seat({ "a.py": code, version: "1.0\n" });
+  expect((await model(write("version", "1.1\n"))).ok).toBe(true);
   expect((await model(write("a.py", "x = 1\n"))).text).toContain("you have not read it");
   await model(call("read_file", { path: "a.py" }));
   expect((await model(write("a.py", "def f():\n    # ... rest unchanged ...\n"))).text).toContain(

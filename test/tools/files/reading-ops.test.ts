@@ -59,6 +59,9 @@ test("a search that comes down to one small file shows it, as the batch has it, 
   const session = await openSession(h, { autoApprove: true });
   await session.turn([{ tool: "read_file", input: { path: "a.txt" } }]);
   h.write({ "a.txt": "changed\n" });
-  await session.turn([grep, { tool: "write_file", input: { path: "a.txt", content: "mine\n" } }]);
+  await session.turn([
+    { tool: "glob", input: { pattern: "*.txt" } },
+    { tool: "write_file", input: { path: "a.txt", content: "mine\n" } },
+  ]);
   expect(h.read("a.txt")).toBe("mine\n");
 });

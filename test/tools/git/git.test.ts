@@ -23,6 +23,7 @@ test("from an unborn branch to a detached head, with awkward names and denied fi
   await session.turn([{ tool: "write_file", input: { path: "-n é.txt", content: "one\n2\nthree\n" } }]);
   const { results } = await session.turn([{ tool: "git", input: { op: "status" } }]);
   expect(results[0].text).toMatch(/-n é.txt: modified, now, by session \w{8}\n {2}a.txt: modified, now\n/);
+  expect(results[0].text).not.toContain("git-commit");
 
   for (const rev of ["", "staged", "HEAD^!", "HEAD~..HEAD"]) {
     const diff = await text(`git-diff:${rev}`);

@@ -1,4 +1,5 @@
 const LONGEST_MARK = 160;
+const SHORT_LINE = 20;
 const COMMENT = /^(?:#|\/\/|\{?\/\*|<!--|--|;|%|\(|\[|\.{3}|…)/;
 const DOTS = /\.{3}|…/;
 const OLD_PART =
@@ -15,9 +16,19 @@ export function elisionIn(content: string, old: string): string | undefined {
   const known = new Set(before);
   const marks = after.filter((line) => isMark(line) && !known.has(line));
   if (marks.length === 0) return undefined;
-  const kept = new Set(after);
-  const lost = before.filter((line) => !kept.has(line)).length;
+  const lost = linesLost(before, after).length;
   return lost > 2 || (lost > 0 && after.length - marks.length < before.length) ? marks[0] : undefined;
+}
+
+/** Whether `content` drops more of `old` than one short line, such as a version number. */
+export function losesText(content: string, old: string): boolean {
+  const [first = "", second] = linesLost(visibleLines(old), visibleLines(content));
+  return second !== undefined || first.length > SHORT_LINE;
+}
+
+function linesLost(before: string[], after: string[]): string[] {
+  const kept = new Set(after);
+  return before.filter((line) => !kept.has(line));
 }
 
 function isMark(line: string): boolean {
