@@ -81,7 +81,7 @@ test("the same hunks apply to a file that moved on elsewhere", async () => {
 });
 
 test.each([false, true])("different hunks are asked anew (after a kill: %s)", async (kill) => {
-  const { h, hearth, approval, answer } = await waitingFor(write("a.txt"));
+  const { h, hearth, approval, answer } = await waitingFor(write("a.txt"), { files: { "a.txt": "old\n" } });
   h.write({ "a.txt": "the user's work\n" });
   if (kill) await h.killDaemon();
   await answer("allow");
