@@ -1,7 +1,16 @@
 // What every benchmark suite needs: a scratch world, an instant model, and ways to measure and print.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { cpus, loadavg, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -12,19 +21,19 @@ declare const HEARTH_ROOT: string;
 
 export const ROOT = HEARTH_ROOT;
 export const CLI = join(ROOT, "dist", "hearth.cjs");
-export const NOTES = "notes.txt";
+const NOTES = "A line of notes that is here to be read, and to take up room.\n".repeat(33);
 export const REPLY = "The bench says hello.";
 
 /** Each agent's own way to read a file. */
-function readCall(tools: string[], cwd: string) {
-  if (tools.includes("read_file")) return { tool: "read_file", input: { path: NOTES } };
-  if (tools.includes("read")) return { tool: "read", input: { path: join(cwd, NOTES) } };
-  return { tool: "exec_command", input: { cmd: `cat ${NOTES}` } };
+function readCall(tools: string[], cwd: string, file: string) {
+  if (tools.includes("read_file")) return { tool: "read_file", input: { path: file } };
+  if (tools.includes("read")) return { tool: "read", input: { path: join(cwd, file) } };
+  return { tool: "exec_command", input: { cmd: `cat ${file}` } };
 }
 
 export class Rig {
   readonly scratch = realpathSync(mkdtempSync(join(tmpdir(), "hearth-bench-")));
-  /** A git repository with one 2 KB file. */
+  /** A git repository with a 2 KB file for each round. */
   readonly project = join(this.scratch, "project");
   /** How many requests the model is holding unanswered. */
   held = 0;
@@ -34,13 +43,9 @@ export class Rig {
     return new Rig(await ScriptedModel.start({ bare: true }));
   }
 
-  /** The prompt `bench-rounds=N` makes the model read the file N times, and `bench-hold` gets no answer. */
+  /** The prompt `bench-rounds=N` makes the model read N files, and `bench-hold` gets no answer. */
   constructor(readonly model: ScriptedModel) {
     mkdirSync(this.project);
-    writeFileSync(
-      join(this.project, NOTES),
-      "A line of notes that is here to be read, and to take up room.\n".repeat(33),
-    );
     execFileSync("git", ["init", "--quiet"], { cwd: this.project });
     model.respond(({ userTexts, results, tools, closed }) => {
       const [, hold, rounds = 0] =
@@ -50,9 +55,13 @@ export class Rig {
         void closed.then(() => this.held--);
         return { hold: closed };
       }
-      if (results.some(({ text }) => !text.includes("A line of notes")))
+      if (results.slice(-1).some(({ text }) => !text.includes("A line of notes")))
         throw new Error(`A read failed: ${results.at(-1).text}`);
-      return results.length < Number(rounds) ? { calls: [readCall(tools, this.project)] } : REPLY;
+      if (results.length >= Number(rounds)) return REPLY;
+      // Reading one file over and over would be stopped as a loop.
+      const file = `notes-${results.length}.txt`;
+      if (!existsSync(join(this.project, file))) writeFileSync(join(this.project, file), NOTES);
+      return { calls: [readCall(tools, this.project, file)] };
     });
   }
 

@@ -40,6 +40,7 @@ test("a turn shows its thoughts, plan, diff and usage; loading replays it first 
   const path = h.path("a.txt");
   h.model.script(
     { note: "Planning.", ...call("update_plan", { plan: [{ step: "Edit", status: "in_progress" }] }) },
+    call("update_plan", { plan: [{ step: "Edit", status: "completed" }] }),
     edit("two", "2"),
     { thinking: ["H", "m."], text: ["Do", "ne."] },
   );

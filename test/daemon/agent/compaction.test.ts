@@ -153,7 +153,7 @@ test("what cannot fit is named before any request, and a later prompt gets past 
   expect((await session.send("never mind")).text).toBe("Better.");
 });
 
-test("the model can search and read what was compacted away, in its own session only", async () => {
+test("the model can search and read what was compacted away, and is told what is from another session", async () => {
   const { h, hearth, model, session } = await startSmall({ notes: 'the port is "8431" OR so\n' });
   model.script("Noted.", call("read_file", { path: "notes" }), "Read.", "Notes.");
   await (await hearth.createSession({ cwd: h.project })).send("another port, 9999");
@@ -170,7 +170,7 @@ test("the model can search and read what was compacted away, in its own session 
   expect(model.lastRequest.results.map(({ text }) => text)).toEqual([
     expect.stringMatching(/^#\d+ result of read notes: .*8431[^\n]*$/),
     expect.stringContaining('the port is "8431" OR so'),
-    expect.stringContaining("Nothing"),
+    expect.stringMatching(/^From earlier sessions.*another port, 9999/s),
   ]);
 });
 
