@@ -52,7 +52,7 @@ test("live, replayed and paged histories give the same view", async () => {
   const { h, model, session, sessionId, core, client, open } = await startCore();
   const changes = [];
   const live = await open({ onChange: (change) => changes.push(change) });
-  const steps = [{ step: "Write", status: "in_progress" }];
+  const steps = [{ step: "Write", status: "completed" }];
   model.script(
     call("update_plan", { plan: steps }),
     call("bash", { command: "echo hi > a.txt; cat a.txt" }),

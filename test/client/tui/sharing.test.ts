@@ -128,6 +128,7 @@ describe.skipIf(!hasTmux)("in a terminal", () => {
     model.script(
       { calls: [{ tool: "update_plan", input: { plan } }, waiting] },
       "Steered.",
+      "The plan stays open.",
       { calls: [bash("sleep 60")] },
       { hangAfter: 0 },
     );
