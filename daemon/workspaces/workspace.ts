@@ -6,7 +6,7 @@ import type { Action } from "../../tools/action.ts";
 import type { Journal, Writer } from "../../tools/changes/writer.ts";
 import type { ValidatorProcess } from "../../tools/checks/validator-process.ts";
 import { refuseIfUnsaved } from "../../tools/files/unsaved.ts";
-import { contains, Folder, type Place } from "../../tools/folder.ts";
+import { contains, Folder, type Place, realPathOf } from "../../tools/folder.ts";
 import type { LanguageServer } from "../../tools/language/language-server.ts";
 import type { WorkspaceHost } from "../../tools/runner/host.ts";
 import type { ToolRuntime } from "../../tools/runner/runtime.ts";
@@ -29,6 +29,7 @@ import type { Captures } from "../undo/capture.ts";
 import { gitAccess } from "./git-access.ts";
 import type { Notifiers } from "./notifiers.ts";
 import { sandboxFor } from "./sandbox.ts";
+import { outputFolder, savedOutputs } from "./saved-outputs.ts";
 
 /** Who works where. A use by a turn has its session's ids. */
 export interface WorkspaceUse {
@@ -73,7 +74,13 @@ export function openWorkspace(services: WorkspaceParts, use: WorkspaceUse): Work
   const { caller, settings, signal, sessionId, turnId } = use;
   const folder = folderOf(use, services.config.home);
   const journal = store.journal.for({ folder: folder.root, ...use.lead, megabytes: settings.journalMegabytes });
-  const sandbox = settings.sandbox ? sandboxFor(folder.root, settings, caller.env, services.address) : undefined;
+  const home = realPathOf(services.address.home);
+  // A lead and its sub-agents share one folder of outputs. Nothing is saved where denyPaths would keep the model out.
+  const owner = use.lead && folder.admits(outputFolder(home, use.lead.sessionId)) ? use.lead.sessionId : undefined;
+  const readable = owner ? [outputFolder(home, owner)] : undefined;
+  const sandbox = settings.sandbox
+    ? { ...sandboxFor(folder.root, settings, caller.env, services.address), readable }
+    : undefined;
   const writable = (): Promise<void> => store.whenWritable(sessionId ? { signal } : {});
   const gitEnv = (): Env => (sandbox ? withSafePath(caller.env, sandbox) : caller.env);
   const host: WorkspaceHost = {
@@ -85,6 +92,7 @@ export function openWorkspace(services: WorkspaceParts, use: WorkspaceUse): Work
     symbols: store.symbols,
     processes: store.processes.ledger({ sessionId, turnId }),
     sandbox,
+    savedOutputs: owner ? savedOutputs(home, owner, store.sessions) : undefined,
     languageServers: services.languageServers,
     validatorProcesses: services.validatorProcesses,
     project: () => loadProject(folder.root, services.config.path, store.trust),

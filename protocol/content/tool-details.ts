@@ -52,6 +52,9 @@ export const ToolDetails = z
     ending: z.enum(["exited", "killed", "timeout", "cancelled"]).describe("How a command ended."),
     exitCode: z.int(),
     signal: z.string().describe("The signal that killed the command."),
+    failedStage: z
+      .object({ command: z.string(), exitCode: z.int() })
+      .describe("In the pipeline that ends a model's command, the first stage that failed before the last."),
     inShell: z.literal(true).describe("The command was meant for the shell that the session keeps."),
     job: z.object({ id: z.int(), isRunning: z.boolean() }),
     counts: Counts.describe("What was found, shown, changed or checked."),

@@ -1,3 +1,4 @@
+import type { SavedOutputs } from "../output/model-output.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { ToolHost } from "../tool.ts";
 import type { ProcessLedger } from "./processes.ts";
@@ -6,6 +7,8 @@ export interface CommandHost extends ToolHost {
   processes: ProcessLedger;
   /** If set, `launch` confines every program with this sandbox. */
   sandbox?: Sandbox;
+  /** Set in a session. */
+  savedOutputs?: SavedOutputs;
 }
 
 /** For tools that run a command which the user may watch and undo. */

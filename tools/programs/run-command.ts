@@ -1,7 +1,8 @@
 import type { ChildProcess } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
-import { Readable } from "node:stream";
+import { closeSync, existsSync } from "node:fs";
+import { Socket } from "node:net";
+import { Readable, type Writable } from "node:stream";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import type { ResultPromise, StdinOption } from "execa";
 import { confine } from "../sandbox/confine.ts";
@@ -11,6 +12,7 @@ import { ToolError } from "../tool.ts";
 import { CapturedOutput } from "./captured-output.ts";
 import type { CommandHost } from "./host.ts";
 import { pace } from "./pace.ts";
+import { type Pipe, takePipes } from "./pipes.ts";
 import { startTimeOf, TOKEN_VARIABLE } from "./process-table.ts";
 import { endProcesses, isGroupAlive, type ProcessIdentity, type ProcessLedger } from "./processes.ts";
 
@@ -34,6 +36,8 @@ export interface Command {
   /** The descriptor that it writes `report` to. With 2, it has no stderr besides. */
   reportOn?: 2 | 3;
   onOutput?(text: string): void;
+  /** Keeps the input open after `stdin`, and gets it once the program has started. */
+  onInput?(input: Writable): void;
 }
 
 export type Ending =
@@ -52,8 +56,13 @@ export interface CommandResult {
 
 /** Runs a program with no terminal, and no input but `stdin`. A timeout or cancel ends all that it started. */
 export async function runCommand(command: Command, host: CommandHost): Promise<CommandResult> {
-  const { child, pid, identity, identified, released } = await launch(command, host);
-  const output = capture(child, command);
+  const { child, pid, identity, identified, released, streams } = await launchOnPipes(command, host);
+  const output = capture(child, streams, command);
+  if (command.onInput && child.stdin) {
+    // A program may end without reading.
+    child.stdin.on("error", () => {}).write(command.stdin ?? "");
+    command.onInput(child.stdin);
+  }
   const exited = new Promise<Ending>((resolve) => {
     child.once("exit", (code, signal) => {
       resolve(code === null ? { kind: "killed", signal: String(signal) } : { kind: "exited", code });
@@ -77,8 +86,30 @@ export async function runCommand(command: Command, host: CommandHost): Promise<C
   return { ending, note, stdout: output.stdout, stderr: output.stderr, report: output.report(), leftRunning };
 }
 
+interface Streams {
+  stdout: Readable;
+  stderr: Readable;
+}
+
+async function launchOnPipes(command: Command, host: CommandHost): Promise<Launched & { streams: Streams }> {
+  const pipes = await takePipes();
+  const stdin = command.onInput ? OPEN_STDIN : command.stdin;
+  try {
+    const launched = await launch({ ...command, stdin, pipes }, host);
+    const open = ({ read }: Pipe) => new Socket({ fd: read, readable: true, writable: false }).on("error", () => {});
+    return { ...launched, streams: pipes ? { stdout: open(pipes[0]), stderr: open(pipes[1]) } : launched.child };
+  } catch (error) {
+    for (const { read } of pipes ?? []) closeSync(read);
+    throw error;
+  } finally {
+    for (const { write } of pipes ?? []) closeSync(write);
+  }
+}
+
 type Launch = Pick<Command, "program" | "args" | "cwd" | "reportOn"> & {
   stdin?: Command["stdin"] | typeof OPEN_STDIN;
+  /** For stdout and stderr, which the child then has no streams for. */
+  pipes?: [Pipe, Pipe];
 };
 
 interface Launched {
@@ -107,12 +138,14 @@ export async function launch(
   const plain = { program, args, cwd, env: { ...commandEnv(env, folder.root), [TOKEN_VARIABLE]: identity.token } };
   const confined = sandbox && (await confine(plain, sandbox));
   const started = confined ?? plain;
+  // execa takes any descriptor, although its types list only the lowest.
+  const [out = "pipe", errors = "pipe"] = (command.pipes?.map(({ write }) => write) ?? []) as unknown as "pipe"[];
   processes.record(identity);
   const child = execa(started.program, started.args, {
     cwd,
     env: started.env,
     extendEnv: false,
-    stdio: [stdin === OPEN_STDIN ? "pipe" : input, "pipe", "pipe", command.reportOn === 3 ? "pipe" : "ignore"],
+    stdio: [stdin === OPEN_STDIN ? "pipe" : input, out, errors, command.reportOn === 3 ? "pipe" : "ignore"],
     // A session of its own: one group to signal, and no terminal to prompt on.
     detached: process.platform !== "win32",
     buffer: false,
@@ -159,18 +192,17 @@ interface Capture {
 
 /** After `stop` the pipes are still drained, so that a background process neither blocks nor dies of a closed pipe. */
 function capture(
-  child: { stdout: Readable; stderr: Readable; stdio: readonly unknown[] } & Pick<
-    ChildProcess,
-    "exitCode" | "signalCode"
-  >,
+  child: { stdio: readonly unknown[] } & Pick<ChildProcess, "exitCode" | "signalCode">,
+  { stdout, stderr }: Streams,
   { capacity, onOutput, reportOn, timeoutMs }: Command,
 ): Capture {
   let isListening = true;
   const closings: Promise<void>[] = [];
   // What may go on for ever is paced: a job, and whatever a command leaves behind. Last words are read at once.
   const applies = () => !isListening || (timeoutMs === undefined && child.exitCode === null && !child.signalCode);
-  for (const stream of child.stdio.slice(1)) if (stream instanceof Readable) pace(stream, { applies });
-  const reports = reportOn && child.stdio[reportOn];
+  const streams = [undefined, stdout, stderr, child.stdio[3]];
+  for (const stream of streams) if (stream instanceof Readable) pace(stream, { applies });
+  const reports = reportOn && streams[reportOn];
   const listen = (stream: Readable) => {
     const captured = new CapturedOutput(capacity);
     if (stream === reports) return captured;
@@ -193,8 +225,8 @@ function capture(
     isListening = false;
   };
   return {
-    stdout: listen(child.stdout),
-    stderr: listen(child.stderr),
+    stdout: listen(stdout),
+    stderr: listen(stderr),
     report: () => report,
     closed: Promise.all(closings),
     stop,

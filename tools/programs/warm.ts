@@ -44,5 +44,5 @@ export interface WarmPrograms<Client> {
  * a process gets the project read-only.
  */
 export function forLongLife(sandbox: Sandbox | undefined, root: string): Sandbox | undefined {
-  return sandbox && { ...sandbox, root, projectFolders: [root], isRootReadOnly: true };
+  return sandbox && { ...sandbox, root, projectFolders: [root], isRootReadOnly: true, readable: undefined };
 }

@@ -76,7 +76,7 @@ function firstMissing(path: string): string {
 }
 
 /** In the order of mounting: outer before inner, and for one path the strictest last. */
-function mountsOf({ writable, hidden, guarded, pinned }: Layout, sandbox: Sandbox, env: Env): Mount[] {
+function mountsOf({ writable, hidden, readable = [], guarded, pinned }: Layout, sandbox: Sandbox, env: Env): Mount[] {
   const empty = [...PRIVATE_FOLDERS, env.XDG_RUNTIME_DIR ?? ""].filter(existsSync).map(realPathOf);
   const needed = [
     ...searchPath(env),
@@ -94,7 +94,7 @@ function mountsOf({ writable, hidden, guarded, pinned }: Layout, sandbox: Sandbo
     ...as("empty", empty),
     ...as("readOnly", needed),
     ...as("writable", [...writable, ...pinned.filter(existsSync)]),
-    ...as("readOnly", guarded),
+    ...as("readOnly", [...guarded, ...readable]),
     ...as("hidden", hidden),
   ].sort((a, b) => a.path.length - b.path.length);
 

@@ -9,13 +9,14 @@ import type { Sandbox } from "./sandbox.ts";
 export interface Layout {
   writable: string[];
   hidden: string[];
+  readable?: string[];
   /** Paths, perhaps missing, that are read-only although they lie in a writable folder. */
   guarded: string[];
   /** The folders above those that are hidden or guarded. Renaming one would make room for a forgery. */
   pinned: string[];
 }
 
-export function layoutOf({ root, isRootReadOnly, projectFolders, folders, hidden: secret }: Sandbox): Layout {
+export function layoutOf({ root, isRootReadOnly, projectFolders, folders, hidden: secret, readable }: Sandbox): Layout {
   // A folder inside another could be swapped for a link to anywhere, and is writable as it is.
   const listed = isRootReadOnly ? folders : [root, ...folders];
   const outermost = listed.filter((path) => path === root || !listed.some((other) => isBelow(other, path)));
@@ -36,7 +37,13 @@ export function layoutOf({ root, isRootReadOnly, projectFolders, folders, hidden
   }
   const guarded = wanted.filter((path) => !wanted.some((other) => isBelow(other, path)));
   const above = (path: string): string[] => (isWritable(dirname(path)) ? [dirname(path), ...above(dirname(path))] : []);
-  return { writable, hidden, guarded, pinned: [...new Set([...guarded, ...hidden].flatMap(above))] };
+  return {
+    writable,
+    hidden,
+    readable: readable?.filter(existsSync),
+    guarded,
+    pinned: [...new Set([...guarded, ...hidden].flatMap(above))],
+  };
 }
 
 export function isBelow(folder: string, path: string): boolean {

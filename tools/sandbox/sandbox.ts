@@ -16,6 +16,8 @@ export interface Sandbox {
   folders: string[];
   /** Neither readable nor writable. */
   hidden: string[];
+  /** Folders that can be read although they lie in a hidden one. */
+  readable?: string[];
   network: boolean;
 }
 

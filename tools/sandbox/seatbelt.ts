@@ -48,7 +48,7 @@ export function inSeatbelt({ program, args, cwd, env }: Program, sandbox: Sandbo
 
 /** The last rule that matches decides. Paths are parameters, so none can be read as a rule. */
 export function seatbeltOptions(
-  { writable, hidden, guarded, pinned }: Layout,
+  { writable, hidden, readable = [], guarded, pinned }: Layout,
   network: boolean,
   projectFolders: string[] = [],
 ): string[] {
@@ -65,6 +65,7 @@ export function seatbeltOptions(
     ...rules("deny file-write*", "subpath", guarded),
     ...rules("deny file-write-unlink", "literal", [...writable, ...pinned]),
     ...rules("deny file-read* file-write*", "subpath", hidden),
+    ...rules("allow file-read*", "subpath", readable),
   ];
   return ["-p", profile.join("\n"), ...paths.map((path, index) => `-DP${index + 1}=${path}`)];
 }

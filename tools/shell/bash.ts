@@ -2,14 +2,20 @@ import * as z from "zod";
 import type { ToolDetails } from "../../protocol/content/tool-details.ts";
 import { oneLine } from "../../protocol/text.ts";
 import { NOTE_ROOM } from "../budget.ts";
+import { ModelOutput } from "../output/model-output.ts";
 import type { ShellHost } from "../programs/host.ts";
-import { type CommandResult, type Ending, runCommand } from "../programs/run-command.ts";
-import { findShell } from "../system-shell.ts";
+import { type Command, type CommandResult, type Ending, runCommand } from "../programs/run-command.ts";
+import { findShell, type Shell } from "../system-shell.ts";
 import { defineTool, type ProvedRun, type ToolContext, type ToolOutput } from "../tool.ts";
+import { REPORT_FD, withFailedStage, withProbe } from "./pipeline.ts";
 
 export const DEFAULT_TIMEOUT_MS = 120_000;
 export const LONGEST_TIMEOUT_MS = 3_600_000;
 const MOST_LIVE_CHARACTERS = 1_000_000;
+const PROMPT_HINT =
+  "[It seems to have asked for input, and had none. Pass flags that answer it, or run it with shell and terminal: true.]";
+
+export type Script = Pick<Command, "program" | "args" | "stdin" | "reportOn"> & { hasTerminal?: boolean };
 
 export const bash = defineTool({
   name: "bash",
@@ -33,7 +39,12 @@ export const bash = defineTool({
       },
       async execute() {
         const { script = command, env = context.env } = proved ?? {};
-        const { program, args } = findShell(env);
+        const shell = findShell(env);
+        if (context.forModel) {
+          const run = () => runForModel(command, scriptForModel(script, shell), timeoutMs, { ...context, env });
+          return (await context.aroundCommand(command, run)).output;
+        }
+        const { program, args } = shell;
         const capacity = Math.max(1, context.budget - NOTE_ROOM);
         const onOutput = untilFlooded((text) => context.onOutput(text));
         const result = await context.aroundCommand(command, () =>
@@ -44,6 +55,40 @@ export const bash = defineTool({
     };
   },
 });
+
+/** Both streams share one pipe, which alone keeps their order. */
+function scriptForModel(command: string, shell: Shell): Script {
+  const { name, program, args } = shell;
+  if (name === "PowerShell") return { program, args: [...args, command] };
+  const probed = withProbe(command, shell);
+  if (probed === command) return { program, args: [...args, `exec 2>&1; ${command}`] };
+  return { program, args: [...args, `exec 2>&1 ${REPORT_FD}>&3 3>&-; ${probed}`], reportOn: 3 };
+}
+
+/** Runs the script of a model's command, and chooses what the model sees of its output. */
+export async function runForModel(
+  command: string,
+  script: Script,
+  timeoutMs: number,
+  context: ToolContext<ShellHost>,
+): Promise<{ result: CommandResult; output: ToolOutput }> {
+  const seen = new ModelOutput(context.savedOutputs);
+  const showLive = untilFlooded((text) => context.onOutput(text));
+  const onOutput = (text: string): void => {
+    seen.add(text);
+    showLive(text);
+  };
+  const result = await runCommand({ ...script, timeoutMs, capacity: 1, onOutput }, context);
+  const { text, hasMore, endsInPrompt } = seen.read(context.budget - 2 * NOTE_ROOM);
+  const { outcome, ok, details, leftOver, verdict } = judge(result, timeoutMs, "timeout_ms");
+  const output = {
+    text: [text, leftOver, verdict, result.note, endsInPrompt && PROMPT_HINT].filter(Boolean).join("\n"),
+    outcome,
+    ok,
+    details: hasMore ? { ...details, hasMore } : details,
+  };
+  return { result, output: withFailedStage(output, command, result.report) };
+}
 
 /** Nobody can watch megabytes go by, and sending them would cost every client. */
 export function untilFlooded(show: (text: string) => void): (text: string) => void {
@@ -61,28 +106,39 @@ export interface CommandOutput extends ToolOutput {
 }
 
 export function reportCommand(
-  { ending, stdout, stderr, leftRunning, note }: CommandResult,
+  result: CommandResult,
   room: number,
   timeoutMs: number,
   timeoutName: string,
 ): CommandOutput {
+  const { stdout, stderr, note } = result;
   const stderrRoom = Math.min(stderr.length, Math.max(Math.floor(room / 2), room - stdout.length));
   const out = stdout.text(room - stderrRoom).trimEnd();
   const errors = stderr.text(stderrRoom).trimEnd();
   const labelled = stderr.length > 0 && `[stderr]\n${errors}`;
-  const leftOver = leftRunning && "[Background processes keep running; their output is dropped.]";
-  const outcome = describeEnding(ending, timeoutMs);
-  const verdict =
-    ending.kind === "timeout"
-      ? `[${outcome}; its processes were ended. Raise ${timeoutName} if needed.]`
-      : `[${outcome}]`;
-  const ok = ending.kind === "exited" && ending.code === 0;
+  const { outcome, ok, details, leftOver, verdict } = judge(result, timeoutMs, timeoutName);
   return {
     text: [out, labelled, leftOver, verdict, note].filter(Boolean).join("\n"),
     remarks: [out, out ? labelled : errors, leftOver, (!ok || note) && verdict, note].filter(Boolean).join("\n"),
     outcome,
     ok,
+    details,
+  };
+}
+
+function judge(
+  { ending, leftRunning }: CommandResult,
+  timeoutMs: number,
+  timeoutName: string,
+): { outcome: string; ok: boolean; details: ToolDetails; leftOver: string | false; verdict: string } {
+  const outcome = describeEnding(ending, timeoutMs);
+  const advice = ending.kind === "timeout" ? `; its processes were ended. Raise ${timeoutName} if needed.` : "";
+  return {
+    outcome,
+    ok: ending.kind === "exited" && ending.code === 0,
     details: detailsOfEnding(ending),
+    leftOver: leftRunning && "[Background processes keep running; their output is dropped.]",
+    verdict: `[${outcome}${advice}]`,
   };
 }
 

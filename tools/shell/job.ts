@@ -1,12 +1,14 @@
 import { EventEmitter, once } from "node:events";
+import type { Writable } from "node:stream";
 import type { ToolDetails } from "../../protocol/content/tool-details.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { tail } from "../../protocol/text.ts";
+import { ModelOutput, type Reading } from "../output/model-output.ts";
+import { withoutEscapes } from "../output/screen.ts";
 import type { CommandHost } from "../programs/host.ts";
 import { endProcesses, type ProcessIdentity, type ProcessLedger } from "../programs/processes.ts";
 import { runCommand } from "../programs/run-command.ts";
-import { describeEnding, detailsOfEnding } from "./bash.ts";
-import type { Script } from "./shell-state.ts";
+import { describeEnding, detailsOfEnding, type Script } from "./bash.ts";
 
 const KEPT_CHARACTERS = 100_000;
 
@@ -24,6 +26,10 @@ export class Job {
   readonly done: Promise<void>;
   /** Set once the job has ended. */
   ending: JobEnding | undefined;
+  readonly hasTerminal: boolean;
+  readonly isSandboxed: boolean;
+  private readonly forModel: ModelOutput;
+  private readonly keyboard: Promise<Writable>;
   private output = "";
   private unread = 0;
   private readonly stopping = new AbortController();
@@ -35,6 +41,10 @@ export class Job {
     run: Script,
     host: CommandHost,
   ) {
+    this.hasTerminal = run.hasTerminal === true;
+    this.isSandboxed = host.sandbox !== undefined;
+    this.forModel = new ModelOutput(host.savedOutputs);
+    this.keyboard = new Promise((resolve) => this.news.once("input", resolve));
     this.done = this.run(run, host)
       .catch((error: unknown) => ({ outcome: messageOf(error), ok: false }))
       .then((ending) => {
@@ -52,24 +62,32 @@ export class Job {
     return tail(this.output, KEPT_CHARACTERS);
   }
 
-  /** What came since the last read, or as much of its end as fits. */
-  read(room: number): string {
-    const text = this.unread === 0 ? "" : tail(this.output, Math.min(this.unread, room, KEPT_CHARACTERS));
-    const omitted = this.unread - text.length;
+  /** What came since the last read, as chosen for the model. */
+  read(room: number): Reading {
     this.unread = 0;
-    return omitted > 0 ? `[${omitted} earlier characters left out.]\n${text}` : text;
+    return this.forModel.read(room);
+  }
+
+  /** For a job with a terminal. */
+  type(keys: string): void {
+    void this.keyboard.then((input) => input.write(keys));
   }
 
   /**
-   * Waits until `text` is in the unread output, and says if it is. The job's end, the time or a cancel end the wait.
+   * Waits until `text` is in the unread output, in any case, and says if it is. The job's end, the time or a cancel end
+   * the wait, and so does a pause of `quietMs` after some output.
    */
-  async waitFor(text: string | undefined, timeoutMs: number, cancel: AbortSignal): Promise<boolean> {
-    const isThere = () => text !== undefined && this.output.includes(text, this.output.length - this.unread);
+  async waitFor(text: string | undefined, timeoutMs: number, cancel: AbortSignal, quietMs?: number): Promise<boolean> {
+    const wanted = text?.toLowerCase();
+    const isThere = () =>
+      wanted !== undefined && this.unread > 0 && this.output.slice(-this.unread).toLowerCase().includes(wanted);
     const over = new AbortController();
     const timer = setTimeout(() => over.abort(), timeoutMs);
     cancel.addEventListener("abort", () => over.abort(), { signal: over.signal });
     while (!isThere() && !this.ending && !over.signal.aborted && !cancel.aborted) {
+      const pause = quietMs && this.unread > 0 ? setTimeout(() => over.abort(), quietMs) : undefined;
       await once(this.news, "news", { signal: over.signal }).catch(() => {});
+      clearTimeout(pause);
     }
     clearTimeout(timer);
     over.abort();
@@ -90,8 +108,9 @@ export class Job {
       },
       forget: (token) => host.processes.forget(token),
     };
+    const onInput = run.hasTerminal ? (input: Writable) => void this.news.emit("input", input) : undefined;
     const { ending, leftRunning, note } = await runCommand(
-      { ...run, capacity: 1, onOutput: (text) => this.add(text) },
+      { ...run, capacity: 1, onOutput: (text) => this.add(text), onInput },
       { ...host, processes, signal: this.stopping.signal },
     );
     if (ending.kind === "cancelled") return { outcome: "stopped", ok: true, details: detailsOfEnding(ending) };
@@ -101,7 +120,9 @@ export class Job {
     return { outcome, note, ok: ending.kind === "exited" && ending.code === 0, details: detailsOfEnding(ending) };
   }
 
-  private add(text: string): void {
+  private add(chunk: string): void {
+    this.forModel.add(chunk);
+    const text = withoutEscapes(chunk);
     if (this.output.length > 2 * KEPT_CHARACTERS) this.output = this.latestOutput;
     this.output += text;
     this.unread += text.length;

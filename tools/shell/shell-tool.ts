@@ -4,16 +4,21 @@ import { oneLine } from "../../protocol/text.ts";
 import { NOTE_ROOM } from "../budget.ts";
 import { realPathOf } from "../folder.ts";
 import type { CommandHost, ShellHost } from "../programs/host.ts";
-import { runCommand } from "../programs/run-command.ts";
 import { findShell } from "../system-shell.ts";
 import { defineTool, type Plan, type ToolContext, ToolError, type ToolOutput } from "../tool.ts";
-import { DEFAULT_TIMEOUT_MS, LONGEST_TIMEOUT_MS, reportCommand, untilFlooded } from "./bash.ts";
+import { DEFAULT_TIMEOUT_MS, LONGEST_TIMEOUT_MS, runForModel, type Script } from "./bash.ts";
 import type { Job } from "./job.ts";
-import { freshState, type Script, type ShellState, scriptInState, showInState, stateAfter } from "./shell-state.ts";
+import { withProbe } from "./pipeline.ts";
+import { freshState, type ShellState, scriptInState, showInState, stateAfter, terminalInState } from "./shell-state.ts";
+import { keysOf, onTerminal } from "./terminal.ts";
 
 /** Long enough to see a job that fails at once. */
 const FIRST_LOOK_MS = 300;
-const DEFAULT_WAIT_MS = 30_000;
+const DEFAULT_WAIT_MS = 10_000;
+/** Without `timeout_ms`, a job that has printed something and then paused this long is taken to have had its say. */
+const QUIET_MS = 2000;
+/** The same, where no text is awaited from a terminal. */
+const ANSWER_QUIET_MS = 700;
 
 /** What a session keeps for `shell`. */
 export interface SessionShell {
@@ -30,6 +35,8 @@ type Context = ToolContext<Host>;
 const Input = z.strictObject({
   command: z.string().min(1).optional(),
   background: z.boolean().optional(),
+  terminal: z.boolean().optional(),
+  input: z.string().max(4000).optional(),
   job: z.int().optional(),
   stop: z.boolean().optional(),
   wait_for: z.string().min(1).max(1000).optional(),
@@ -42,13 +49,17 @@ export const shell = defineTool<typeof Input, Host>({
   description:
     "Like bash, but keeps its folder and exported variables. background starts a job (server, watcher) that " +
     "outlives the turn. job reads its new output, or with stop ends it. wait_for awaits that text from a job. " +
-    "{} lists jobs.",
+    "terminal starts a job that input types a line (or ^C, ^D) to. {} lists jobs.",
   level: "exec",
   input: Input,
   prepare(input, context) {
-    const { command, job, background, stop, wait_for: waitFor } = input;
+    const { command, job, stop, wait_for: waitFor, input: typed } = input;
+    const background = input.background || input.terminal;
+    if (typed !== undefined && (command !== undefined || job === undefined || stop)) {
+      throw new ToolError("input goes with job alone. Start the job first, with command and terminal: true.");
+    }
     if (command !== undefined && job === undefined && !stop && (background || !waitFor)) {
-      return planCommand(command, input, context);
+      return planCommand(command, { ...input, background }, context);
     }
     if (command === undefined && job !== undefined) return planJob(job, input, context);
     if (command !== undefined || background || stop || waitFor) {
@@ -67,7 +78,9 @@ function planCommand(command: string, input: Input, context: Context): Plan {
   if (kept === "lost") return planReset(context);
   const state = kept?.root === folder.root ? { ...kept, cwd: realPathOf(kept.cwd) } : freshState(folder.root);
   const shown = showInState(command, state, folder);
-  const run = scriptInState(command, state, found);
+  const run = input.terminal
+    ? terminalInState(onTerminal(command, found, env), state, found)
+    : scriptInState(input.background ? command : withProbe(command, found), state, found);
   const where = state.cwd === folder.root ? "" : ` (in ${folder.placeOf(state.cwd).shown})`;
   return {
     summary: `shell: $ ${oneLine(command, 200)}${where}${input.background ? " (as a job)" : ""}`,
@@ -78,7 +91,7 @@ function planCommand(command: string, input: Input, context: Context): Plan {
       context.aroundCommand(command, () =>
         input.background
           ? reportJob(context.shell.startJob(command, run, context), input, FIRST_LOOK_MS, context)
-          : runAndKeep(run, state, input.timeout_ms ?? DEFAULT_TIMEOUT_MS, context),
+          : runAndKeep(command, run, state, input.timeout_ms ?? DEFAULT_TIMEOUT_MS, context),
       ),
   };
 }
@@ -98,15 +111,18 @@ function planReset({ shell, folder }: Context): Plan {
   };
 }
 
-async function runAndKeep(run: Script, before: ShellState, timeoutMs: number, context: Context): Promise<ToolOutput> {
-  const capacity = Math.max(1, context.budget - 2 * NOTE_ROOM);
-  const onOutput = untilFlooded((text) => context.onOutput(text));
-  const result = await runCommand({ ...run, timeoutMs, capacity, onOutput }, context);
+async function runAndKeep(
+  command: string,
+  run: Script,
+  before: ShellState,
+  timeoutMs: number,
+  context: Context,
+): Promise<ToolOutput> {
+  const { result, output } = await runForModel(command, run, timeoutMs, context);
   const after = result.ending.kind === "exited" ? stateAfter(before, result.report) : undefined;
   const state = after ?? before;
   const cwd = isAbsolute(state.cwd) ? state.cwd : state.root;
   context.shell.keep({ ...state, cwd });
-  const output = reportCommand(result, capacity, timeoutMs, "timeout_ms");
   if (!after) return { ...output, text: `${output.text}\n[The folder and variables are as before this call.]` };
   return cwd === before.cwd ? output : { ...output, text: `${output.text}\n[The shell is now in ${cwd}]` };
 }
@@ -114,6 +130,7 @@ async function runAndKeep(run: Script, before: ShellState, timeoutMs: number, co
 function planJob(id: number, input: Input, context: Context): Plan {
   const job = context.shell.jobs().find((each) => each.id === id);
   if (!job) throw new ToolError(`There is no job ${id}. A restart of the daemon ends all jobs.\n${listJobs(context)}`);
+  if (input.input !== undefined) return planTyping(job, input.input, input, context);
   return {
     summary: `${input.stop ? "stop" : "read"} job ${id}: ${oneLine(job.command, 100)}`,
     level: "read",
@@ -124,18 +141,47 @@ function planJob(id: number, input: Input, context: Context): Plan {
   };
 }
 
+/**
+ * The job may be a shell, so the rules judge what is typed as a command. The comment keeps a rule that allows `ls` here
+ * from allowing it in a program where it could mean anything.
+ */
+function planTyping(job: Job, typed: string, input: Input, context: Context): Plan {
+  if (job.ending) throw new ToolError(`Job ${job.id} has ended (${job.status}), so nothing was typed.`);
+  if (!job.hasTerminal) throw new ToolError(`Job ${job.id} takes no input. Start it again with terminal: true.`);
+  const keys = keysOf(typed);
+  const shown = keys.replaceAll("\r", "\n").replace("\x03", "^C").replace("\x04", "^D").trimEnd();
+  const command = `# typed into the job: ${oneLine(job.command, 200)}\n${shown}`;
+  return {
+    summary: `type into job ${job.id}: ${oneLine(shown, 200) || "Enter"}`,
+    command,
+    sandboxed: job.isSandboxed,
+    execute: () =>
+      context.aroundCommand(command, () => {
+        job.type(keys);
+        return reportJob(job, input, FIRST_LOOK_MS, context);
+      }),
+  };
+}
+
 async function reportJob(job: Job, input: Input, lookMs: number, context: Context): Promise<ToolOutput> {
-  const { wait_for: awaited, timeout_ms: timeoutMs = awaited ? DEFAULT_WAIT_MS : lookMs } = input;
-  const isMissing = !(await job.waitFor(awaited, timeoutMs, context.signal)) && awaited !== undefined;
+  const { wait_for: awaited, timeout_ms: timeoutMs } = input;
+  const isAnswerDue = job.hasTerminal && lookMs > 0;
+  const [waitMs, quietMs] =
+    timeoutMs === undefined && (awaited || isAnswerDue)
+      ? [DEFAULT_WAIT_MS, awaited ? QUIET_MS : ANSWER_QUIET_MS]
+      : [timeoutMs ?? lookMs];
+  const isMissing = !(await job.waitFor(awaited, waitMs, context.signal, quietMs)) && awaited !== undefined;
   const outcome = `job ${job.id}: ${job.status}`;
+  const { text, hasMore, endsInPrompt } = job.read(context.budget - 2 * NOTE_ROOM);
   const parts = [
-    job.read(Math.max(1, context.budget - 2 * NOTE_ROOM)).trimEnd() || "[No new output.]",
-    isMissing && "[The awaited text did not appear.]",
+    text || "[No new output.]",
+    isMissing && `[The awaited text did not appear.${quietMs && !job.ending ? " timeout_ms waits longer." : ""}]`,
     `[${outcome}]`,
     job.ending?.note,
+    endsInPrompt && !job.hasTerminal && "[It seems to have asked for input. With terminal: true it can be typed to.]",
   ];
-  const ok = !isMissing && (input.stop === true || job.ending?.ok !== false);
-  const details = { ...job.ending?.details, job: { id: job.id, isRunning: !job.ending } };
+  const ok = input.stop === true || job.ending?.ok !== false;
+  const details = { ...job.ending?.details, ...(hasMore && { hasMore }), job: { id: job.id, isRunning: !job.ending } };
   return { text: parts.filter(Boolean).join("\n"), outcome, ok, details };
 }
 

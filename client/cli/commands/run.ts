@@ -1,12 +1,13 @@
 import { resolve } from "node:path";
 import { PLAN_QUESTION } from "../../../protocol/content/plan-choice.ts";
+import { oneLine } from "../../../protocol/text.ts";
 import { ANY_NUMBER, defineCommand, EXIT, type FlagValues, UsageError } from "../../args/command.ts";
 import { CLIENT_NAME, withHearth } from "../../args/connection.ts";
 import { promptSettings, sessionSettings, TURN_FLAGS, turnEnv } from "../../args/turn-flags.ts";
 import { costText } from "../../display/cost.ts";
 import { shortId, usageLine } from "../../display/format.ts";
 import { denialLine, fetchUnseen, unseenLine } from "../../display/outcomes.ts";
-import { printable } from "../../display/printable.ts";
+import { printable, printableLine } from "../../display/printable.ts";
 import type { Hearth, SendOptions, Session } from "../../sdk/index.ts";
 import { Narrator } from "../io/narrator.ts";
 import { complain, errorStyle, hasTerminal, note, print, printJson } from "../io/output.ts";
@@ -138,5 +139,15 @@ async function follow(hearth: Hearth, session: Session, text: string, flags: Fla
   const spent = `${usageLine(result.usage)} · ${costText(result.cost)}`;
   if (!flags.json) narrator.line(errorStyle.dim(`${spent} · session ${shortId(session.id)}`));
   if (result.denials) narrator.line(errorStyle.yellow(denialLine(result.denials)));
+  await mentionJobs(hearth, session.id);
   return EXIT_OF_STATUS[result.status];
+}
+
+async function mentionJobs(hearth: Hearth, sessionId: string): Promise<void> {
+  // The turn's result stands even if the daemon has gone since.
+  const { jobs } = await hearth.call("job/list", { sessionId }).catch(() => ({ jobs: [] }));
+  for (const { job, command } of jobs.filter(({ status }) => status === "running")) {
+    const shown = printableLine(oneLine(command, 60));
+    note(errorStyle.yellow(`Still running: ${shown}. Stop it with: hearth jobs stop ${shortId(sessionId)}:${job}`));
+  }
 }

@@ -84,7 +84,7 @@ test("jobs are read, outlive a cancel, and end when stopped, with their session 
       ].map(shell),
     ),
   );
-  expect(flood).toMatch(/^\[\d+ earlier characters left out.*200000\nend\n\[job 1: running\]$/s);
+  expect(flood).toMatch(/^1\n2\n.*left out.*200000\nend\n\[For the rest.*\]\n\[job 1: running\]$/s);
   expect(nothing).toBe("[No new output.]\n[The awaited text did not appear.]\n[job 1: running]");
   expect(failed).toContain("[job 2: exit code 4]");
   expect(list).toMatch(/^job 1 \(running\): echo.*\njob 2 \(exit code 4\)/);
