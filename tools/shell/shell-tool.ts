@@ -36,7 +36,6 @@ const Input = z.strictObject({
   command: z.string().min(1).optional(),
   background: z.boolean().optional(),
   terminal: z.boolean().optional(),
-  input: z.string().max(4000).optional(),
   job: z.int().optional(),
   stop: z.boolean().optional(),
   wait_for: z.string().min(1).max(1000).optional(),
@@ -49,19 +48,16 @@ export const shell = defineTool<typeof Input, Host>({
   description:
     "Like bash, but keeps its folder and exported variables. background starts a job (server, watcher) that " +
     "outlives the turn. job reads its new output, or with stop ends it. wait_for awaits that text from a job. " +
-    "terminal starts a job that input types a line (or ^C, ^D) to. {} lists jobs.",
+    "terminal starts a job with one; job with command types a line (or ^C, ^D) to it. {} lists jobs.",
   level: "exec",
   input: Input,
   prepare(input, context) {
-    const { command, job, stop, wait_for: waitFor, input: typed } = input;
+    const { command, job, stop, wait_for: waitFor } = input;
     const background = input.background || input.terminal;
-    if (typed !== undefined && (command !== undefined || job === undefined || stop)) {
-      throw new ToolError("input goes with job alone. Start the job first, with command and terminal: true.");
-    }
     if (command !== undefined && job === undefined && !stop && (background || !waitFor)) {
       return planCommand(command, { ...input, background }, context);
     }
-    if (command === undefined && job !== undefined) return planJob(job, input, context);
+    if (job !== undefined && (command === undefined || !(stop || background))) return planJob(job, input, context);
     if (command !== undefined || background || stop || waitFor) {
       throw new ToolError("Give either command or job. stop needs job, and wait_for needs job or background.");
     }
@@ -130,7 +126,8 @@ async function runAndKeep(
 function planJob(id: number, input: Input, context: Context): Plan {
   const job = context.shell.jobs().find((each) => each.id === id);
   if (!job) throw new ToolError(`There is no job ${id}. A restart of the daemon ends all jobs.\n${listJobs(context)}`);
-  if (input.input !== undefined) return planTyping(job, input.input, input, context);
+  // Typed text comes as `command`, which is where a hook that guards commands looks.
+  if (input.command !== undefined) return planTyping(job, input.command, input, context);
   return {
     summary: `${input.stop ? "stop" : "read"} job ${id}: ${oneLine(job.command, 100)}`,
     level: "read",
@@ -147,7 +144,8 @@ function planJob(id: number, input: Input, context: Context): Plan {
  */
 function planTyping(job: Job, typed: string, input: Input, context: Context): Plan {
   if (job.ending) throw new ToolError(`Job ${job.id} has ended (${job.status}), so nothing was typed.`);
-  if (!job.hasTerminal) throw new ToolError(`Job ${job.id} takes no input. Start it again with terminal: true.`);
+  if (!job.hasTerminal)
+    throw new ToolError(`Job ${job.id} takes no input. Leave out job, or start it with terminal: true.`);
   const keys = keysOf(typed);
   const shown = keys.replaceAll("\r", "\n").replace("\x03", "^C").replace("\x04", "^D").trimEnd();
   const command = `# typed into the job: ${oneLine(job.command, 200)}\n${shown}`;

@@ -32,7 +32,7 @@ export function onTerminal(command: string, shell: Shell, env: Env): string {
 }
 
 /**
- * What to send for a call's `input`. Only whole lines of plain text can be typed, since the gate could not judge a
+ * What to send for the text that a call types. Only whole lines of plain text can be typed, since the gate could not judge a
  * command that was put together from pieces, corrections or completions.
  */
 export function keysOf(input: string): string {
@@ -40,7 +40,7 @@ export function keysOf(input: string): string {
   if (key) return key;
   const lines = input.replace(/\r?\n$|\r$/, "");
   if (/[^\P{Cc}\n]|\\$/u.test(lines)) {
-    throw new ToolError("input takes whole lines, with no tab, control key or final backslash; or ^C or ^D alone.");
+    throw new ToolError("A job takes whole lines, with no tab, control key or final backslash; or ^C or ^D alone.");
   }
   return `${lines}\n`.replaceAll("\n", "\r");
 }

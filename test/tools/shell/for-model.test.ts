@@ -74,12 +74,12 @@ test.runIf(hasProgram("script"))("a job with a terminal is typed to, under the g
     [
       "export WHO=you",
       { command: "PS1='ready> ' sh", terminal: true, wait_for: "ready>" },
-      { job: 1, input: 'test -t 0 && echo "hi $WHO"', wait_for: "hi you" },
-      { job: 1, input: "rm keep" },
-      { job: 1, input: "r\\" },
-      { job: 1, input: "rx\x7fm keep" },
-      { job: 1, input: "exit 5", timeout_ms: 20_000 },
-      { job: 1, input: "late" },
+      { job: 1, command: 'test -t 0 && echo "hi $WHO"', wait_for: "hi you" },
+      { job: 1, command: "rm keep" },
+      { job: 1, command: "r\\" },
+      { job: 1, command: "rx\x7fm keep" },
+      { job: 1, command: "exit 5", timeout_ms: 20_000 },
+      { job: 1, command: "late" },
     ].map(shell),
     "allow",
   );
@@ -93,7 +93,7 @@ test.runIf(hasProgram("script"))("a job with a terminal is typed to, under the g
 test("a wrong wait_for leaves a job healthy, and the CLI says how to stop what it leaves running", async () => {
   const h = await startHearth();
   const job = shell({ command: "echo up; sleep 60", background: true, wait_for: "listening" });
-  h.model.script({ calls: [job, shell({ job: 1, input: "y" })] }, "Started.");
+  h.model.script({ calls: [job, shell({ job: 1, command: "y" })] }, "Started.");
   const { stderr } = await h.cli(["run", "--yolo", "Go."]);
   const [, name] = /Still running: echo up.*hearth jobs stop (\S+)/.exec(stderr);
   const results = (await h.events(name.split(":")[0])).filter(({ type }) => type === "tool.finished");
