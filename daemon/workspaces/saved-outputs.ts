@@ -11,7 +11,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import { MOST_SAVED, type SavedOutputs } from "../../tools/output/model-output.ts";
+import { MOST_SAVED, type SavedOutputs } from "../../tools/programs/output/model-output.ts";
 import type { SessionStore } from "../store/sessions.ts";
 
 const QUOTA_BYTES = 256_000_000;

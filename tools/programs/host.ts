@@ -1,6 +1,6 @@
-import type { SavedOutputs } from "../output/model-output.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { ToolHost } from "../tool.ts";
+import type { SavedOutputs } from "./output/model-output.ts";
 import type { ProcessLedger } from "./processes.ts";
 /** For tools that start programs. */
 export interface CommandHost extends ToolHost {

@@ -1,5 +1,5 @@
-import { messageOf } from "../../protocol/errors.ts";
-import { tail } from "../../protocol/text.ts";
+import { messageOf } from "../../../protocol/errors.ts";
+import { tail } from "../../../protocol/text.ts";
 import { Candidates, MOST_SHOWN } from "./candidates.ts";
 import { excerptOf } from "./excerpt.ts";
 import { isPrompt } from "./line-kind.ts";

@@ -1,4 +1,4 @@
-import { head } from "../../protocol/text.ts";
+import { head } from "../../../protocol/text.ts";
 
 /** How far up the cursor can go to redraw. */
 const ROWS = 100;

@@ -3,8 +3,8 @@ import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { savedOutputs } from "../../../daemon/workspaces/saved-outputs.ts";
-import { ModelOutput } from "../../../tools/output/model-output.ts";
+import { savedOutputs } from "../../../../daemon/workspaces/saved-outputs.ts";
+import { ModelOutput } from "../../../../tools/programs/output/model-output.ts";
 
 function see(chunks, budget = 40_000) {
   let file = "";

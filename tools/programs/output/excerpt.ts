@@ -1,4 +1,4 @@
-import { middleCut } from "../../protocol/text.ts";
+import { middleCut } from "../../../protocol/text.ts";
 import { type Candidates, LINES_AFTER, LINES_BEFORE, type Row } from "./candidates.ts";
 
 /** Passing tests that take more characters than this are left out, even where they would fit. */
