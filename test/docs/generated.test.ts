@@ -16,10 +16,16 @@ test("the generated page of settings matches their schema", async () => {
 });
 
 test("the generated page of tools matches what the daemon offers", async () => {
-  const h = await startHearth();
+  // A tool is offered only where it can work. Neither server is started.
+  const languageServers = { any: { command: ["true"], extensions: { ".any": "any" } } };
+  const h = await startHearth({ config: { languageServers, mcpServers: { any: { command: "true" } } } });
+  expect(await h.cli(["trust", "--yes"])).toMatchObject({ code: 0 });
+  const hearth = await h.connect();
+  const { id: sessionId } = await hearth.createSession({ cwd: h.project });
   h.model.script("Hello.");
-  expect(await h.cli(["run", "Say hello."])).toMatchObject({ code: 0 });
+  await hearth.call("session/prompt", { sessionId, text: "Say hello.", unattended: "wait" });
+  await h.model.request(0);
   const offered = h.model.lastRequest.body.tools.map((tool) => ({ ...tool, inputSchema: tool.input_schema }));
-  const { tools } = await (await h.connect()).call("tools/list", { cwd: h.path(".") });
+  const { tools } = await hearth.call("tools/list", { cwd: h.path(".") });
   await matches("tools", toolsPage(tools, offered));
 });
