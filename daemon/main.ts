@@ -94,6 +94,7 @@ async function serve(address: Address, env: Env, logger: Logger, holdsLock: () =
   turns.on("change", () => server.closeFinished(daemon));
   const listener = new Listener(address, (socket) => server.accept(socket, daemon));
   await listener.open();
+  turns.takeUp();
   const socketCheck = setInterval(() => {
     // With the lock's file gone, as when the state folder is deleted, the socket's path may be another daemon's.
     if (!holdsLock()) control.stop("idle");

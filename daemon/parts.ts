@@ -70,5 +70,5 @@ export function createParts(address: Address, logger: Logger, background: Backgr
     shells: background.add(new Shells(store.processes, background.changed)),
     toolServers: new ToolServers(),
   };
-  return { ...services, writer, editors, turns: new Turns(services) };
+  return { ...services, writer, editors, turns: background.add(new Turns(services)) };
 }

@@ -1,3 +1,4 @@
+import type { StoppedBy } from "../../protocol/content/event-parts.ts";
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type * as acp from "@agentclientprotocol/sdk";
@@ -15,12 +16,12 @@ import { readPrompt } from "./prompt.ts";
 export const CLIENT_NAME = "acp";
 export type Start = "replay" | "live";
 
-const STOP_REASONS = {
+const STOP_REASONS: Partial<Record<StoppedBy, "max_turn_requests" | "max_tokens" | "refusal">> = {
   maxIterations: "max_turn_requests",
   maxTokens: "max_tokens",
   refusal: "refusal",
   loop: "max_turn_requests",
-} as const;
+};
 const COMPACT = { name: "compact", description: "Replace the conversation with a summary", input: { hint: "focus" } };
 // A provider that is slow to list its models must not hold up the thread.
 const MODELS_WAIT_MS = 1500;
@@ -109,7 +110,8 @@ export class Thread {
       await this.sent;
       if (status === "cancelled" || stop.signal.aborted) return { stopReason: "cancelled" };
       if (status === "completed") return { stopReason: "end_turn" };
-      if (stoppedBy && stoppedBy !== "noAnswer") return { stopReason: STOP_REASONS[stoppedBy] };
+      const stopReason = stoppedBy && STOP_REASONS[stoppedBy];
+      if (stopReason) return { stopReason };
       throw new Error(reason ?? `The turn ended as ${status}.`);
     } finally {
       this.prompts.delete(id);

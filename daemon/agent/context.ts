@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../protocol/content/content.ts";
-import type { Ending } from "../log/ending.ts";
+import type { Ending, Verdict } from "../log/ending.ts";
 import type { ModelContext } from "./model/ask.ts";
 
 /** The user's choice at the end of a plan. */
@@ -22,6 +22,8 @@ export interface TurnContext extends ModelContext {
   /** Appends the prompts that steer this turn. */
   takeSteering(): void;
   hasSteering(): boolean;
+  /** Runs the check of the turn's goal, if it has one. */
+  checkGoal?(): Promise<Verdict>;
   /** Runs the user's `turnEnd` hooks. */
   onEnding(ending: Ending): Promise<void>;
 }

@@ -1,8 +1,8 @@
-import type { Ending } from "../log/ending.ts";
+import type { Ending, Verdict } from "../log/ending.ts";
 import { stopped } from "../log/ending.ts";
 import type { Reply } from "../providers/common/provider.ts";
 import { checkForLoop } from "./checks/loops.ts";
-import { failedTests, hasCalls, openPlan, silence, type Verdict, writtenCall } from "./checks/quitting.ts";
+import { failedTests, hasCalls, openPlan, silence, writtenCall } from "./checks/quitting.ts";
 import type { TurnContext } from "./context.ts";
 import { isFinished, lacksOutput, remindOfOutput } from "./output.ts";
 
@@ -14,6 +14,7 @@ const CHECKS: readonly Check[] = [
   cutReply,
   writtenCall,
   missingOutput,
+  goal,
   silence,
   failedTests,
   openPlan,
@@ -33,8 +34,17 @@ export async function decide(turn: TurnContext, reply: Reply | undefined): Promi
 }
 
 function wouldStop(turn: TurnContext, reply: Reply | undefined): boolean {
-  if (!reply || hasCalls(reply)) return isFinished(turn);
+  if (!reply) return isFinished(turn) || hasSaidItsLast(turn);
+  if (hasCalls(reply)) return isFinished(turn);
   return reply.stop !== "pause" && reply.stop !== "context";
+}
+
+/** Whether a turn that is taken up had got as far as a reply with no calls. */
+function hasSaidItsLast({ transcript, turnId }: TurnContext): boolean {
+  const last = transcript.events.findLast(({ type }) =>
+    /^(user\.message|assistant\.message|context\.added)$/.test(type),
+  );
+  return last?.type === "assistant.message" && last.turnId === turnId && !hasCalls(last);
 }
 
 function steering(turn: TurnContext): Verdict {
@@ -54,4 +64,9 @@ function missingOutput(turn: TurnContext): Verdict {
   if (!lacksOutput(turn)) return undefined;
   if (remindOfOutput(turn)) return "go on";
   return { status: "failed", reason: "The model gave no output that fits the schema, though reminded." };
+}
+
+/** A goal's check has the last word, so the reminders after it are for turns without one. */
+function goal(turn: TurnContext): Promise<Verdict> | undefined {
+  return turn.checkGoal?.();
 }

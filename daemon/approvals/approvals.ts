@@ -5,7 +5,7 @@ import { HearthError } from "../../protocol/errors.ts";
 import type { EventBody } from "../../protocol/events/events.ts";
 import { head } from "../../protocol/text.ts";
 import type { EventLog } from "../log/event-log.ts";
-import type { ApprovalRow } from "../store/approvals.ts";
+import type { ApprovalRow } from "../store/rights/approvals.ts";
 import { newId } from "../store/sqlite/ids.ts";
 import type { Store } from "../store/store.ts";
 

@@ -7,7 +7,7 @@ import type { Screen } from "../../tools/runner/runtime.ts";
 import { describeRules } from "../../tools/shell/command-rules.ts";
 import { ToolError } from "../../tools/tool.ts";
 import { DAEMON_NAME } from "../log/caller.ts";
-import type { ApprovalRow } from "../store/approvals.ts";
+import type { ApprovalRow } from "../store/rights/approvals.ts";
 import type { Store } from "../store/store.ts";
 import { type Approvals, type Asker, NOBODY_TO_ASK, type Question } from "./approvals.ts";
 import { PLAN_MODE, type Policy } from "./policy.ts";

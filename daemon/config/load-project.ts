@@ -2,7 +2,7 @@ import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { HearthError, isError } from "../../protocol/errors.ts";
 import { COMMAND_KINDS, type ConfiguredLists, type Project, type ProjectCommands } from "../../tools/project.ts";
-import type { TrustStore } from "../store/trust.ts";
+import type { TrustStore } from "../store/rights/trust.ts";
 import { commandsIn } from "./commands.ts";
 import { readConfigFile } from "./config-file.ts";
 import { MCP_FILE } from "./mcp-file.ts";

@@ -4,7 +4,7 @@ import { join, relative } from "node:path";
 import { isError } from "../../protocol/errors.ts";
 import { contains } from "../../tools/folder.ts";
 import type { Configured } from "../../tools/project.ts";
-import type { Grant } from "../store/trust.ts";
+import type { Grant } from "../store/rights/trust.ts";
 import { type Checkout, checkoutOf } from "./checkout.ts";
 import { PROJECT_FILE } from "./project.ts";
 import { guardsIn, projectRoot, readTrust, type Trust } from "./trust.ts";

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { realPathOf } from "../../tools/folder.ts";
 import type { ProjectCommands } from "../../tools/project.ts";
-import type { Digests } from "../store/trust.ts";
+import type { Digests } from "../store/rights/trust.ts";
 import { AGENTS_FOLDER, type AgentFiles, entryModules, readAgentFiles } from "./agent-files.ts";
 import { commandsIn, describeCommands } from "./commands.ts";
 import { readConfigFile } from "./config-file.ts";

@@ -134,7 +134,7 @@ async function checkDatabase({ config }: Setup): Promise<string> {
 }
 
 async function peekAtProject({ config, cwd }: Setup): Promise<Project> {
-  const { peekAtGrants } = await import("../store/trust.ts");
+  const { peekAtGrants } = await import("../store/rights/trust.ts");
   const grants = () => peekAtGrants(statePaths(config.home).database);
   return loadProject(cwd, config.path, { grants });
 }

@@ -6,6 +6,8 @@ export interface Caller {
   name: string;
   env: Env;
   role: Role;
+  /** Set on a caller that was restored after a restart: the names of the variables that were not stored. */
+  leftOut?: string[];
 }
 
 /** What the daemon does by itself is put down to this name, which no client can take. */

@@ -7,6 +7,9 @@ export interface Ending {
   stoppedBy?: StoppedBy;
 }
 
+/** `go on` asks the model again, an ending stops the turn, and nothing leaves the choice to the next check. */
+export type Verdict = "go on" | Ending | undefined;
+
 /** Ends a turn early with the status `stopped`. The message says why, and how to go on. */
 export class TurnStopped extends Error {
   constructor(
@@ -16,6 +19,9 @@ export class TurnStopped extends Error {
     super(message);
   }
 }
+
+/** Puts a lasting turn away until a client lends it an environment. The message says what it lacks. */
+export class TurnPaused extends Error {}
 
 export function stopped(reason: string, stoppedBy?: StoppedBy): Ending {
   return { status: "stopped", reason, stoppedBy };

@@ -11,4 +11,14 @@ export interface Turn {
   caller: Caller;
   transcript: Transcript;
   signal: AbortSignal;
+  rest: Rest;
+}
+
+/** How a turn waits without counting as work, so that it holds up no upgrade. */
+export interface Rest {
+  /** Whether the turn waits out a limit or an outage, since nobody is there to prompt again. */
+  isPatient(): boolean;
+  sleepUntil(at: number, reason: string): Promise<void>;
+  /** Returns when the turn may take its next step. Only lasting work is ever held. */
+  beforeStep(): Promise<void>;
 }

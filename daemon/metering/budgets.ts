@@ -42,7 +42,7 @@ export function explainSpent({ key, limitUsd, spent }: Budget, store: Store, ses
   );
 }
 
-export function explainBlind({ key }: Budget): string {
+export function explainBlind({ key }: { key: string }): string {
   return (
     `${key} cannot be enforced: it misses requests whose price is unknown. ` +
     "`hearth usage --by model` shows their model, and the setting `prices` gives it a price from then on."

@@ -1,4 +1,5 @@
 import type { Cost } from "../../protocol/content/cost.ts";
+import { dollars } from "../../protocol/content/money.ts";
 import type { EventOf } from "../../protocol/events/events.ts";
 import type { Settings } from "../../protocol/settings/settings.ts";
 import { TurnStopped } from "../log/ending.ts";
@@ -22,6 +23,8 @@ export interface MeterParts {
   provider: string;
   prefixHash: string;
   project: string;
+  /** What the main agent's turn may cost, if it is lasting work. */
+  budgetUsd?: number;
 }
 
 export interface Charge extends Counted, Pick<Sent, "purpose" | "sentAt" | "isRepair"> {
@@ -39,7 +42,12 @@ export class Meter {
   requireBudget(): void {
     const { store, sessionId, settings } = this.parts;
     const spent = budgetsOf(store, sessionId, settings).find(isSpent);
-    if (spent) throw new TurnStopped(explainSpent(spent, store, sessionId));
+    if (spent) throw new TurnStopped(explainSpent(spent, store, sessionId), "budget");
+    const { budgetUsd } = this.parts;
+    const { knownUsd } = store.ledger.costOfTurn(sessionId);
+    if (budgetUsd === undefined || knownUsd < budgetUsd) return;
+    const reason = `Gave up: the work has cost ${dollars(knownUsd)}, and its budget is ${dollars(budgetUsd)}.`;
+    throw new TurnStopped(`${reason} Nothing is lost; prompt again to go on.`, "budget");
   }
 
   price({ model, usage, searches }: Omit<Billable, "provider">): Promise<Cost> {
@@ -70,6 +78,7 @@ export class Meter {
     for (const budget of budgetsOf(store, sessionId, settings)) {
       if (budget.spent.usd === null) this.warnOnce(explainBlind(budget));
     }
+    if (this.parts.budgetUsd !== undefined && cost.usd === null) this.warnOnce(explainBlind({ key: "The budget" }));
   }
 
   /** This turn's requests so far, those from before a restart too. */

@@ -4,7 +4,7 @@ import { EventEmitter } from "node:events";
 export interface BackgroundOwner {
   /** While true, the daemon does not exit for being idle. The owner calls `changed` when that may have ended. */
   readonly keepsAlive?: boolean;
-  close(): Promise<void>;
+  close?(): Promise<void>;
 }
 
 /** The one list of what runs in the background. It says whether the daemon must stay, and ends all of it. */
@@ -23,6 +23,6 @@ export class Background extends EventEmitter<{ change: [] }> {
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.owners.map((owner) => owner.close()));
+    await Promise.all(this.owners.map((owner) => owner.close?.()));
   }
 }

@@ -1,5 +1,7 @@
+import { streamedText } from "../../protocol/content/reply-text.ts";
 import type { EventBody } from "../../protocol/events/events.ts";
 import { failure } from "../../tools/results.ts";
+import { receiptOf } from "../goals/receipt.ts";
 import { stateOfCall } from "../log/call-state.ts";
 import type { Ending } from "../log/ending.ts";
 import type { Transcript } from "../log/transcript.ts";
@@ -38,10 +40,19 @@ export function closingEvents(
   const text = TOLD[ending.status];
   const note: EventBody[] = text ? [{ type: "context.added", topic: "turn", text }] : [];
   const denials = store.outcomes.denials(sessionId);
+  const reply = transcript.last("assistant.message", (event) => event.turnId === turnId);
   return [
     ...withdrawals,
     ...results,
     ...note,
-    { type: "turn.ended", turnId, ...ending, ...(denials.length > 0 && { denials }) },
+    {
+      type: "turn.ended",
+      turnId,
+      ...ending,
+      ...(denials.length > 0 && { denials }),
+      reply: reply && streamedText(reply.blocks).text,
+      cost: store.ledger.costOfTurn(sessionId),
+      receipt: receiptOf(store, transcript, { sessionId, turnId }, ending),
+    },
   ];
 }

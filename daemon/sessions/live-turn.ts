@@ -1,22 +1,33 @@
 import { HearthError, messageOf } from "../../protocol/errors.ts";
+import type { EventBody } from "../../protocol/events/events.ts";
 import type { HookHolder } from "../extensions/hooks.ts";
+import { DAEMON_NAME } from "../log/caller.ts";
+import { sleepUntil } from "../log/clock.ts";
 import type { Ending } from "../log/ending.ts";
-import { endingOf, TurnStopped } from "../log/ending.ts";
+import { endingOf, stopped, TurnPaused, TurnStopped } from "../log/ending.ts";
+import type { TurnRef } from "../log/family.ts";
 import { type FailureKind, ModelError } from "../providers/common/provider.ts";
 import { runTurn } from "../turn/run-turn.ts";
 import type { ScheduledTurn, TurnServices } from "../turn/services.ts";
 import { closingEvents } from "./end-turn.ts";
-import { endProcessesOf } from "./recovery.ts";
+import { endProcessesOf, INTERRUPTED, isInLastingTurn } from "./recovery.ts";
+import type { Rests } from "./rests.ts";
+import { requireSameReach, takeUpLasting } from "./take-up.ts";
 
 export interface TurnEnd {
   ending: Ending;
   by: string;
 }
 
-/** Why a turn is being stopped. `park` leaves it as it is in the log, to be taken up again by its answer. */
+export const INTERRUPTION: TurnEnd = { ending: INTERRUPTED, by: DAEMON_NAME };
+
+/** Why a turn is being stopped. `park` leaves it as it is in the log, to be taken up again. */
 export type Stop = TurnEnd | "park";
 
 interface Owner {
+  rests: Rests;
+  /** Otherwise the turn had begun before, and is taken up. */
+  isNew: boolean;
   /** Ends the turns of the sub-agents that this turn waits for. */
   endChildren(end: TurnEnd): Promise<void>;
   /**
@@ -45,11 +56,12 @@ export class LiveTurn {
 
   constructor(
     private readonly services: TurnServices,
-    turn: Omit<ScheduledTurn, "signal">,
+    turn: Omit<ScheduledTurn, "signal" | "rest">,
     private readonly owner: Owner,
   ) {
     this.family = turn.family;
-    this.done = this.run({ ...turn, signal: this.controller.signal });
+    const running = { ...turn, signal: this.controller.signal };
+    this.done = this.run({ ...running, rest: owner.rests.of(running) });
   }
 
   stop(stop: Stop): Promise<void> {
@@ -62,12 +74,15 @@ export class LiveTurn {
     const { store, subscriptions, logger } = this.services;
     const { sessionId, turnId, transcript } = turn;
     let stop: Stop;
+    let lack: string | undefined;
     try {
-      stop = { ending: await runTurn(this.services, turn), by: turn.prompt.by };
+      stop = { ending: await this.work(turn), by: turn.prompt.by };
     } catch (error) {
-      stop = this.stopping ?? { ending: endingOf(error, this.explain(error)), by: turn.prompt.by };
+      lack = this.stopping ? undefined : lackOf(error, turn, isInLastingTurn(store, sessionId));
+      stop = this.stopping ?? (lack ? "park" : { ending: endingOf(error, this.explain(error)), by: turn.prompt.by });
     }
     try {
+      if (lack) transcript.appendAs(DAEMON_NAME, pausedEvent(turn, lack));
       if (stop !== "park") {
         if (stop.ending.status !== "completed") await this.owner.endChildren(stop);
         if (this.stopping) await endProcessesOf(store, { sessionId, turnId });
@@ -79,8 +94,33 @@ export class LiveTurn {
       this.owner.onOver();
     } catch (error) {
       subscriptions.stream(sessionId, "fault", this.explain(error));
-      this.owner.onOver(stop === "park" ? undefined : stop);
+      this.owner.onOver(stop === "park" ? INTERRUPTION : stop);
     }
+  }
+
+  private async work(turn: ScheduledTurn): Promise<Ending> {
+    const { store } = this.services;
+    if (!store.lasting.get(turn.sessionId, turn.turnId)) return runTurn(this.services, turn);
+    const over = new AbortController();
+    // The owner must hold this turn before the turn can rest or be stopped.
+    await Promise.resolve();
+    this.stopOnTimeout(turn, over.signal).catch(() => {});
+    try {
+      turn.signal.throwIfAborted();
+      await requireSameReach(this.services, turn);
+      if (!this.owner.isNew) await takeUpLasting(store, turn);
+      return await runTurn(this.services, turn);
+    } finally {
+      over.abort();
+    }
+  }
+
+  private async stopOnTimeout({ prompt, transcript }: ScheduledTurn, signal: AbortSignal): Promise<void> {
+    const seconds = prompt.until?.timeoutSeconds;
+    const start = transcript.last("turn.started");
+    if (!seconds || !start) return;
+    await sleepUntil(start.at + seconds * 1000, signal);
+    void this.stop({ ending: stopped(`Gave up: its timeout of ${seconds} s is over.`, "timeout"), by: DAEMON_NAME });
   }
 
   private explain(error: unknown): string {
@@ -90,4 +130,16 @@ export class LiveTurn {
     this.services.logger.error({ err: error }, "turn failed");
     return `Hearth failed: ${messageOf(error)}. \`hearth daemon logs\` has the details.`;
   }
+}
+
+export function pausedEvent({ sessionId, turnId }: TurnRef, lack: string): EventBody {
+  const reason = `${lack} To go on, run \`hearth unpause ${sessionId.slice(0, 8)}\` in a terminal like the one that began it.`;
+  return { type: "turn.paused", turnId, reason, needsClient: true };
+}
+
+/** What a lasting turn lacks, if that is why it failed. The saved key may not be the one that the turn began with. */
+function lackOf(error: unknown, { caller }: ScheduledTurn, isLasting: boolean): string | undefined {
+  if (error instanceof TurnPaused) return error.message;
+  const isRefused = isLasting && caller.leftOut && error instanceof ModelError && error.kind === "auth";
+  return isRefused ? `The saved key was refused (${error.message}).` : undefined;
 }

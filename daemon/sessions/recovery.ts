@@ -18,7 +18,8 @@ export async function recover(store: Store, log: EventLog, logger: Logger): Prom
   store.logs.discard(store.logs.hidden()).catch((error: unknown) => logger.error(messageOf(error)));
   for (const sessionId of store.sessions.inTurn()) {
     try {
-      if (store.approvals.open(sessionId).length === 0) endStoredTurn(store, log, sessionId, "hearth", INTERRUPTED);
+      const goesOn = store.approvals.open(sessionId).length > 0 || isInLastingTurn(store, sessionId);
+      if (!goesOn) endStoredTurn(store, log, sessionId, "hearth", INTERRUPTED);
     } catch (error) {
       // One unreadable session must not keep the user from all the others.
       logger.error({ sessionId }, messageOf(error));
@@ -40,6 +41,11 @@ function takeBack(
   logger.warn(text);
   if (sessionId) log.appendWith(settle, sessionId, "hearth", { type: "notice", level: "warning", text });
   else settle();
+}
+
+export function isInLastingTurn({ sessions, lasting }: Store, sessionId: string): boolean {
+  const { turnId } = sessions.get(sessionId);
+  return turnId !== undefined && lasting.get(sessionId, turnId) !== undefined;
 }
 
 /** Ends the turn that the log shows as under way, when no loop is running it. */

@@ -7,8 +7,9 @@ import type { SessionSettings } from "../../protocol/settings/settings.ts";
 import type { Config } from "../config/config.ts";
 import { loadProject } from "../config/load-project.ts";
 import { profileOf } from "../config/provider-settings.ts";
+import type { Caller } from "../log/caller.ts";
 import { requireModel } from "../providers/choose-model.ts";
-import { addressOf, USUAL_ADDRESSES } from "../providers/local/address.ts";
+import { addressOf, isLoopback, USUAL_ADDRESSES } from "../providers/local/address.ts";
 import type { Prompt } from "../store/prompts.ts";
 import type { Session } from "../store/sessions.ts";
 import type { Store } from "../store/store.ts";
@@ -21,11 +22,14 @@ interface Sources {
 interface Server {
   provider: string;
   hash: string;
+  isOnThisMachine: boolean;
   /** The variable that gives the address, if one does. */
   variable: string | undefined;
   /** The session or a config file names the provider, so no environment can change it. */
   isProviderChosen: boolean;
 }
+
+export type ServerRecord = Pick<Prompt, "server" | "serverVariable">;
 
 /** What a prompt records of its server. The address itself may hold a secret, and is never stored. */
 export function serverRecordOf(
@@ -33,7 +37,7 @@ export function serverRecordOf(
   session: Session,
   settings: SessionSettings | undefined,
   env: Env,
-): Pick<Prompt, "server" | "serverVariable"> {
+): ServerRecord {
   const server = serverOf(services, session, settings, env);
   return {
     server: server && { provider: server.provider, hash: server.hash },
@@ -62,6 +66,26 @@ export function whyElsewhere(services: Sources, session: Session, promptId: stri
   if (now.hash === then.hash || !now.variable) return undefined;
   const wayOut = now.variable === serverVariable ? `Set ${serverVariable} as it was then` : `Unset ${now.variable}`;
   return `This prompt was sent to another base URL than ${now.variable} gives here. ${wayOut}, ${orCancel}`;
+}
+
+/** Why a restored caller would not reach a prompt's server as the real one did. With nobody there, any change counts. */
+export function whyNotAsBefore(
+  services: Sources,
+  session: Session,
+  prompt: Prompt,
+  caller: Caller,
+): string | undefined {
+  const { server: then, serverVariable, settings } = prompt;
+  const now = serverOf(services, session, settings, caller.env);
+  if (!then || !now) return undefined;
+  if (now.provider !== then.provider) return `It began on ${then.provider}, and would now go to ${now.provider}.`;
+  if (now.hash !== then.hash) {
+    return serverVariable
+      ? `Its provider's address came from ${serverVariable}, which Hearth does not store.`
+      : "Its provider's address has changed since it began.";
+  }
+  const proxy = caller.leftOut?.find((name) => /^(https|all)_proxy$/i.test(name));
+  return proxy && !now.isOnThisMachine ? `It went through ${proxy}, which Hearth does not store.` : undefined;
 }
 
 export function requireSameServer(services: Sources, session: Session, promptId: string, env: Env): void {
@@ -98,6 +122,7 @@ function serverOf(
     return {
       provider,
       hash: hash("sha256", address.replace(/\/+$/, "")),
+      isOnThisMachine: URL.canParse(address) && isLoopback(address),
       variable: variable && env[variable] ? variable : undefined,
       isProviderChosen: sources.provider === "session" || sources.provider === config.path,
     };

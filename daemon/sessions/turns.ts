@@ -1,22 +1,19 @@
 import { EventEmitter } from "node:events";
-import type { Origin } from "../../protocol/content/event-parts.ts";
 import { HearthError, isStorageError, messageOf } from "../../protocol/errors.ts";
-import { LIMITS } from "../../protocol/limits.ts";
 import type { ValidParams } from "../../protocol/methods/methods.ts";
-import type { Caller } from "../log/caller.ts";
+import { type Caller, DAEMON_NAME } from "../log/caller.ts";
 import type { Ending } from "../log/ending.ts";
 import { leadOf, waitingAbove } from "../log/family.ts";
 import type { Session } from "../store/sessions.ts";
-import { newId } from "../store/sqlite/ids.ts";
 import type { Scheduler } from "../subagents/scheduler.ts";
 import type { TurnServices } from "../turn/services.ts";
 import { userMessage } from "../turn/steering.ts";
 import { Callers } from "./callers.ts";
-import { LiveTurn, type TurnEnd } from "./live-turn.ts";
-import { endStoredTurn, INTERRUPTED } from "./recovery.ts";
-import { serverRecordOf } from "./same-server.ts";
+import { enqueue, type PromptSource } from "./inbox.ts";
+import { INTERRUPTION, LiveTurn, pausedEvent, type TurnEnd } from "./live-turn.ts";
+import { endStoredTurn, isInLastingTurn } from "./recovery.ts";
+import { Rests } from "./rests.ts";
 
-const INTERRUPTION: TurnEnd = { ending: INTERRUPTED, by: "hearth" };
 const RETRY_MS = 250;
 
 /** The inbox of each session, and the rule that one turn at a time runs in it. Emits `change` as turns come and go. */
@@ -26,19 +23,34 @@ export class Turns extends EventEmitter<{ change: [] }> implements Scheduler {
   readonly responses = new EventEmitter();
   private readonly live = new Map<string, LiveTurn>();
   readonly callers: Callers;
+  readonly rests: Rests;
   /** The sessions that could not be moved on, for want of a database to write to. */
   private readonly stalled = new Map<string, { end: TurnEnd; isRetrying: boolean; retry: NodeJS.Timeout }>();
 
   constructor(private readonly services: TurnServices) {
     super();
     this.callers = new Callers(services);
+    this.rests = new Rests(services, {
+      onChange: (sessionId) => {
+        if (this.isDraining && this.rests.has(sessionId)) this.putAway(sessionId);
+        this.emit("change");
+      },
+      onBetweenSteps: (sessionId) => {
+        if (this.isDraining && isInLastingTurn(services.store, sessionId)) this.putAway(sessionId);
+      },
+    });
     // Each running sub-agent is listened for.
     this.setMaxListeners(0);
   }
 
-  /** How many turns are working, as opposed to waiting for a person. */
+  /** How many turns are working, as opposed to resting or waiting for a person. */
   get running(): number {
-    return [...this.live.keys()].filter((sessionId) => !this.isWaiting(sessionId)).length;
+    return [...this.live.keys()].filter((sessionId) => !this.isWaiting(sessionId) && !this.isResting(sessionId)).length;
+  }
+
+  /** A turn that sleeps must be here to wake, and lasting work keeps its whole environment only in memory. */
+  get keepsAlive(): boolean {
+    return [...this.live.keys()].some((id) => this.rests.has(id) || isInLastingTurn(this.services.store, id));
   }
 
   isLive(sessionId: string): boolean {
@@ -51,48 +63,28 @@ export class Turns extends EventEmitter<{ change: [] }> implements Scheduler {
     return this.isLive(sessionId) || this.isWaiting(sessionId);
   }
 
-  prompt(
-    session: Session,
-    params: ValidParams<"session/prompt">,
-    caller: Caller,
-    origin: Origin = caller.role,
-  ): string {
-    const { store, log } = this.services;
-    const { id: key, text, images, compact, outputSchema, delivery, unattended, settings } = params;
-    let turnId = key && store.prompts.turnOfKey(session.id, key);
+  prompt(session: Session, params: ValidParams<"session/prompt">, caller: Caller, source: PromptSource = {}): string {
+    let turnId = params.id && this.services.store.prompts.turnOfKey(session.id, params.id);
     if (!turnId) {
       this.requireAccepting();
-      if (store.prompts.queued(session.id).length >= LIMITS.queuedPrompts) {
-        throw new HearthError(
-          "LimitExceeded",
-          `${LIMITS.queuedPrompts} prompts are queued already. Wait for some to run.`,
-        );
-      }
-      const promptId = newId();
-      const isUnderWay = !compact && (this.isLive(session.id) || this.isWaiting(session.id));
+      const isUnderWay = !params.compact && (this.isLive(session.id) || this.isWaiting(session.id));
       // An agent that could steer would borrow the rights of the user's turn.
-      turnId = (delivery === "steer" && caller.role === "user" && isUnderWay && session.turnId) || promptId;
-      const { role } = caller;
-      log.append(session.id, caller.name, {
-        type: "prompt.queued",
-        promptId,
-        turnId,
-        key,
-        text,
-        images,
-        compact,
-        outputSchema,
-        delivery,
-        unattended,
-        role,
-        origin,
-        settings,
-        ...serverRecordOf(this.services, session, settings, caller.env),
+      const steers = params.delivery === "steer" && caller.role === "user" && isUnderWay;
+      const queued = enqueue(this.services, session, params, caller, {
+        ...source,
+        joining: steers ? session.turnId : undefined,
       });
-      this.callers.set(promptId, caller);
+      this.callers.set(queued.promptId, caller);
+      turnId = queued.turnId;
     }
-    this.resume(session.id, caller);
+    if (source.origin === "watch") this.advance(session.id);
+    else this.resume(session.id, caller);
     return turnId;
+  }
+
+  /** Starts the lasting work that the last daemon left. */
+  takeUp(): void {
+    for (const sessionId of this.services.store.lasting.sessions()) this.advance(sessionId);
   }
 
   /** Lends the caller's environment to whatever in the session has none, and starts the next turn if it can. */
@@ -143,11 +135,23 @@ export class Turns extends EventEmitter<{ change: [] }> implements Scheduler {
   async drain(): Promise<void> {
     this.isDraining = true;
     for (const [sessionId, turn] of this.live) if (this.isWaiting(sessionId)) void turn.stop("park");
+    for (const sessionId of this.live.keys()) if (this.rests.has(sessionId)) this.putAway(sessionId);
     await Promise.all([...this.live.values()].map((turn) => turn.done));
   }
 
   interruptAll(): void {
-    for (const turn of this.live.values()) void turn.stop(INTERRUPTION);
+    for (const [id, turn] of this.live)
+      void turn.stop(isInLastingTurn(this.services.store, id) ? "park" : INTERRUPTION);
+  }
+
+  /** Takes a turn that is doing nothing out of memory. A sub-agent's ends, and any other is there for the next daemon. */
+  private putAway(sessionId: string): void {
+    const { store } = this.services;
+    const { turnId } = store.sessions.get(sessionId);
+    const isChild = waitingAbove(store, sessionId).length > 0;
+    if (turnId && !isChild)
+      store.ifPossible(() => store.lasting.get(sessionId, turnId) ?? store.lasting.add(sessionId, turnId, {}));
+    void this.live.get(sessionId)?.stop(isInLastingTurn(store, sessionId) ? "park" : INTERRUPTION);
   }
 
   private async end(sessionId: string, ending: Ending, by: string): Promise<void> {
@@ -169,6 +173,15 @@ export class Turns extends EventEmitter<{ change: [] }> implements Scheduler {
     return this.services.store.approvals.open(sessionId).length > 0;
   }
 
+  /** Whether a turn rests, or waits only for sub-agents that do. */
+  private isResting(sessionId: string): boolean {
+    if (this.rests.has(sessionId)) return true;
+    const { store } = this.services;
+    if (!store.sessions.withDescendants(sessionId).some((id) => this.rests.has(id))) return false;
+    const children = [...this.live.keys()].filter((id) => waitingAbove(store, id)[0]?.sessionId === sessionId);
+    return children.every((id) => this.isResting(id));
+  }
+
   private advance(sessionId: string): void {
     const { store, log, subscriptions } = this.services;
     const earlier = this.stalled.get(sessionId);
@@ -177,16 +190,26 @@ export class Turns extends EventEmitter<{ change: [] }> implements Scheduler {
     let end = earlier?.end ?? INTERRUPTION;
     try {
       if (this.isDraining || this.isLive(sessionId) || this.isWaiting(sessionId)) return;
-      // A turn is still open here only if its end could not be written, as on a full disk.
+      if (end === INTERRUPTION && isInLastingTurn(store, sessionId)) return this.goOn(sessionId);
+      // Any other turn is still open here only if its end could not be written, as on a full disk.
       endStoredTurn(store, log, sessionId, end.by, end.ending);
       end = INTERRUPTION;
       const [next] = store.prompts.queued(sessionId);
-      const caller = next && this.callers.of(next.id);
+      const caller = next && this.callers.toRun(sessionId, next.id);
       if (caller) this.start(sessionId, next.id, caller, true);
     } catch (error) {
       if (!earlier?.isRetrying) subscriptions.stream(sessionId, "fault", messageOf(error));
       if (isStorageError(error)) this.advanceLater(sessionId, end);
     }
+  }
+
+  private goOn(sessionId: string): void {
+    const { store, log } = this.services;
+    const { turnId = "" } = store.sessions.get(sessionId);
+    const caller = this.callers.toRun(sessionId, turnId);
+    if (caller) this.start(sessionId, turnId, caller, false);
+    else if (!store.lasting.restOf(sessionId)?.needsClient)
+      log.append(sessionId, DAEMON_NAME, pausedEvent({ sessionId, turnId }, "Hearth was restarted while it slept."));
   }
 
   /** Tries again until the database can be written, so that a turn does not show as running when it is over. */
@@ -206,7 +229,10 @@ export class Turns extends EventEmitter<{ change: [] }> implements Scheduler {
     const prompt = store.prompts.get(sessionId, turnId);
     const transcript = log.transcript(sessionId, prompt.by);
     if (isNew)
-      transcript.append({ type: "turn.started", turnId }, ...(prompt.compact ? [] : [userMessage(prompt, turnId)]));
+      transcript.append(
+        { type: "turn.started", turnId, until: prompt.until },
+        ...(prompt.compact ? [] : [userMessage(prompt, turnId)]),
+      );
 
     const onWaiting = (): void => {
       if (this.isDraining) for (const id of this.withThoseAbove(sessionId)) void this.live.get(id)?.stop("park");
@@ -224,7 +250,7 @@ export class Turns extends EventEmitter<{ change: [] }> implements Scheduler {
     const family = this.live.get(leadOf(store, { sessionId, turnId }).sessionId)?.family ?? {};
     const turn = { sessionId, turnId, prompt, caller, transcript, onWaiting, family, scheduler: this };
     const endChildren = ({ ending, by }: TurnEnd) => this.endChildren(sessionId, ending, by);
-    this.live.set(sessionId, new LiveTurn(this.services, turn, { endChildren, onOver }));
+    this.live.set(sessionId, new LiveTurn(this.services, turn, { endChildren, onOver, rests: this.rests, isNew }));
     this.emit("change");
   }
 }

@@ -52,6 +52,12 @@ export class LedgerStore {
     return costOf(this.db.row(`SELECT ${COST} FROM ledger WHERE at >= ?`, since) as CostRow);
   }
 
+  /** Of the session's turn under way, or else its last, with the sub-agents. */
+  costOfTurn(sessionId: string): Cost {
+    const sql = "SELECT turn_usd AS knownUsd, turn_unpriced AS unpriced FROM sessions WHERE id = ?";
+    return costOf(this.db.row(sql, sessionId) as CostRow);
+  }
+
   projects(): string[] {
     return this.db.rows<{ project: string }>("SELECT DISTINCT project FROM ledger").map(({ project }) => project);
   }
@@ -134,9 +140,10 @@ export function projectLedger(db: Database, event: SessionEvent): void {
     event.miss,
   );
   if (!isNew) return;
-  const sql = `UPDATE sessions SET known_usd = known_usd + ?, unpriced = unpriced + ?
+  const sql = `UPDATE sessions SET known_usd = known_usd + ?, unpriced = unpriced + ?,
+      turn_usd = turn_usd + ?, turn_unpriced = turn_unpriced + ?
     WHERE id IN (SELECT ? UNION ALL SELECT ancestor FROM lineage WHERE descendant = ?)`;
-  db.run(sql, cost.knownUsd, unpriced, event.sessionId, event.sessionId);
+  db.run(sql, cost.knownUsd, unpriced, cost.knownUsd, unpriced, event.sessionId, event.sessionId);
 }
 
 export function costOf({ knownUsd, unpriced }: CostRow): Cost {

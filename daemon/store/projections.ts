@@ -1,9 +1,10 @@
 import { splitAttachments } from "../../protocol/content/attachments.ts";
 import type { SessionEvent } from "../../protocol/events/events.ts";
 import { oneLine } from "../../protocol/text.ts";
+import { projectLasting } from "./lasting.ts";
 import { projectLedger } from "./ledger.ts";
 import { projectOutcome } from "./outcomes.ts";
-import { PermissionStore } from "./permissions.ts";
+import { PermissionStore } from "./rights/permissions.ts";
 import { INDEXED_TOGETHER, updateIndex } from "./search.ts";
 import type { Database } from "./sqlite/database.ts";
 
@@ -15,7 +16,10 @@ export type EventKind = "live" | "imported";
 
 /** Keeps every derived table in step with one event. `insert` stores the event itself and returns its row id. */
 export function project(db: Database, event: SessionEvent, kind: EventKind, insert: () => number): void {
-  if (kind === "live") projectOutcome(db, event);
+  if (kind === "live") {
+    projectOutcome(db, event);
+    projectLasting(db, event);
+  }
   projectSession(db, event);
   if (kind === "live") {
     projectPrompt(db, event);
@@ -70,7 +74,7 @@ function projectSession(db: Database, event: SessionEvent): void {
       db.run("UPDATE sessions SET prefix_hash = ? WHERE id = ?", event.hash, id);
       return;
     case "turn.started":
-      db.run("UPDATE sessions SET turn_id = ? WHERE id = ?", event.turnId, id);
+      db.run("UPDATE sessions SET turn_id = ?, turn_usd = 0, turn_unpriced = 0 WHERE id = ?", event.turnId, id);
       return;
     case "turn.ended":
       db.run(

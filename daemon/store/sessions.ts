@@ -31,13 +31,18 @@ export interface SessionFilter {
   cursor?: number;
 }
 
-type InfoRow = Omit<SessionInfo, "turnId" | "parentId" | "cost" | "outcome" | "reason"> &
-  CostRow & { turnId: string | null; parentId: string | null; ending: string | null; recency: number; hit?: number };
+type InfoRow = Omit<SessionInfo, "turnId" | "parentId" | "cost" | "outcome" | "reason" | "goal" | "rest"> &
+  CostRow &
+  Record<"turnId" | "parentId" | "ending" | "goal" | "rest", string | null> & { recency: number; hit?: number };
 
 const INFO = `s.id AS sessionId, title, cwd, turn_id AS turnId, s.seq, created_at AS createdAt,
   updated_at AS updatedAt, recency, parent ->> 'sessionId' AS parentId, known_usd AS knownUsd, unpriced,
   (SELECT count(*) FROM prompts p WHERE p.session_id = s.id AND queued) AS queued,
   (SELECT json_object('outcome', status, 'reason', reason) FROM outcomes o WHERE o.session_id = s.id) AS ending,
+  (SELECT json_object('command', command, 'tries', tries, 'checks', checks, 'isMet', json(iif(is_met, 'true', 'false')))
+    FROM goals g WHERE g.session_id = s.id) AS goal,
+  (SELECT json_patch('{}', json_object('reason', reason, 'until', until, 'needsClient', json(iif(needs_client, 'true', 'false'))))
+    FROM rests r WHERE turn_id IS NOT NULL AND r.session_id IN ${withDescendants("s.id")}) AS rest,
   CASE WHEN turn_id IS NULL THEN 'idle'
     WHEN EXISTS (SELECT 1 FROM approvals a WHERE decision IS NULL AND ${waitsFor("s.id")}) THEN 'waiting'
     ELSE 'running' END AS state`;
@@ -129,12 +134,14 @@ export class SessionStore {
 }
 
 function infoOf(row: InfoRow): SessionInfo {
-  const { recency: _recency, hit: _hit, turnId, parentId, knownUsd, unpriced, ending, ...info } = row;
+  const { recency: _recency, hit: _hit, turnId, parentId, knownUsd, unpriced, ending, goal, rest, ...info } = row;
   const { outcome, reason }: Pick<SessionInfo, "outcome" | "reason"> = JSON.parse(ending ?? "{}");
   return {
     ...info,
     outcome,
     reason: reason ?? undefined,
+    goal: goal ? JSON.parse(goal) : undefined,
+    rest: rest ? JSON.parse(rest) : undefined,
     turnId: turnId ?? undefined,
     parentId: parentId ?? undefined,
     cost: costOf({ knownUsd, unpriced }),

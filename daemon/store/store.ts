@@ -1,20 +1,21 @@
-import { ApprovalStore } from "./approvals.ts";
 import { CallStore } from "./calls.ts";
 import { EventStore } from "./events.ts";
 import { JournalStore } from "./journal/journal.ts";
+import { LastingStore } from "./lasting.ts";
 import { LedgerStore } from "./ledger.ts";
 import { LogStore } from "./logs.ts";
 import { OutcomeStore } from "./outcomes.ts";
-import { PermissionStore } from "./permissions.ts";
 import { PrefixStore } from "./prefixes.ts";
 import { ProcessStore } from "./processes.ts";
 import { PromptStore } from "./prompts.ts";
 import { RefusedFieldStore } from "./refused-fields.ts";
+import { ApprovalStore } from "./rights/approvals.ts";
+import { PermissionStore } from "./rights/permissions.ts";
+import { TrustStore } from "./rights/trust.ts";
 import { SeenFileStore } from "./seen-files.ts";
 import { SessionStore } from "./sessions.ts";
 import { Database } from "./sqlite/database.ts";
 import { SymbolStore } from "./symbols.ts";
-import { TrustStore } from "./trust.ts";
 
 export type Store = ReturnType<typeof openStore>;
 
@@ -25,6 +26,7 @@ export function openStore(path: string, migrationsFolder: string) {
     calls: new CallStore(db),
     events: new EventStore(db),
     journal: new JournalStore(db),
+    lasting: new LastingStore(db),
     ledger: new LedgerStore(db),
     permissions: new PermissionStore(db),
     logs: new LogStore(db),
@@ -38,6 +40,7 @@ export function openStore(path: string, migrationsFolder: string) {
     trust: new TrustStore(db),
     symbols: new SymbolStore(db),
     transaction: <Result>(work: () => Result): Result => db.transaction(work),
+    ifPossible: (work: () => void): boolean => db.ifPossible(work),
     isLocked: (): boolean => db.isLocked(),
     whenWritable: (patience?: { signal?: AbortSignal }): Promise<void> => db.whenWritable(patience),
     close: (): void => db.close(),

@@ -127,7 +127,7 @@ export class Delegation {
         settings: { ...own.settings, ...this.settingsOf(task.agent) },
       },
       { ...caller, role: own.role },
-      "agent",
+      { origin: "agent" },
     );
     while (scheduler.isUnderWay(childId, childTurnId)) await once(scheduler, "change", { signal });
 

@@ -9,6 +9,6 @@ export interface Scheduler extends EventEmitter<{ change: [] }> {
   readonly isDraining: boolean;
   /** Emits a session's id when a response to that session begins, or its turn is over. */
   readonly responses: EventEmitter;
-  prompt(session: Session, params: ValidParams<"session/prompt">, caller: Caller, origin?: Origin): string;
+  prompt(session: Session, params: ValidParams<"session/prompt">, caller: Caller, source: { origin: Origin }): string;
   isUnderWay(sessionId: string, turnId: string): boolean;
 }

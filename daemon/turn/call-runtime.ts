@@ -31,7 +31,7 @@ export function connectTools(
   services: TurnServices,
   turn: ScheduledTurn,
   { cwd, settings, tools, fileNews, policy }: TurnSetting,
-): { runtimeFor(call: ToolCallBlock): CallRuntime; hooks: Hooks } {
+): { runtimeFor(call: ToolCallBlock): CallRuntime; checkRuntime(): Omit<ToolRuntime, "tools">; hooks: Hooks } {
   const { store, approvals, shells, workspaces } = services;
   const { sessionId, turnId, prompt, caller, transcript, signal } = turn;
   const lead = leadOf(store, turn);
@@ -113,5 +113,19 @@ export function connectTools(
       });
     },
   });
-  return { runtimeFor, hooks };
+
+  /** A goal's check is the user's own command, unless an agent set the goal. What the check writes is no change of the turn's. */
+  const checkRuntime = (): Omit<ToolRuntime, "tools"> => ({
+    ...workspace,
+    async authorize(action) {
+      await workspace.authorize(action);
+      if (prompt.role === "agent") await gate.authorize(action, "goal");
+    },
+    host: {
+      ...shared,
+      aroundCommand: (_command, run) => fileNews.during(run),
+      onOutput: (text) => clients.showOutput("bash", text),
+    },
+  });
+  return { runtimeFor, checkRuntime, hooks };
 }

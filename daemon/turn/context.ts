@@ -9,6 +9,7 @@ import type { Session } from "../store/sessions.ts";
 import { undoNews } from "../undo/news.ts";
 import { FileNews } from "../workspaces/file-news.ts";
 import { connectTools } from "./call-runtime.ts";
+import { connectGoal } from "./goal.ts";
 import { connectProvider, modelFor } from "./model.ts";
 import { PlanChoice } from "./plan-choice.ts";
 import type { ScheduledTurn, TurnServices } from "./services.ts";
@@ -24,7 +25,7 @@ export async function buildContext(
   turn: ScheduledTurn,
 ): Promise<TurnContext & { close(): Promise<void> }> {
   const { store } = services;
-  const { sessionId, turnId, prompt, caller, transcript, signal } = turn;
+  const { sessionId, turnId, prompt, caller, transcript, signal, rest } = turn;
   const session = store.sessions.get(sessionId);
   const { cwd } = session;
 
@@ -50,21 +51,33 @@ export async function buildContext(
   // Connect the loop to the model on one side, and to the folder on the other.
   const connection = connectProvider(services, turn, model, { cwd, prefixHash, prefix });
   const fileNews = new FileNews(services, sessionId, cwd);
-  const { runtimeFor, hooks } = connectTools(services, turn, { cwd, settings, tools: toolset.tools, fileNews, policy });
+  const { runtimeFor, checkRuntime, hooks } = connectTools(services, turn, {
+    cwd,
+    settings,
+    tools: toolset.tools,
+    fileNews,
+    policy,
+  });
   const room = resultRoom(toolset.recipe.smallWindow && model.contextWindow);
 
   return {
     turnId,
     transcript,
     signal,
+    rest,
     settings,
     prefix,
     outputSchema: prompt.outputSchema,
     ...connection,
     ...steeringOf(store, turn),
     planEnding: new PlanChoice(services, turn, policy, hooks),
-    runOpenCalls: () => runOpenCalls(transcript, runtimeFor, room),
-    takeNews() {
+    ...(await connectGoal(store, turn, checkRuntime)),
+    async runOpenCalls() {
+      await rest.beforeStep();
+      await runOpenCalls(transcript, runtimeFor, room);
+    },
+    async takeNews() {
+      await rest.beforeStep();
       for (const notice of policy.news(transcript)) transcript.append(notice);
       return fileNews.tell((notice) => transcript.append(notice));
     },

@@ -77,9 +77,11 @@ export function connectProvider(
     // This model has not accepted the stored schemas, so there is no cache or thinking to keep them for.
     transcript.append({ type: "history.repaired", dropped: "schemas" });
   }
+  const lead = leadOf(store, turn);
   const metered = new MeteredProvider(provider, {
     store,
-    sessionId: leadOf(store, turn).sessionId,
+    sessionId: lead.sessionId,
+    budgetUsd: store.lasting.get(lead.sessionId, lead.turnId)?.budgetUsd,
     turnId,
     transcript,
     settings,

@@ -14,7 +14,18 @@ export type Decision = z.infer<typeof Decision>;
 export const TurnStatus = z.enum(["completed", "cancelled", "interrupted", "stopped", "failed"]);
 export type TurnStatus = z.infer<typeof TurnStatus>;
 
-export const StoppedBy = z.enum(["maxIterations", "maxTokens", "refusal", "loop", "noAnswer"]);
+export const StoppedBy = z.enum([
+  "maxIterations",
+  "maxTokens",
+  "refusal",
+  "loop",
+  "noAnswer",
+  "budget",
+  "tries",
+  "noProgress",
+  "timeout",
+  "check",
+]);
 export type StoppedBy = z.infer<typeof StoppedBy>;
 
 /** How a turn ended, for as long as nobody has looked. Whoever cancels a turn knows of it. */

@@ -17,6 +17,7 @@ import {
   Unattended,
   UndoScope,
 } from "../content/event-parts.ts";
+import { ChangedFile, GoalCheck, Receipt, Until } from "../content/goal.ts";
 import { AgentProfile } from "../settings/profile.ts";
 import { SessionSettings } from "../settings/settings.ts";
 
@@ -56,6 +57,8 @@ export const EventBody = z.discriminatedUnion("type", [
     images: z.array(Image).optional(),
     compact: z.boolean().optional(),
     outputSchema: JsonObject.optional(),
+    until: Until.optional(),
+    detached: z.boolean().optional(),
     delivery: Delivery,
     unattended: Unattended,
     role: Role,
@@ -70,7 +73,30 @@ export const EventBody = z.discriminatedUnion("type", [
       .optional()
       .describe("With the SHA-256 of its base URL, which whoever resumes it must match."),
   }),
-  event("turn.started", "The agent begins to work on a prompt.", { turnId }),
+  event("turn.started", "The agent begins to work on a prompt.", { turnId, until: Until.optional() }),
+  event("turn.sleeping", "The turn waits out a limit or an outage.", {
+    turnId,
+    until: z.number().describe("Milliseconds since 1970."),
+    reason: z.string(),
+  }),
+  event("turn.paused", "The turn is held. `reason` ends with the command that lets it go on.", {
+    turnId,
+    reason: z.string(),
+    needsClient: z.boolean().describe("It lacks a key or variables, as opposed to being held by `work/pause`."),
+  }),
+  event("turn.resumed", "The turn goes on after a sleep, a pause or a restart.", { turnId }),
+  event("goal.checking", "Hearth runs a goal's check. Its output streams as a command's does.", {
+    turnId,
+    command: z.string(),
+    attempt: z.int(),
+  }),
+  event("goal.checked", "A run of a goal's check is over.", {
+    turnId,
+    ...GoalCheck.shape,
+    tests: z.array(ChangedFile).describe("As in the receipt."),
+    scripts: z.array(ChangedFile),
+    fingerprint: z.string().describe("The same for two tries with the same changes and the same failure."),
+  }),
   event("prefix.frozen", "The system prompt and tools that requests start with from here on.", {
     hash: z.string(),
     reason: z.string(),
@@ -201,6 +227,9 @@ export const EventBody = z.discriminatedUnion("type", [
     reason: z.string().optional(),
     stoppedBy: StoppedBy.optional().describe("Set if one of these stopped it."),
     denials: z.array(Denial).optional().describe("What was denied because nobody could be asked, in sub-agents too."),
+    reply: z.string().optional().describe("The text of the turn's last reply."),
+    cost: Cost.optional().describe("With its sub-agents."),
+    receipt: Receipt.optional().describe("Set if the turn had a goal."),
   }),
 ]);
 export type EventBody = z.infer<typeof EventBody>;

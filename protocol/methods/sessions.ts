@@ -17,6 +17,14 @@ export const SessionInfo = z
     outcome: Outcome.optional().describe("How a turn ended, until a person has looked or prompted again."),
     reason: z.string().optional().describe("The reason for `outcome`, unless that is `completed`."),
     turnId: z.string().optional().describe("The turn under way."),
+    goal: z
+      .object({ command: z.string(), tries: z.int(), checks: z.int(), isMet: z.boolean() })
+      .optional()
+      .describe("That of the turn under way, or else of the last turn."),
+    rest: z
+      .object({ reason: z.string(), until: z.number().optional(), needsClient: z.boolean() })
+      .optional()
+      .describe("Set while the running turn, or a sub-agent of it, sleeps. Without `until` it is paused."),
     queued: z.int(),
     seq: z.int(),
     createdAt: z.number(),

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { Image, JsonObject } from "../content/content.ts";
 import { Delivery, Unattended } from "../content/event-parts.ts";
+import { Until } from "../content/goal.ts";
 import type { SessionEvent } from "../events/events.ts";
 import { SessionSettings } from "../settings/settings.ts";
 import { type MethodEntry, nothing, sessionId } from "./entry.ts";
@@ -28,6 +29,8 @@ export const TURN_METHODS = {
       outputSchema: JsonObject.optional().describe(
         "A JSON Schema. The turn completes only with an `output.set` that fits.",
       ),
+      until: Until.optional().describe("Makes the turn a goal: it completes only when this check passes."),
+      detached: z.boolean().optional().describe("Nobody waits for the turn, so it sleeps through limits and outages."),
       delivery: Delivery.default("queue").describe("`steer` joins the turn under way at its next step."),
       unattended: Unattended.default("deny").describe("What an approval does when no approver is subscribed."),
       settings: SessionSettings.optional().describe("For this turn only."),

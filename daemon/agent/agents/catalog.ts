@@ -9,7 +9,7 @@ import { realPathOf } from "../../../tools/folder.ts";
 import { AGENTS_FOLDER, type AgentFiles, entryModules, readAgentFiles } from "../../config/agent-files.ts";
 import { ProjectTrust } from "../../config/project-trust.ts";
 import { projectRoot } from "../../config/trust.ts";
-import type { TrustStore } from "../../store/trust.ts";
+import type { TrustStore } from "../../store/rights/trust.ts";
 import { type Briefing, briefing } from "../prompt/briefing.ts";
 import { BUILT_IN_AGENTS, ORCHESTRATOR } from "../prompt/built-in-agents.ts";
 import { isToolName } from "../tools/toolbox.ts";

@@ -1,15 +1,12 @@
 // The ways in which a model stops with its work undone. Each gets one reminder.
 import type { Block } from "../../../protocol/content/content.ts";
 import { oneLine } from "../../../protocol/text.ts";
-import { type Ending, stopped } from "../../log/ending.ts";
+import { stopped, type Verdict } from "../../log/ending.ts";
 import type { Reply } from "../../providers/common/provider.ts";
 import { hasFailed, isTestRun, stepsOf } from "../history/commands.ts";
 import type { ModelContext } from "../model/ask.ts";
 import { eventsOfTurn, remindOnce, repliesIn } from "./this-turn.ts";
 import { isWrittenCall } from "./written-call.ts";
-
-/** `go on` asks the model again, an ending stops the turn, and nothing leaves the choice to the next check. */
-export type Verdict = "go on" | Ending | undefined;
 
 const OR_EXPLAIN = "If you should stop here, give your whole answer again, and say what is left undone and why.";
 

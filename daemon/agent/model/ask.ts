@@ -2,6 +2,7 @@ import type { Prefix } from "../../../protocol/content/prefix.ts";
 import type { Settings } from "../../../protocol/settings/settings.ts";
 import { TurnStopped } from "../../log/ending.ts";
 import type { Transcript } from "../../log/transcript.ts";
+import type { Rest } from "../../log/turn.ts";
 import {
   type Message,
   ModelError,
@@ -18,6 +19,7 @@ import { withRetries } from "./retry.ts";
 export interface ModelContext extends ReplyListener {
   turnId: string;
   transcript: Transcript;
+  rest: Rest;
   provider: Provider;
   prefix: Prefix & Pick<FrozenPrefix, "isPortable">;
   /** Names the provider, model and prefix together. */
@@ -96,9 +98,11 @@ export function sendQuietly(request: ModelRequest, turn: ModelContext): Promise<
 /** Each retry is logged, so that clients can count down to it. */
 export function retrying<Result>(
   request: () => Promise<Result>,
-  { turnId, transcript, settings, signal }: Pick<ModelContext, "turnId" | "transcript" | "settings" | "signal">,
+  turn: Pick<ModelContext, "turnId" | "transcript" | "settings" | "signal" | "rest">,
 ): Promise<Result> {
+  const { turnId, transcript, settings, signal, rest } = turn;
   return withRetries(request, {
+    rest,
     maxRetries: settings.maxRetries,
     signal,
     onRetry: (attempt, delayMs, reason) =>

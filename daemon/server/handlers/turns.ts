@@ -13,6 +13,8 @@ export const turnHandlers = {
         "An output schema needs a turn of its own, so it cannot steer or compact.",
       );
     }
+    if (params.until && (params.delivery === "steer" || params.compact))
+      throw new HearthError("InvalidParams", "A goal needs a turn of its own, so it cannot steer or compact.");
     if (params.outputSchema) await compileOutputSchema(params.outputSchema);
     const session = daemon.store.sessions.get(params.sessionId);
     // The new prompt would wait for ever behind one that this client cannot let go on.

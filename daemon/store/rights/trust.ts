@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import Sqlite from "better-sqlite3";
-import type { Database } from "./sqlite/database.ts";
+import type { Database } from "../sqlite/database.ts";
 
 /** By the name of the source. */
 export type Digests = Record<string, string>;

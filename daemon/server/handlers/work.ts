@@ -1,0 +1,31 @@
+import { messageOf } from "../../../protocol/errors.ts";
+import { requireResumable } from "../../sessions/same-server.ts";
+import type { Handlers } from "../requests/handler.ts";
+
+export const workHandlers = {
+  "work/get": (_params, _connection, { store }) => ({ pausedSince: store.lasting.pausedSince() }),
+
+  "work/pause"(_params, _connection, { store, turns }) {
+    turns.rests.setPaused(true);
+    return { pausedSince: store.lasting.pausedSince() };
+  },
+
+  async "work/unpause"({ sessionId }, { caller }, daemon) {
+    const { store, turns } = daemon;
+    const sessions = (sessionId ? [sessionId] : store.lasting.sessions()).map((id) => store.sessions.get(id));
+    turns.rests.setPaused(false);
+    const resumed: string[] = [];
+    const stillPaused: { sessionId: string; reason: string }[] = [];
+    for (const session of sessions) {
+      if (!session.turnId || !store.lasting.restOf(session.id)?.needsClient) continue;
+      try {
+        await requireResumable(daemon, session, session.turnId, caller.env);
+        turns.resume(session.id, caller);
+        resumed.push(session.id);
+      } catch (error) {
+        stillPaused.push({ sessionId: session.id, reason: messageOf(error) });
+      }
+    }
+    return { resumed, stillPaused };
+  },
+} satisfies Partial<Handlers>;
