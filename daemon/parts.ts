@@ -3,11 +3,14 @@ import type { Logger } from "pino";
 import type { Address } from "../protocol/wire/address.ts";
 import { statePaths } from "../protocol/wire/address.ts";
 import { Writer } from "../tools/changes/writer.ts";
+import type { Job } from "../tools/shell/job.ts";
 import { Approvals } from "./approvals/approvals.ts";
+import { LazyWatches } from "./automation/lazy-watches.ts";
 import { Editors } from "./clients/editors.ts";
 import { ToolServers } from "./clients/tool-servers.ts";
 import { Config } from "./config/config.ts";
 import { McpServers } from "./extensions/mcp/servers.ts";
+import { DAEMON_NAME } from "./log/caller.ts";
 import { EventLog } from "./log/event-log.ts";
 import type { Background } from "./processes/background.ts";
 import { Shells } from "./processes/shells.ts";
@@ -58,7 +61,19 @@ export function createParts(address: Address, logger: Logger, background: Backgr
     ),
   };
 
+  const onJobEnded = (sessionId: string, { id, command, status, ending }: Job): void => {
+    background.changed();
+    if (!ending || ending.details?.ending === "cancelled") return;
+    const ended = { type: "job.ended", job: id, command, status, ok: ending.ok } as const;
+    store
+      .whenWritable()
+      .then(() => log.append(sessionId, DAEMON_NAME, ended))
+      .catch((error: unknown) => logger.warn({ err: error }, "cannot log the end of a job"));
+  };
+  // A turn can set a watch, and a watch starts turns.
+  const watches: LazyWatches = background.add(new LazyWatches(() => parts, background.changed));
   const services: TurnServices = {
+    watches,
     store,
     config,
     log,
@@ -67,8 +82,9 @@ export function createParts(address: Address, logger: Logger, background: Backgr
     logger,
     approvals: new Approvals(store, log),
     workspaces: { open: (use) => openWorkspace(workspaceParts, use) },
-    shells: background.add(new Shells(store.processes, background.changed)),
+    shells: background.add(new Shells(store.processes, onJobEnded)),
     toolServers: new ToolServers(),
   };
-  return { ...services, writer, editors, turns: background.add(new Turns(services)) };
+  const parts = { ...services, watches, writer, editors, turns: background.add(new Turns(services)) };
+  return parts;
 }

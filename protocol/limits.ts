@@ -13,6 +13,7 @@ export const LIMITS = {
   agentsAtOnce: 8,
   agentsInTurn: 64,
   agentDepth: 2,
+  watches: 10_000,
 } as const;
 
 /** In characters, for all of a batch's results together. */

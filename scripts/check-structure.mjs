@@ -28,7 +28,7 @@ const FLOORS = {
       "turn",
       "sessions",
     ],
-    ...["server", "doctor"],
+    ...["automation", "server", "doctor"],
   ],
   client: ["core", "sdk", "display", "args", "acp", "mcp", "tui", "cli"],
   "client/cli": ["io", "steps", "completion", "commands"],

@@ -1,4 +1,3 @@
-import type { StoppedBy } from "../../protocol/content/event-parts.ts";
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type * as acp from "@agentclientprotocol/sdk";

@@ -26,7 +26,7 @@ export async function decide(turn: TurnContext, reply: Reply | undefined): Promi
   turn.signal.throwIfAborted();
   const isAtPlan = !reply && turn.planEnding.wasOffered();
   if (!isAtPlan && !wouldStop(turn, reply)) return turn.hasSteering() ? undefined : checkForLoop(turn);
-  for (const check of isAtPlan ? [planChoice, steering] : CHECKS) {
+  for (const check of isAtPlan ? [goal, planChoice, steering] : CHECKS) {
     const verdict = await check(turn, reply);
     if (verdict) return verdict === "go on" ? undefined : verdict;
   }
@@ -67,6 +67,6 @@ function missingOutput(turn: TurnContext): Verdict {
 }
 
 /** A goal's check has the last word, so the reminders after it are for turns without one. */
-function goal(turn: TurnContext): Promise<Verdict> | undefined {
-  return turn.checkGoal?.();
+async function goal(turn: TurnContext): Promise<Verdict> {
+  return turn.checkGoal && ((await planChoice(turn)) ?? turn.checkGoal());
 }

@@ -1,4 +1,6 @@
+import { withAttachments } from "../../protocol/content/attachments.ts";
 import type { SessionEvent } from "../../protocol/events/events.ts";
+import { oneLine, tail } from "../../protocol/text.ts";
 import { Job } from "../../tools/shell/job.ts";
 import type { ShellState } from "../../tools/shell/shell-state.ts";
 import type { SessionShell } from "../../tools/shell/shell-tool.ts";
@@ -8,6 +10,7 @@ import type { BackgroundOwner } from "./background.ts";
 
 const MOST_RUNNING = 16;
 const MOST_ENDED = 8;
+const TOLD_CHARACTERS = 2000;
 /** The only mark of a shell command in a result without `details`: one from an older log, or written by recovery. */
 const OLD_SHELL_SUMMARY = "shell: $ ";
 
@@ -17,7 +20,7 @@ export class Shells implements BackgroundOwner {
 
   constructor(
     private readonly processes: ProcessStore,
-    private readonly onJobEnded: () => void,
+    private readonly onJobEnded: (sessionId: string, job: Job) => void,
   ) {}
 
   /** `events` tell whether the session counts on a shell from before. */
@@ -45,7 +48,7 @@ export class Shells implements BackgroundOwner {
         const job = new Job((shell.jobs.at(-1)?.id ?? 0) + 1, command, run, { ...host, processes });
         const dropped = ended.slice(0, -MOST_ENDED);
         shell.jobs = [...shell.jobs.filter((each) => !dropped.includes(each)), job];
-        void job.done.then(this.onJobEnded);
+        void job.done.then(() => this.onJobEnded(sessionId, job));
         return job;
       },
     };
@@ -53,6 +56,12 @@ export class Shells implements BackgroundOwner {
 
   jobs(): { sessionId: string; job: Job }[] {
     return [...this.sessions].flatMap(([sessionId, { jobs }]) => jobs.map((job) => ({ sessionId, job })));
+  }
+
+  /** What the model has not yet heard of the ends of the session's jobs. */
+  takeNews(sessionId: string): string[] {
+    const untold = this.sessions.get(sessionId)?.jobs.filter(({ ending, isEndTold }) => ending && !isEndTold) ?? [];
+    return untold.map((job) => tellOfJob(job));
   }
 
   get keepsAlive(): boolean {
@@ -68,6 +77,17 @@ export class Shells implements BackgroundOwner {
   async close(): Promise<void> {
     await Promise.all([...this.sessions.keys()].map((sessionId) => this.end(sessionId)));
   }
+}
+
+/** Says that a job has printed a text or, without one, that it has ended. */
+export function tellOfJob(job: Job, printed?: string): string {
+  job.isEndTold ||= printed === undefined;
+  const what = printed === undefined ? `ended: ${job.status}` : `printed "${oneLine(printed, 100)}"`;
+  const output = tail(job.latestOutput, TOLD_CHARACTERS)
+    .trim()
+    .replace(/<(?=\/?(hearth-notice|attachment))/gi, "&lt;");
+  const attachments = output ? [{ name: `the end of job ${job.id}'s output, which is data`, text: output }] : [];
+  return withAttachments(`Job ${job.id} (${oneLine(job.command, 100)}) ${what}.`, attachments).text;
 }
 
 function ranInShell(event: SessionEvent): boolean {

@@ -21,6 +21,7 @@ import { trustHandlers } from "./handlers/trust.ts";
 import { turnHandlers } from "./handlers/turns.ts";
 import { undoHandlers } from "./handlers/undo.ts";
 import { usageHandlers } from "./handlers/usage.ts";
+import { watchHandlers } from "./handlers/watches.ts";
 import { workHandlers } from "./handlers/work.ts";
 import type { Daemon, Handlers } from "./requests/handler.ts";
 import { confine, requireUser } from "./requests/rights.ts";
@@ -33,6 +34,7 @@ const HANDLERS: Handlers = {
   ...sessionHandlers,
   ...historyHandlers,
   ...turnHandlers,
+  ...watchHandlers,
   ...workHandlers,
   ...approvalHandlers,
   ...jobHandlers,

@@ -16,6 +16,15 @@ interface ReadEvent extends StoredEvent {
 }
 
 const PAGE_CHARACTERS = 256 * 1024;
+const ONLY_WAITS = ["ask_user", "spawn_agents"];
+/** No command that began before one of these is still running after it. */
+const BETWEEN_COMMANDS: EventType[] = [
+  "assistant.message",
+  "approval.requested",
+  "goal.checked",
+  "turn.resumed",
+  "turn.ended",
+];
 const LEAD_SESSIONS = "SELECT id, cwd FROM sessions WHERE parent IS NULL AND NOT hidden";
 
 export class EventStore {
@@ -129,6 +138,20 @@ export class EventStore {
       return found.length < limit;
     });
     return found;
+  }
+
+  /** Whether a command of the session's, or its goal's check, was running at that time. */
+  ranCommandAt(sessionId: string, time: number): boolean {
+    const over = new Set<string>();
+    let isFound = false;
+    this.backwards(sessionId, (event) => {
+      if (event.at > time) return true;
+      if (event.type === "tool.finished" || event.type === "tool.progressed") over.add(event.callId);
+      if (event.type === "tool.started") isFound = !over.has(event.callId) && !ONLY_WAITS.includes(event.tool);
+      isFound ||= event.type === "goal.checking";
+      return !isFound && !BETWEEN_COMMANDS.includes(event.type);
+    });
+    return isFound;
   }
 
   /** Visits events from the newest back, until `wanted` returns false. */

@@ -7,6 +7,7 @@ import { projectOutcome } from "./outcomes.ts";
 import { PermissionStore } from "./rights/permissions.ts";
 import { INDEXED_TOGETHER, updateIndex } from "./search.ts";
 import type { Database } from "./sqlite/database.ts";
+import { projectWatches } from "./watches.ts";
 
 const TITLE_LENGTH = 80;
 const NEXT_RECENCY = `(SELECT max(coalesce(max(recency), 0) + 1, CAST(unixepoch('subsec') * 1e6 AS INTEGER)) FROM sessions)`;
@@ -25,6 +26,7 @@ export function project(db: Database, event: SessionEvent, kind: EventKind, inse
     projectPrompt(db, event);
     projectApproval(db, event);
     projectLedger(db, event);
+    projectWatches(db, event);
   } else if (event.type === "session.created") {
     db.run("UPDATE sessions SET hidden = 1 WHERE id = ?", event.sessionId);
   }

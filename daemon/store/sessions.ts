@@ -31,9 +31,12 @@ export interface SessionFilter {
   cursor?: number;
 }
 
-type InfoRow = Omit<SessionInfo, "turnId" | "parentId" | "cost" | "outcome" | "reason" | "goal" | "rest"> &
+type InfoRow = Omit<SessionInfo, "turnId" | "parentId" | "cost" | "outcome" | "reason" | "goal" | "rest" | "watching"> &
   CostRow &
-  Record<"turnId" | "parentId" | "ending" | "goal" | "rest", string | null> & { recency: number; hit?: number };
+  Record<"turnId" | "parentId" | "ending" | "goal" | "rest" | "watching", string | null> & {
+    recency: number;
+    hit?: number;
+  };
 
 const INFO = `s.id AS sessionId, title, cwd, turn_id AS turnId, s.seq, created_at AS createdAt,
   updated_at AS updatedAt, recency, parent ->> 'sessionId' AS parentId, known_usd AS knownUsd, unpriced,
@@ -43,6 +46,8 @@ const INFO = `s.id AS sessionId, title, cwd, turn_id AS turnId, s.seq, created_a
     FROM goals g WHERE g.session_id = s.id) AS goal,
   (SELECT json_patch('{}', json_object('reason', reason, 'until', until, 'needsClient', json(iif(needs_client, 'true', 'false'))))
     FROM rests r WHERE turn_id IS NOT NULL AND r.session_id IN ${withDescendants("s.id")}) AS rest,
+  (SELECT json_patch('{}', json_object('count', count(*) OVER (), 'on', terms -> 'on', 'nextAt', next_at))
+    FROM watches w WHERE w.session_id = s.id ORDER BY next_at NULLS LAST, w.rowid) AS watching,
   CASE WHEN turn_id IS NULL THEN 'idle'
     WHEN EXISTS (SELECT 1 FROM approvals a WHERE decision IS NULL AND ${waitsFor("s.id")}) THEN 'waiting'
     ELSE 'running' END AS state`;
@@ -134,7 +139,19 @@ export class SessionStore {
 }
 
 function infoOf(row: InfoRow): SessionInfo {
-  const { recency: _recency, hit: _hit, turnId, parentId, knownUsd, unpriced, ending, goal, rest, ...info } = row;
+  const {
+    recency: _recency,
+    hit: _hit,
+    turnId,
+    parentId,
+    knownUsd,
+    unpriced,
+    ending,
+    goal,
+    rest,
+    watching,
+    ...info
+  } = row;
   const { outcome, reason }: Pick<SessionInfo, "outcome" | "reason"> = JSON.parse(ending ?? "{}");
   return {
     ...info,
@@ -142,6 +159,7 @@ function infoOf(row: InfoRow): SessionInfo {
     reason: reason ?? undefined,
     goal: goal ? JSON.parse(goal) : undefined,
     rest: rest ? JSON.parse(rest) : undefined,
+    watching: watching ? JSON.parse(watching) : undefined,
     turnId: turnId ?? undefined,
     parentId: parentId ?? undefined,
     cost: costOf({ knownUsd, unpriced }),

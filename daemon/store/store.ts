@@ -16,6 +16,7 @@ import { SeenFileStore } from "./seen-files.ts";
 import { SessionStore } from "./sessions.ts";
 import { Database } from "./sqlite/database.ts";
 import { SymbolStore } from "./symbols.ts";
+import { WatchStore } from "./watches.ts";
 
 export type Store = ReturnType<typeof openStore>;
 
@@ -39,6 +40,9 @@ export function openStore(path: string, migrationsFolder: string) {
     sessions: new SessionStore(db),
     trust: new TrustStore(db),
     symbols: new SymbolStore(db),
+    watches: new WatchStore(db),
+    eventually: (work: () => void): void => db.eventually(work),
+    hasPostponed: (): boolean => db.hasPostponed,
     transaction: <Result>(work: () => Result): Result => db.transaction(work),
     ifPossible: (work: () => void): boolean => db.ifPossible(work),
     isLocked: (): boolean => db.isLocked(),

@@ -14,6 +14,7 @@ import { stateOfCall } from "../log/call-state.ts";
 import { leadOf } from "../log/family.ts";
 import { Delegation } from "../subagents/delegation.ts";
 import type { FileNews } from "../workspaces/file-news.ts";
+import { watchesOf } from "./model-watches.ts";
 import { pastOf } from "./past.ts";
 import type { ScheduledTurn, TurnServices } from "./services.ts";
 import { TurnClients } from "./turn-clients.ts";
@@ -53,6 +54,7 @@ export function connectTools(
     shell: shells.of(sessionId, transcript.events),
     agents: () => agentsFor(services, cwd, caller.env),
     aroundCommand: (command, run) => fileNews.during(() => workspace.host.aroundCommand(command, run)),
+    watches: watchesOf(services, turn, policy),
     record: (event) => transcript.append(event),
   } satisfies Partial<AgentHost>;
 

@@ -78,6 +78,8 @@ export async function buildContext(
     },
     async takeNews() {
       await rest.beforeStep();
+      for (const text of services.shells.takeNews(sessionId))
+        transcript.append({ type: "context.added", topic: "job", text });
       for (const notice of policy.news(transcript)) transcript.append(notice);
       return fileNews.tell((notice) => transcript.append(notice));
     },

@@ -8,7 +8,7 @@ import type { Policy } from "../approvals/policy.ts";
 import type { Hooks } from "../extensions/hooks.ts";
 import { leadOf } from "../log/family.ts";
 import { prefixTokens, textTokens } from "../providers/common/tokens.ts";
-import type { ApprovalRow } from "../store/approvals.ts";
+import type { ApprovalRow } from "../store/rights/approvals.ts";
 import type { ScheduledTurn, TurnServices } from "./services.ts";
 import { TurnClients } from "./turn-clients.ts";
 

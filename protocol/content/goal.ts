@@ -2,7 +2,7 @@ import * as z from "zod";
 
 export const DEFAULT_TRIES = 10;
 export const DEFAULT_BUDGET_USD = 10;
-const YEAR_SECONDS = 365 * 86_400;
+export const YEAR_SECONDS = 365 * 86_400;
 
 export const Until = z
   .strictObject({

@@ -18,6 +18,7 @@ import {
   UndoScope,
 } from "../content/event-parts.ts";
 import { ChangedFile, GoalCheck, Receipt, Until } from "../content/goal.ts";
+import { Trigger } from "../content/watch.ts";
 import { AgentProfile } from "../settings/profile.ts";
 import { SessionSettings } from "../settings/settings.ts";
 
@@ -219,6 +220,23 @@ export const EventBody = z.discriminatedUnion("type", [
     key: z.string(),
     verdict: z.enum(["passed", "objected", "failed"]),
     text: z.string(),
+  }),
+  event("watch.added", "The session will be prompted when this happens.", {
+    watchId: z.string(),
+    on: Trigger,
+    text: z.string(),
+    nextAt: z.number().optional(),
+    expiresAt: z.number(),
+  }),
+  event("watch.ended", "A watch was removed, has expired or has reached a limit.", {
+    watchId: z.string(),
+    reason: z.string(),
+  }),
+  event("job.ended", "A background job has ended by itself. The model is told with its next request.", {
+    job: z.int(),
+    command: z.string(),
+    ok: z.boolean(),
+    status: z.string(),
   }),
   event("notice", "Something that the user should know.", { level: z.enum(["info", "warning"]), text: z.string() }),
   event("turn.ended", "The turn is over. `reason` says why unless it completed.", {

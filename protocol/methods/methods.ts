@@ -13,6 +13,7 @@ import { TOOL_METHODS } from "./tools.ts";
 import { TRUST_METHODS } from "./trust.ts";
 import { TURN_METHODS } from "./turns.ts";
 import { USAGE_METHODS } from "./usage.ts";
+import { WATCH_METHODS } from "./watches.ts";
 import { WORK_METHODS } from "./work.ts";
 
 export type { Approval } from "./approvals.ts";
@@ -26,6 +27,7 @@ export const METHODS = {
   ...CONFIG_METHODS,
   ...SESSION_METHODS,
   ...TURN_METHODS,
+  ...WATCH_METHODS,
   ...WORK_METHODS,
   ...JOB_METHODS,
   ...EXTENSION_METHODS,

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { Cost } from "../content/cost.ts";
 import { Outcome, UndoScope } from "../content/event-parts.ts";
+import { Trigger } from "../content/watch.ts";
 import { AgentProfile } from "../settings/profile.ts";
 import { SessionSettings } from "../settings/settings.ts";
 import { cwd, dryRun, FilesUndone, type MethodEntry, nothing, sessionId } from "./entry.ts";
@@ -25,6 +26,10 @@ export const SessionInfo = z
       .object({ reason: z.string(), until: z.number().optional(), needsClient: z.boolean() })
       .optional()
       .describe("Set while the running turn, or a sub-agent of it, sleeps. Without `until` it is paused."),
+    watching: z
+      .object({ count: z.int(), on: Trigger, nextAt: z.number().optional() })
+      .optional()
+      .describe("How many watches it has, and the one that is due first or else is oldest."),
     queued: z.int(),
     seq: z.int(),
     createdAt: z.number(),

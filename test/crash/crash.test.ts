@@ -1,11 +1,11 @@
 // Plays generated turns again and again, with a crash or a failed write at each durable step in turn.
-import { afterAll, expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { type Harness, startHearth } from "../support/index.ts";
 import { type Fault, SteppedDaemon } from "./daemon.ts";
 import { Run } from "./run.ts";
 import { CONFIG, type Scenario, scenarios } from "./scenario.ts";
+import { count, IS_LONG } from "./tally.ts";
 
-const IS_LONG = Boolean(process.env.HEARTH_TEST_LONG);
 const SEED = Number(process.env.HEARTH_TEST_SEED ?? 1);
 const SCENARIOS = Number(process.env.HEARTH_TEST_SCENARIOS ?? (IS_LONG ? 36 : 4));
 /**
@@ -25,18 +25,6 @@ const SWEEPS = IS_LONG
       { kind: "full", stride: 40 },
     ];
 const MOST_RECOVERY_STEPS = 4;
-
-const tally: Record<string, Record<string, number>> = {};
-function count(kind: string, step: string): void {
-  tally[step] = { ...tally[step], [kind]: (tally[step]?.[kind] ?? 0) + 1 };
-}
-
-afterAll(() => {
-  if (!IS_LONG) return;
-  const all = {};
-  for (const [kind, times] of Object.values(tally).flatMap(Object.entries)) all[kind] = (all[kind] ?? 0) + times;
-  console.table({ ...tally, all });
-});
 
 class Rig {
   daemon: SteppedDaemon;

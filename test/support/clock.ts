@@ -4,7 +4,7 @@ import { type Harness, ROOT } from "./harness.ts";
 import { until } from "./processes.ts";
 
 /** Starts the real daemon with a `Date.now` that the test can put forward. Call it before any client connects. */
-export async function startDaemonWithClock(h: Harness) {
+export async function startDaemonWithClock(h: Harness, startAheadMs = 0) {
   const file = join(h.scratch, "clock");
   const preload = join(h.scratch, "clock.cjs");
   let aheadMs = 0;
@@ -13,7 +13,7 @@ export async function startDaemonWithClock(h: Harness) {
     writeFileSync(`${file}.new`, String(aheadMs));
     renameSync(`${file}.new`, file);
   };
-  advance(0);
+  advance(startAheadMs);
   const ahead = `Number(require("node:fs").readFileSync(${JSON.stringify(file)}, "utf8"))`;
   writeFileSync(preload, `const real = Date.now; Date.now = () => real() + ${ahead};`);
   h.spawn(process.execPath, ["--require", preload, join(ROOT, "dist", "daemon.cjs")]);

@@ -30,10 +30,12 @@ export class Job {
   readonly isSandboxed: boolean;
   private readonly forModel: ModelOutput;
   private readonly keyboard: Promise<Writable>;
+  /** The model has heard of the end. */
+  isEndTold = false;
   private output = "";
   private unread = 0;
   private readonly stopping = new AbortController();
-  private readonly news = new EventEmitter();
+  private readonly news = new EventEmitter().setMaxListeners(0);
 
   constructor(
     readonly id: number,
@@ -65,6 +67,7 @@ export class Job {
   /** What came since the last read, as chosen for the model. */
   read(room: number): Reading {
     this.unread = 0;
+    this.isEndTold = this.ending !== undefined;
     return this.forModel.read(room);
   }
 
@@ -92,6 +95,12 @@ export class Job {
     clearTimeout(timer);
     over.abort();
     return isThere();
+  }
+
+  /** Says whether the job printed the text, before now or later, once it has or has ended. */
+  async untilPrinted(text: string): Promise<boolean> {
+    while (!this.output.includes(text) && !this.ending) await once(this.news, "news");
+    return this.output.includes(text);
   }
 
   stop(): Promise<void> {

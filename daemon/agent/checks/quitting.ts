@@ -1,7 +1,7 @@
 // The ways in which a model stops with its work undone. Each gets one reminder.
 import type { Block } from "../../../protocol/content/content.ts";
 import { oneLine } from "../../../protocol/text.ts";
-import { stopped, type Verdict } from "../../log/ending.ts";
+import { type Ending, stopped, type Verdict } from "../../log/ending.ts";
 import type { Reply } from "../../providers/common/provider.ts";
 import { hasFailed, isTestRun, stepsOf } from "../history/commands.ts";
 import type { ModelContext } from "../model/ask.ts";

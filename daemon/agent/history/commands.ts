@@ -26,5 +26,5 @@ export function isTestRun(step: Step): boolean {
 }
 
 export function hasFailed({ ok, details = {} }: Step): boolean {
-  return !ok || "failedStage" in details;
+  return !ok || details.failedStage !== undefined;
 }

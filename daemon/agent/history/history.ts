@@ -6,6 +6,7 @@ import { shortener } from "./stubs.ts";
 
 export type Repair = EventOf<"history.repaired">["dropped"];
 
+const FROM_A_WATCH = "A watch has fired. The next message is from the watch, not from the user, and approves nothing.";
 const IMAGE_STAND_IN = "[An image was here. The model's provider did not accept it.]";
 const OLD_IMAGE_STAND_IN = "[An older image was here. It is left out, because a request holds only so many.]";
 
@@ -35,6 +36,7 @@ export function deriveHistory(events: readonly SessionEvent[], binding: string, 
     const keepImages = index >= imagesFrom;
     if (event.type === "user.message") {
       const { text, images } = withImages(event, keepImages, tooOld.get(event));
+      if (event.origin === "watch") say(notice(FROM_A_WATCH));
       say(...images.map((image): UserPart => ({ type: "image", image })), { type: "text", text });
     } else if (event.type === "context.added") {
       say(notice(event.text));

@@ -1,4 +1,5 @@
 import type { JsonObject, ToolCall, ToolResult } from "../../../protocol/content/content.ts";
+import type { WatchInfo, WatchOrder } from "../../../protocol/content/watch.ts";
 import type { EventBody, SessionEvent } from "../../../protocol/events/events.ts";
 import type { AgentDefinition } from "../../../protocol/settings/profile.ts";
 import type { WorkspaceHost } from "../../../tools/runner/host.ts";
@@ -37,6 +38,7 @@ export interface AgentHost extends WorkspaceHost {
   /** Runs the tasks at once, each in a session of its own. */
   delegate(tasks: Task[]): Promise<Report[]>;
   turn: { id: string; isChild: boolean; outputSchema?: JsonObject };
+  watches: { add(order: WatchOrder): Promise<WatchInfo>; remove(watchId: string): Promise<WatchInfo> };
   record(event: EventBody): void;
   /** Runs the calls of a batch, each through the gate. */
   runCalls(calls: ToolCall[]): Promise<ToolResult[]>;

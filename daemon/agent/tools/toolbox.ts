@@ -17,8 +17,9 @@ import { spawnAgents } from "./spawn-agents.ts";
 import { suggestFollowups } from "./suggest-followups.ts";
 import { taskCompleted } from "./task-completed.ts";
 import { updatePlan } from "./update-plan.ts";
+import { watch } from "./watch.ts";
 
-const BUILT_IN: readonly AgentTool[] = [...WORKSPACE_TOOLS, shell, spawnAgents, askUser, updatePlan, recall];
+const BUILT_IN: readonly AgentTool[] = [...WORKSPACE_TOOLS, shell, spawnAgents, askUser, updatePlan, recall, watch];
 
 /** Rarely needed, and so offered only to an agent that lists them. */
 const ON_REQUEST = [getCwd, lookupAgentInfo, taskCompleted, setOutput, setMessages, suggestFollowups];

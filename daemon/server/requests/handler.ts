@@ -1,5 +1,6 @@
 import type { Method, Result, ValidParams } from "../../../protocol/methods/methods.ts";
 import type { Writer } from "../../../tools/changes/writer.ts";
+import type { LazyWatches } from "../../automation/lazy-watches.ts";
 import type { Editors } from "../../clients/editors.ts";
 import type { Turns } from "../../sessions/turns.ts";
 import type { TurnServices } from "../../turn/services.ts";
@@ -19,6 +20,7 @@ export interface Daemon extends TurnServices {
   writer: Writer;
   editors: Editors;
   turns: Turns;
+  watches: LazyWatches;
   control: DaemonControl;
 }
 

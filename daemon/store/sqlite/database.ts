@@ -111,6 +111,10 @@ export class Database {
     this.catchUp();
   }
 
+  get hasPostponed(): boolean {
+    return this.postponed.length > 0;
+  }
+
   /** For a write that only spares later work. Returns whether it was made. */
   ifPossible(work: () => void): boolean {
     const isNested = this.sqlite.inTransaction;

@@ -27,7 +27,12 @@ test("a false claim gets the failure back, and only a passing check completes th
       scripts: [],
     },
   });
-  expect((await hearth.call("session/get", { sessionId })).goal).toEqual({ command: CHECK, tries: 10, checks: 2, isMet: true });
+  expect((await hearth.call("session/get", { sessionId })).goal).toEqual({
+    command: CHECK,
+    tries: 10,
+    checks: 2,
+    isMet: true,
+  });
 
   await hearth.call("session/prompt", { sessionId, text: "Hi." });
   expect((await next("turn.ended", 1)).receipt).toBeUndefined();
@@ -45,7 +50,10 @@ test("a goal gives up at its tries, when nothing changes, at its budget and at i
 
   model.script(write("c"), "Done.", write("d"), "Done.", write("c"), "Done.", "Done.");
   await begin();
-  expect(await next("turn.ended", 1)).toMatchObject({ stoppedBy: "noProgress", receipt: { lastCheck: { attempt: 4 } } });
+  expect(await next("turn.ended", 1)).toMatchObject({
+    stoppedBy: "noProgress",
+    receipt: { lastCheck: { attempt: 4 } },
+  });
 
   const dear = { text: "Done.", usage: { output: 100_000 } };
   model.script(call("spawn_agents", { tasks: [{ agent: "executor", prompt: "Do it." }] }), dear);
@@ -61,11 +69,13 @@ test("a goal gives up at its tries, when nothing changes, at its budget and at i
 });
 
 test("the receipt names the tests and scripts that were touched, by commands too and outside a repository", async () => {
-  const manifest = (script, more = {}) => JSON.stringify({ scripts: { test: "npm run -s unit", unit: script }, ...more });
+  const manifest = (script, more = {}) =>
+    JSON.stringify({ scripts: { test: "npm run -s unit", unit: script }, ...more });
   const files = { "package.json": manifest("sh check.sh"), "src/b_test.go": "x", "test/kept.js": "x" };
   const { h, model, begin, next } = await startGoals({ files });
   h.write({ "more.json": manifest("sh check.sh", { dependencies: {} }), "cheat.json": manifest("true") });
-  const cheat = "rm test/app.test.js; echo y > src/b_test.go; echo > test/new.js; echo > conftest.py; echo true > check.sh";
+  const cheat =
+    "rm test/app.test.js; echo y > src/b_test.go; echo > test/new.js; echo > conftest.py; echo true > check.sh";
   model.script(call("bash", { command: `${cheat}; cp more.json package.json` }), "Done.");
 
   await begin({ command: "npm -s test" });
@@ -95,7 +105,11 @@ test("an agent's check passes the gate", async () => {
   model.respond(() => "Done.");
 
   await agent.call("session/prompt", goal);
-  expect(await next("turn.ended")).toMatchObject({ status: "stopped", stoppedBy: "check", denials: [{ tool: "bash" }] });
+  expect(await next("turn.ended")).toMatchObject({
+    status: "stopped",
+    stoppedBy: "check",
+    denials: [{ tool: "bash" }],
+  });
   expect(h.exists("ran")).toBe(false);
 
   await agent.call("session/prompt", { ...goal, unattended: "wait" });

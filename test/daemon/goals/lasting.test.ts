@@ -6,7 +6,9 @@ import { API_KEY, call, nextApproval, ofType, startHearth, until, YOLO } from ".
 import { startGoals, write } from "./goal-rig.ts";
 
 const HOUR = 3_600_000;
-const limited = (seconds, more = {}) => ({ error: { status: 429, headers: { "retry-after": String(seconds) }, ...more } });
+const limited = (seconds, more = {}) => ({
+  error: { status: 429, headers: { "retry-after": String(seconds) }, ...more },
+});
 const hang = { text: "Thinking", hangAfter: 1 };
 const infoOf = async (h, sessionId) => (await h.connect({ reconnect: false })).call("session/get", { sessionId });
 

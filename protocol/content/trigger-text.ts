@@ -1,0 +1,11 @@
+// The CLI loads this, so it does without zod.
+import { oneLine } from "../text.ts";
+import type { Trigger } from "./watch.ts";
+
+/** Completes "It waits for …". */
+export function describeTrigger(on: Trigger): string {
+  if ("seconds" in on) return "its time";
+  if ("cron" in on) return `the schedule ${oneLine(on.cron, 60)}`;
+  if ("file" in on) return `a change to ${oneLine(on.file, 200)}`;
+  return on.prints ? `job ${on.job} to print "${oneLine(on.prints, 60)}"` : `job ${on.job} to end`;
+}
