@@ -31,4 +31,8 @@ export const RETRIES: Record<string, "safe" | "withId" | undefined> = {
   "trust/get": "safe",
   "trust/list": "safe",
   "usage/report": "safe",
+  "watch/list": "safe",
+  "work/get": "safe",
+  "work/pause": "safe",
+  "work/unpause": "safe",
 };

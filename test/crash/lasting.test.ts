@@ -45,54 +45,65 @@ const WORK: Work[] = [
   },
 ];
 
-test.for(WORK)("$name: everything that was acknowledged is done, and nothing twice", { timeout: 900_000 }, async (work) => {
-  const h = await startHearth();
-  h.writeConfig({ apiKey: API_KEY, baseURL: h.model.url });
-  h.model.respond(model);
-  let daemon = new SteppedDaemon(h);
-  onTestFinished(() => daemon.kill());
-  await daemon.listening;
+test.for(WORK)(
+  "$name: everything that was acknowledged is done, and nothing twice",
+  { timeout: 900_000 },
+  async (work) => {
+    const h = await startHearth();
+    h.writeConfig({ apiKey: API_KEY, baseURL: h.model.url });
+    h.model.respond(model);
+    let daemon = new SteppedDaemon(h);
+    onTestFinished(() => daemon.kill());
+    await daemon.listening;
 
-  for (let at = 1 + (work.name.length % STRIDE); ; at += STRIDE) {
-    const cwd = h.path(`${at}/project`);
-    h.write({ [`${cwd}/README`]: "" });
-    const hearth = await h.connect({ reconnect: false, autoStart: false });
-    const { sessionId } = await hearth.call("session/create", { cwd, settings: YOLO });
-    const promised: string[] = [];
-    await daemon.set({ kind: "kill", at });
-    await work.begin(h, hearth, { sessionId, cwd }, promised).catch((error) => expect(error.kind).toBe("Unreachable"));
-    hearth.close();
+    for (let at = 1 + (work.name.length % STRIDE); ; at += STRIDE) {
+      const cwd = h.path(`${at}/project`);
+      h.write({ [`${cwd}/README`]: "" });
+      const hearth = await h.connect({ reconnect: false, autoStart: false });
+      const { sessionId } = await hearth.call("session/create", { cwd, settings: YOLO });
+      const promised: string[] = [];
+      await daemon.set({ kind: "kill", at });
+      await work
+        .begin(h, hearth, { sessionId, cwd }, promised)
+        .catch((error) => expect(error.kind).toBe("Unreachable"));
+      hearth.close();
 
-    const struck: string[] = [];
-    const isOver = async () => {
-      const client = await h.connect({ reconnect: false, autoStart: false });
-      const { state, queued, watching } = await client.call("session/get", { sessionId }).finally(() => client.close());
-      if (state !== "idle" || queued > 0 || watching) return false;
-      await daemon.set();
-      return daemon.isAlive;
-    };
-    await until(async () => {
-      if (daemon.isAlive) return isOver().catch(() => false);
-      struck.push(daemon.struck);
-      const again = struck.length === 1 ? { kind: "kill", at: 1 + (at % MOST_RECOVERY_STEPS) } : undefined;
-      daemon = new SteppedDaemon(h, again);
-      await daemon.listening;
-    }, 60_000);
-    if (struck.length === 0) break;
-    for (const [index, step] of struck.entries()) count(index === 0 ? "kill" : "kill in recovery", step);
+      const struck: string[] = [];
+      const isOver = async () => {
+        const client = await h.connect({ reconnect: false, autoStart: false });
+        const { state, queued, watching } = await client
+          .call("session/get", { sessionId })
+          .finally(() => client.close());
+        if (state !== "idle" || queued > 0 || watching) return false;
+        await daemon.set();
+        return daemon.isAlive;
+      };
+      await until(async () => {
+        if (daemon.isAlive) return isOver().catch(() => false);
+        struck.push(daemon.struck);
+        const again = struck.length === 1 ? { kind: "kill", at: 1 + (at % MOST_RECOVERY_STEPS) } : undefined;
+        daemon = new SteppedDaemon(h, again);
+        await daemon.listening;
+      }, 60_000);
+      if (struck.length === 0) break;
+      for (const [index, step] of struck.entries()) count(index === 0 ? "kill" : "kill in recovery", step);
 
-    const about = `a kill at step ${at} (${struck.join(", then ")})`;
-    const log = await h.events(sessionId);
-    const tasks = ofType(log, "user.message").map(({ text }) => text.match(/^\w+/)[0]);
-    const ran = existsSync(`${cwd}/../ran`) ? readFileSync(`${cwd}/../ran`, "utf8").trim().split("\n") : [];
-    const ends = ofType(log, "turn.ended");
-    expect(tasks, about).toEqual(expect.arrayContaining(promised));
-    expect([tasks, ran], about).toEqual([[...new Set(tasks)], [...new Set(ran)]]);
-    expect(ends.map(({ status }) => status), about).toEqual(tasks.map(() => "completed"));
-    if (tasks.includes("Fix")) {
-      expect(ends[0].receipt, about).toMatchObject({ isMet: true, lastCheck: { ok: true } });
-      expect(ofType(log, "goal.checked")[0].ok, about).toBe(false);
+      const about = `a kill at step ${at} (${struck.join(", then ")})`;
+      const log = await h.events(sessionId);
+      const tasks = ofType(log, "user.message").map(({ text }) => text.match(/^\w+/)[0]);
+      const ran = existsSync(`${cwd}/../ran`) ? readFileSync(`${cwd}/../ran`, "utf8").trim().split("\n") : [];
+      const ends = ofType(log, "turn.ended");
+      expect(tasks, about).toEqual(expect.arrayContaining(promised));
+      expect([tasks, ran], about).toEqual([[...new Set(tasks)], [...new Set(ran)]]);
+      expect(
+        ends.map(({ status }) => status),
+        about,
+      ).toEqual(tasks.map(() => "completed"));
+      if (tasks.includes("Fix")) {
+        expect(ends[0].receipt, about).toMatchObject({ isMet: true, lastCheck: { ok: true } });
+        expect(ofType(log, "goal.checked")[0].ok, about).toBe(false);
+      }
+      expect(h.model.refusals, about).toEqual([]);
     }
-    expect(h.model.refusals, about).toEqual([]);
-  }
-});
+  },
+);
