@@ -10,7 +10,16 @@ import type { Activity, Call, Change, Entry, Question, ReplyText, SessionView, S
 
 export const KEPT_OUTPUT = 4000;
 /** These occur only while their turn runs, so they show a turn whose start lies before the view's first event. */
-const WITHIN_TURN: readonly EventType[] = ["user.message", "assistant.message", "tool.started", "tool.finished"];
+const WITHIN_TURN: readonly EventType[] = [
+  "user.message",
+  "assistant.message",
+  "tool.started",
+  "tool.finished",
+  "goal.checking",
+  "turn.sleeping",
+  "turn.paused",
+  "turn.resumed",
+];
 
 export function createView({ keepsHistory = false } = {}): SessionView {
   return {
@@ -22,6 +31,7 @@ export function createView({ keepsHistory = false } = {}): SessionView {
     questions: new Map(),
     agents: new Map(),
     searches: new Map(),
+    watches: new Map(),
     plan: [],
     activity: { since: 0, output: "" },
     ...nothingSpent(),
@@ -31,7 +41,8 @@ export function createView({ keepsHistory = false } = {}): SessionView {
 
 export function applyEvent(view: SessionView, event: SessionEvent): Change {
   view.seq = event.seq;
-  if (!view.turn && !view.outcome && WITHIN_TURN.includes(event.type) && "turnId" in event) startTurn(view, event);
+  if (!view.turn && !view.outcome && WITHIN_TURN.includes(event.type) && "turnId" in event)
+    startTurn(view, { turnId: event.turnId, at: event.at });
   const change = fold(view, event);
   if (endsPartialReply(event.type)) view.partial = { text: "", thinking: "" };
   return change;
@@ -119,7 +130,11 @@ function fold(view: SessionView, event: SessionEvent): Change {
       break;
     case "approval.requested":
       view.questions.set(event.approvalId, record<Question>(view, { type: "question", request: event }));
-      enter(view, event, { phase: "asking", output: isSubAgentAsking(view) ? view.activity.output : "" });
+      enter(view, event, {
+        phase: "asking",
+        output: isSubAgentAsking(view) ? view.activity.output : "",
+        check: view.activity.check,
+      });
       break;
     case "approval.resolved":
       return closeQuestion(view, event);
@@ -131,6 +146,28 @@ function fold(view: SessionView, event: SessionEvent): Change {
       view.agents.delete(event.childSessionId);
       spend(view, event);
       break;
+    case "goal.checking": {
+      const check = { ...event, tries: view.turn?.until?.tries };
+      enter(view, event, { check });
+      return check;
+    }
+    case "goal.checked":
+      if (view.turn) view.turn.lastCheck = event;
+      enter(view, event);
+      return { ...record(view, event), tries: view.turn?.until?.tries };
+    case "turn.sleeping":
+    case "turn.paused":
+    case "turn.resumed":
+      if (view.turn) view.turn.rest = event.type === "turn.resumed" ? undefined : event;
+      enter(view, event);
+      return record(view, event);
+    case "watch.added":
+      view.watches.set(event.watchId, record(view, event));
+      break;
+    case "watch.ended":
+      view.watches.delete(event.watchId);
+      return record(view, event);
+    case "job.ended":
     case "followups.suggested":
     case "notice":
       return record(view, event);
@@ -156,8 +193,9 @@ function dequeue({ queued }: SessionView, promptId: string): string | undefined 
   return key;
 }
 
-function startTurn(view: SessionView, start: { turnId: string; at: number }): void {
+function startTurn(view: SessionView, start: Pick<EventOf<"turn.started">, "turnId" | "at" | "until">): void {
   view.turn = { turnId: start.turnId, key: dequeue(view, start.turnId), ...nothingSpent() };
+  if (start.until) view.turn.until = start.until;
   view.history?.turns.push(view.turn);
   enter(view, start);
 }
@@ -167,6 +205,7 @@ function endTurn(view: SessionView, end: EventOf<"turn.ended">): Change {
   const { turn } = view;
   if (turn?.turnId !== end.turnId) return { ...end, key: dequeue(view, end.turnId), wasRunning: false };
   turn.end = view.outcome = end;
+  delete turn.rest;
   view.turn = view.runningCall = undefined;
   view.partial = { text: "", thinking: "" };
   for (const open of [view.calls, view.agents]) open.clear();
@@ -201,9 +240,9 @@ function closeQuestion(view: SessionView, answer: EventOf<"approval.resolved">):
   const question = view.questions.get(answer.approvalId);
   if (question) question.answer = answer;
   view.questions.delete(answer.approvalId);
-  const { phase, incoming, output } = view.activity;
+  const { phase, incoming, output, check } = view.activity;
   const kept = isSubAgentAsking(view) ? { phase, incoming, output } : { output };
-  enter(view, answer, question?.request.childSessionId ? kept : undefined);
+  enter(view, answer, question?.request.childSessionId ? kept : check && { check });
   return { ...answer, request: question?.request };
 }
 

@@ -1,5 +1,6 @@
 import type { ToolCallBlock, ToolResult, Usage } from "../../../protocol/content/content.ts";
 import type { Cost } from "../../../protocol/content/cost.ts";
+import type { Until } from "../../../protocol/content/goal.ts";
 import type { Delta, EventOf, SessionEvent } from "../../../protocol/events/events.ts";
 import type { SessionSettings } from "../../../protocol/settings/settings.ts";
 
@@ -33,6 +34,8 @@ export interface SessionView extends Spending {
   agents: Map<string, SubAgent>;
   /** The queries of the provider's own searches that have no result yet, by the provider's id. */
   searches: Map<string | undefined, string>;
+  /** The watches that have not ended, by `watchId`. */
+  watches: Map<string, EventOf<"watch.added">>;
   plan: Plan;
   activity: Activity;
   history?: { turns: Turn[]; entries: Entry[] };
@@ -56,6 +59,12 @@ export interface Turn extends Spending {
   /** The `id` that its prompt was sent with. */
   key?: string;
   prompt?: EventOf<"user.message">;
+  /** Set if the turn has a goal. */
+  until?: Until;
+  /** The last check that ran to its end. */
+  lastCheck?: EventOf<"goal.checked">;
+  /** Set while the turn sleeps or is paused. */
+  rest?: EventOf<"turn.sleeping" | "turn.paused">;
   /** Set if the plan was updated during this turn. */
   plan?: Plan;
   end?: EventOf<"turn.ended">;
@@ -101,6 +110,8 @@ export interface Activity {
   phase?: "compacting" | "asking" | "thinking" | "text" | "tool_input";
   /** With `tool_input`: the call that is arriving. */
   incoming?: { tool?: string; characters: number };
+  /** The check that is running. What it prints is in `output`. */
+  check?: ChangeOf<"goal.checking">;
   since: number;
   retryAt?: number;
   /** The end of what commands have printed during this wait. */
@@ -123,16 +134,28 @@ export type Entry =
       | "followups.suggested"
       | "plan.updated"
       | "session.undone"
+      | "goal.checked"
+      | "turn.sleeping"
+      | "turn.paused"
+      | "turn.resumed"
+      | "watch.added"
+      | "watch.ended"
+      | "job.ended"
       | "notice"
       | "turn.ended"
     >;
 
-/** `rest` is the part of a reply that no delta brought, and `key` the `id` that a prompt was sent with. */
+/**
+ * `rest` is the part of a reply that no delta brought, `key` the `id` that a prompt was sent with, and `tries` how many
+ * checks the goal allows.
+ */
 type Enriched =
   | (EventOf<"user.message"> & { key?: string })
   | (Reply & { rest: ReplyText })
   | (EventOf<"assistant.withdrawn"> & { rest: ReplyText; wasStreamed: boolean })
   | (EventOf<"approval.resolved"> & { request?: EventOf<"approval.requested"> })
+  | (EventOf<"goal.checking"> & { tries?: number })
+  | (EventOf<"goal.checked"> & { tries?: number })
   | (EventOf<"turn.ended"> & { key?: string; wasRunning: boolean });
 
 /** One event or delta, with what only earlier ones could tell. An append-only terminal prints from changes alone. */
