@@ -41,6 +41,8 @@ export interface Command {
 
 export interface CommandEntry {
   about: string;
+  /** Followed by plain words, the name begins a prompt. The first list of `completes` tells its verbs from those. */
+  beginsPrompts?: true;
   /** Each command is a chunk of its own, so a start loads only the one that runs. */
   load(): Promise<{ command: Command }>;
 }
@@ -63,7 +65,7 @@ export function defineCommand<const Flags extends Record<string, Flag>>(definiti
   return {
     ...description,
     async start(args) {
-      const { values, positionals } = parse(args, definition.flags);
+      const { values, positionals } = parseFlags(args, definition.flags);
       if (values.help) return "help";
       if (values.version) return "version";
       if (positionals.length < fewest) throw new UsageError("An argument is missing.");
@@ -74,7 +76,7 @@ export function defineCommand<const Flags extends Record<string, Flag>>(definiti
   };
 }
 
-function parse(
+export function parseFlags(
   args: string[],
   flags: Record<string, Flag>,
 ): { values: Record<string, unknown>; positionals: string[] } {

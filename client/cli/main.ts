@@ -12,7 +12,10 @@ async function main(args: string[]): Promise<number> {
     print((await import("./help.ts")).overview());
     return EXIT.done;
   }
-  if (Object.hasOwn(COMMANDS, first)) return start(first, rest);
+  const entry = Object.hasOwn(COMMANDS, first) ? COMMANDS[first] : undefined;
+  if (entry?.beginsPrompts && (await (await import("./plain-words.ts")).isSentence(entry, rest)))
+    return start("run", args);
+  if (entry) return start(first, rest);
 
   const { suggestCommand } = await import("./suggest.ts");
   const suggestion = await suggestCommand(args);
