@@ -88,11 +88,12 @@ export function connectTools(
         onOutput: (text) => clients.showOutput(tool, text),
         ask: (question) => gate.ask(question, callId),
         delegate: (tasks) => delegation.run(tasks, callId + step),
-        runCalls: (calls) =>
+        runCalls: (calls, budget) =>
           runBatch(
             calls.map((each) => realCall(each, tools)),
             (index) => runtimeAt(call, `:${index}`),
             {
+              budget,
               done: state.done,
               async onProgress(results) {
                 await writable();

@@ -41,7 +41,7 @@ export interface AgentHost extends WorkspaceHost {
   watches: { add(order: WatchOrder): Promise<WatchInfo>; remove(watchId: string): Promise<WatchInfo> };
   record(event: EventBody): void;
   /** Runs the calls of a batch, each through the gate. */
-  runCalls(calls: ToolCall[]): Promise<ToolResult[]>;
+  runCalls(calls: ToolCall[], budget?: number): Promise<ToolResult[]>;
   past: Past;
 }
 

@@ -1,8 +1,6 @@
 import * as z from "zod";
-import type { ToolResult } from "../../../protocol/content/content.ts";
 import { LIMITS } from "../../../protocol/limits.ts";
-import { firstSentence, middleCut, plural } from "../../../protocol/text.ts";
-import { fairShare, NOTE_ROOM } from "../../../tools/budget.ts";
+import { firstSentence, plural } from "../../../protocol/text.ts";
 import { type Described, jsonUsage } from "../../../tools/colon-form.ts";
 import { joinResults } from "../../../tools/runner/batch-runner.ts";
 import { DEFAULT_BUDGET } from "../../../tools/runner/stage.ts";
@@ -30,21 +28,11 @@ const batch: AgentTool = defineTool({
     if (alone) throw new ToolError(`Call ${alone.tool} by itself, not in a batch.`);
     return {
       summary: `batch of ${plural(calls.length, "call")}`,
-      execute: async () => joinResults(within(budget, await runCalls(calls))),
+      // A batch has room of its own, unless it shares a reply with other calls or the window is small.
+      execute: async () => joinResults(await runCalls(calls, budget < DEFAULT_BUDGET ? budget : undefined)),
     };
   },
 });
-
-/** A batch has room of its own, unless it shares a reply with other calls or the window is small. */
-function within(budget: number, results: ToolResult[]): ToolResult[] {
-  if (budget >= DEFAULT_BUDGET) return results;
-  const sizes = results.map(({ text }) => text.length);
-  const share = Math.max(NOTE_ROOM, fairShare(sizes, budget));
-  const note = "[Cut to fit beside the other results. For the rest, make this call alone or ask for less.]";
-  return results.map((result) =>
-    result.text.length > share ? { ...result, text: `${middleCut(result.text, share)}\n${note}` } : result,
-  );
-}
 
 /** `inner` are the tools that can be called only from here, and so are described here. */
 export function batchTool(inner: Described[]): AgentTool {

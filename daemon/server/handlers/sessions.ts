@@ -1,3 +1,4 @@
+import { removeOutputs } from "../../workspaces/saved-outputs.ts";
 import { HearthError } from "../../../protocol/errors.ts";
 import { oneLine } from "../../../protocol/text.ts";
 import { realPathOf } from "../../../tools/folder.ts";
@@ -87,7 +88,7 @@ export const sessionHandlers = {
     sessionId: forkSession(daemon.store, daemon.store.sessions.get(sessionId), turnId, connection.caller),
   }),
 
-  async "session/delete"({ sessionId }, _connection, { store, subscriptions, shells, mcpServers }) {
+  async "session/delete"({ sessionId }, _connection, { store, config, subscriptions, shells, mcpServers }) {
     const session = store.sessions.get(sessionId);
     const ids = store.sessions.withDescendants(session.id);
     const above = waitingAbove(store, session.id).map((parent) => parent.sessionId);
@@ -99,6 +100,7 @@ export const sessionHandlers = {
     await Promise.all(ids.map((id) => shells.end(id)));
     mcpServers.lend(session.id, {});
     await Promise.all(ids.map((id) => endProcessesOf(store, { sessionId: id })));
+    for (const id of ids) removeOutputs(config.home, id);
     return {};
   },
 
