@@ -21,6 +21,8 @@ export class Folder {
     readonly userHome: string | undefined,
     /** Why the caller may not touch a place, if it may not. */
     readonly refusal: (place: Place) => string | undefined = () => undefined,
+    /** The real paths of other folders that count as inside. */
+    readonly added: readonly string[] = [],
   ) {
     this.root = realPathOf(cwd);
   }
@@ -46,7 +48,7 @@ export class Folder {
     if (real.startsWith(this.root + sep)) {
       return { real, inside: true, shown: slashed(real.slice(this.root.length + 1)) };
     }
-    const inside = contains(this.root, real);
+    const inside = contains(this.root, real) || this.added.some((folder) => contains(folder, real));
     return { real, inside, shown: inside ? slashed(relative(this.root, real)) || "." : real };
   }
 }

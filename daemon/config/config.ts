@@ -10,6 +10,7 @@ import {
   PROJECT_KEYS,
   type SessionSettings,
   Settings,
+  type TurnSettings,
 } from "../../protocol/settings/settings.ts";
 import { statePaths } from "../../protocol/wire/address.ts";
 import { COMMAND_KINDS } from "../../tools/project.ts";
@@ -137,7 +138,8 @@ export class Config {
    * The chosen settings of `scope` with `changes` merged in. A model and a base URL belong to one provider, so a
    * change of provider leaves them behind.
    */
-  merge(scope: SettingsScope, given: SessionSettings = {}): SessionSettings {
+  merge(scope: SettingsScope, ofTurn: TurnSettings = {}): SessionSettings {
+    const { addDirs: _addDirs, appendSystemPrompt: _appendSystemPrompt, ...given } = ofTurn;
     const changes = withOneMode(scope.chosen ?? {}, given);
     const { provider } = changes;
     const { model: _model, baseURL: _baseURL, provider: before, ...portable } = scope.chosen ?? {};

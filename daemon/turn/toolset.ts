@@ -13,6 +13,7 @@ import type { Turn } from "../log/turn.ts";
 import { estimateTokens } from "../providers/common/tokens.ts";
 import type { FrozenPrefix } from "../store/prefixes.ts";
 import type { Session } from "../store/sessions.ts";
+import { addedFoldersBriefing } from "../workspaces/added-folders.ts";
 import { bindingOf, type Model } from "./model.ts";
 import { idleTools, offeredSpecs } from "./offered.ts";
 import { offerCustomOps } from "./project-ops.ts";
@@ -53,6 +54,8 @@ export async function buildToolset(
     search.tools,
   );
   const where = { cwd, home: config.home, env, settings, project, sessionId: leadOf(store, turn).sessionId };
+  const appended = where.sessionId === sessionId && prompt.settings?.appendSystemPrompt;
+  if (appended) recipe.appended = appended;
   if (!profile.agent && isCramped(services, turn, session, model)) recipe.smallWindow = true;
   const hasMcpServers = mcpServers.names(project, where.sessionId).length > 0;
   const setUp = (): string[] => [
@@ -71,6 +74,7 @@ export async function buildToolset(
 
   const facts = [
     ...briefings(cwd, config.home, env),
+    addedFoldersBriefing(prompt.settings?.addDirs),
     customOps,
     ...(await extensionBriefings(mcpServers, where, tools)),
     agentsBriefing(tools.has("spawn_agents") ? await catalogFor(services, cwd, env) : undefined),

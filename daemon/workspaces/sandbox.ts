@@ -12,6 +12,7 @@ export function sandboxFor(
   settings: Settings,
   env: Env,
   daemon: { home: string; socket: string },
+  added: readonly string[] = [],
 ): Sandbox {
   const absolute = (paths: string[]): string[] =>
     paths
@@ -23,8 +24,8 @@ export function sandboxFor(
   const denied = settings.denyPaths.flatMap(alternatives).map((pattern) => pattern.replace(/\/\*\*$/, ""));
   return {
     root,
-    projectFolders: projectFolders(root),
-    folders: absolute(settings.sandboxFolders),
+    projectFolders: [...new Set([root, ...added].flatMap(projectFolders))],
+    folders: [...absolute(settings.sandboxFolders), ...added],
     hidden: [daemon.home, daemon.socket, usual.home, ...absolute(denied)],
     network: settings.sandboxNetwork,
   };

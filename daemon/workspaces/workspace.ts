@@ -26,6 +26,7 @@ import { fetchFor } from "../providers/common/http.ts";
 import type { Store } from "../store/store.ts";
 import type { Subscriptions } from "../streaming/subscriptions.ts";
 import type { Captures } from "../undo/capture.ts";
+import { capturedFolders } from "./added-folders.ts";
 import { gitAccess } from "./git-access.ts";
 import type { Notifiers } from "./notifiers.ts";
 import { sandboxFor } from "./sandbox.ts";
@@ -72,14 +73,15 @@ export interface Workspaces {
 export function openWorkspace(services: WorkspaceParts, use: WorkspaceUse): Workspace {
   const { store, writer } = services;
   const { caller, settings, signal, sessionId, turnId } = use;
-  const folder = folderOf(use, services.config.home);
+  const addDirs = sessionId && turnId ? store.prompts.get(sessionId, turnId).settings?.addDirs : undefined;
+  const folder = folderOf(use, services.config.home, addDirs?.map(realPathOf));
   const journal = store.journal.for({ folder: folder.root, ...use.lead, megabytes: settings.journalMegabytes });
   const home = realPathOf(services.address.home);
   // A lead and its sub-agents share one folder of outputs. Nothing is saved where denyPaths would keep the model out.
   const owner = use.lead && folder.admits(outputFolder(home, use.lead.sessionId)) ? use.lead.sessionId : undefined;
   const readable = owner ? [outputFolder(home, owner)] : undefined;
   const sandbox = settings.sandbox
-    ? { ...sandboxFor(folder.root, settings, caller.env, services.address), readable }
+    ? { ...sandboxFor(folder.root, settings, caller.env, services.address, folder.added), readable }
     : undefined;
   const writable = (): Promise<void> => store.whenWritable(sessionId ? { signal } : {});
   const gitEnv = (): Env => (sandbox ? withSafePath(caller.env, sandbox) : caller.env);
@@ -107,7 +109,11 @@ export function openWorkspace(services: WorkspaceParts, use: WorkspaceUse): Work
       }),
     git: gitAccess(services, caller.env, settings, folder),
     aroundCommand: (command, run) =>
-      services.captures.around({ folder, env: gitEnv(), signal, journal }, command, () => run().finally(writable)),
+      capturedFolders(folder).reduce(
+        (inner, each) => () =>
+          services.captures.around({ folder: each, env: gitEnv(), signal, journal }, command, inner),
+        () => run().finally(writable),
+      )(),
     unsavedText: async (place) => use.lead && services.editors.unsavedText(use.lead.sessionId, use.cwd, place, signal),
     onOutput: (text) => use.onOutput?.(text),
   };
@@ -143,7 +149,7 @@ export function openWorkspace(services: WorkspaceParts, use: WorkspaceUse): Work
 }
 
 /** A turn may read anywhere and asks before it writes outside. Any other caller stays in its folder. */
-function folderOf({ cwd, caller, settings, sessionId }: WorkspaceUse, hearthHome: string): Folder {
+function folderOf({ cwd, caller, settings, sessionId }: WorkspaceUse, hearthHome: string, added?: string[]): Folder {
   const userHome = caller.env.HOME ?? caller.env.USERPROFILE;
   const isDenied = denyList(settings.denyPaths, userHome, hearthHome);
   const unbounded = new Folder(cwd, userHome);
@@ -152,12 +158,13 @@ function folderOf({ cwd, caller, settings, sessionId }: WorkspaceUse, hearthHome
     sessionId !== undefined ||
     (caller.role === "user" && settings.extraFolders.some((extra) => contains(unbounded.locate(extra).real, real)));
 
-  return new Folder(cwd, userHome, (place) => {
+  const refusal = (place: Place): string | undefined => {
     if (isDenied(place.real)) return `${place.shown} is on the user's deny list (denyPaths), so no tool may touch it.`;
     if (isWithinBounds(place)) return undefined;
     const wayOut = caller.role === "user" ? " Widen it with cwd:PATH, or with the setting extraFolders." : "";
     return `${place.real} lies outside the working folder ${unbounded.root}.${wayOut}`;
-  });
+  };
+  return new Folder(cwd, userHome, refusal, added);
 }
 
 function refuseIfGone({ root }: Folder): void {

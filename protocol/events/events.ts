@@ -20,7 +20,7 @@ import {
 import { ChangedFile, GoalCheck, Receipt, Until } from "../content/goal.ts";
 import { Trigger } from "../content/watch.ts";
 import { AgentProfile } from "../settings/profile.ts";
-import { SessionSettings } from "../settings/settings.ts";
+import { SessionSettings, TurnSettings } from "../settings/settings.ts";
 
 const turnId = z.string();
 const callId = z.string();
@@ -64,7 +64,7 @@ export const EventBody = z.discriminatedUnion("type", [
     unattended: Unattended,
     role: Role,
     origin: Origin.optional(),
-    settings: SessionSettings.optional(),
+    settings: TurnSettings.optional(),
     serverVariable: z
       .string()
       .optional()

@@ -3,7 +3,7 @@ import { Image, JsonObject } from "../content/content.ts";
 import { Delivery, Unattended } from "../content/event-parts.ts";
 import { Until } from "../content/goal.ts";
 import type { SessionEvent } from "../events/events.ts";
-import { SessionSettings } from "../settings/settings.ts";
+import { TurnSettings } from "../settings/settings.ts";
 import { type MethodEntry, nothing, sessionId } from "./entry.ts";
 import { SessionInfo } from "./sessions.ts";
 
@@ -33,7 +33,7 @@ export const TURN_METHODS = {
       detached: z.boolean().optional().describe("Nobody waits for the turn, so it sleeps through limits and outages."),
       delivery: Delivery.default("queue").describe("`steer` joins the turn under way at its next step."),
       unattended: Unattended.default("deny").describe("What an approval does when no approver is subscribed."),
-      settings: SessionSettings.optional().describe("For this turn only."),
+      settings: TurnSettings.optional().describe("For this turn only."),
     }),
     result: z.object({ turnId: z.string() }),
   },

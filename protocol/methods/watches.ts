@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { Trigger, WatchInfo, WatchOrder } from "../content/watch.ts";
-import { SessionSettings } from "../settings/settings.ts";
+import { TurnSettings } from "../settings/settings.ts";
 import { cwd, type MethodEntry, sessionId } from "./entry.ts";
 
 const watchId = z.string().min(1).describe("The id, or a unique prefix of it.");
@@ -18,7 +18,7 @@ export const WATCH_METHODS = {
     keepsAlive: false,
     params: WatchOrder.extend({
       sessionId,
-      settings: SessionSettings.optional().describe("For the turns that it starts."),
+      settings: TurnSettings.optional().describe("For the turns that it starts."),
     }),
     result: WatchInfo,
   },

@@ -133,6 +133,16 @@ export const PROJECT_KEYS: readonly (keyof Settings)[] = [
   "worktreeFiles",
 ];
 
+/** What only a prompt or a watch can choose. No config file or session holds these. */
+const ONE_TURN = {
+  addDirs: z
+    .array(z.string().regex(/^(\/|\w:[\\/]|\\\\)[^\0]*$/, "give an absolute path"))
+    .max(50)
+    .optional()
+    .describe("Folders that count as inside the working folder, for the turn and its sub-agents."),
+  appendSystemPrompt: z.string().max(200_000).optional().describe("Added to the system prompt of the turn."),
+};
+
 /** These are stored in the log, so a key has no place among them. */
 export const SessionSettings = z
   .strictObject(
@@ -151,6 +161,7 @@ export const SessionSettings = z
         const [key = ""] = issue.keys;
         if (issue.keys.includes("apiKey"))
           return "apiKey is no session setting: run `hearth login`, or set HEARTH_API_KEY in the client's environment";
+        if (Object.hasOwn(ONE_TURN, key)) return `${key} holds for one turn: give it with a prompt or a watch`;
         return Object.hasOwn(Settings.shape, key)
           ? `${key} is no session setting: change it with \`hearth config set\``
           : `There is no setting ${key}. \`hearth config\` lists them`;
@@ -160,3 +171,6 @@ export const SessionSettings = z
   .partial()
   .meta({ id: "SessionSettings" });
 export type SessionSettings = z.infer<typeof SessionSettings>;
+
+export const TurnSettings = SessionSettings.extend(ONE_TURN).meta({ id: "TurnSettings" });
+export type TurnSettings = z.infer<typeof TurnSettings>;

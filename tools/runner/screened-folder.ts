@@ -8,10 +8,10 @@ export class ScreenedFolder extends Folder {
   readonly restricted: Place[] = [];
 
   constructor(
-    { root, userHome, refusal }: Folder,
+    { root, userHome, refusal, added }: Folder,
     private readonly restrictionOn: (place: Place) => Effect | undefined,
   ) {
-    super(root, userHome, refusal);
+    super(root, userHome, refusal, added);
   }
 
   override locate(path: string): Place {

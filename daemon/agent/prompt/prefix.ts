@@ -15,6 +15,8 @@ export interface Recipe {
   smallWindow?: true;
   /** The tools that are not offered, because they could not work. */
   idle?: string[];
+  /** The turn's own `appendSystemPrompt`. */
+  appended?: string;
 }
 
 export function buildPrefix(recipe: Recipe, tools: ToolSpec[], briefings: Briefing[]): FrozenPrefix {
@@ -26,7 +28,7 @@ export function buildPrefix(recipe: Recipe, tools: ToolSpec[], briefings: Briefi
   } = recipe.profile;
   const sections = briefings.map(({ topic, text }) => text && `# The ${topic}\n${text}`);
   return {
-    system: [systemPrompt, appendSystemPrompt, ...sections].filter(Boolean).join("\n\n"),
+    system: [systemPrompt, appendSystemPrompt, recipe.appended, ...sections].filter(Boolean).join("\n\n"),
     tools: tools.map((tool) => ({ ...tool, description: describeTools[tool.name] ?? tool.description })),
     serverSearch: recipe.serverSearch ?? false,
     recipe: JSON.stringify(recipe),
@@ -38,7 +40,10 @@ export function buildPrefix(recipe: Recipe, tools: ToolSpec[], briefings: Briefi
 /** What has changed since the model was last told, as messages to append. The prefix itself never changes for news. */
 export function newsOf(briefings: Briefing[], prefix: FrozenPrefix, transcript: Transcript): EventBody[] {
   return briefings
-    .filter(({ topic, digest }) => digest !== (transcript.lastDigest(topic) ?? prefix.told[topic]))
+    .filter(({ topic, text, digest }) => {
+      const told = transcript.lastDigest(topic) ?? prefix.told[topic];
+      return told === undefined ? text !== "" : digest !== told;
+    })
     .map(({ topic, text, digest }) => ({
       type: "context.added",
       topic,
