@@ -9,6 +9,13 @@ export const COMMANDS: Record<string, CommandEntry> = {
   undo: { about: "Take back a session's last turn", load: () => import("./commands/undo.ts") },
   ps: { about: "Watch all sessions, and answer them", load: () => import("./commands/ps.ts") },
   jobs: { about: "List, read or stop background jobs", load: () => import("./commands/jobs.ts") },
+  watch: {
+    about: "List, add or remove watches, which prompt a session when something happens",
+    beginsPrompts: true,
+    load: () => import("./commands/watch.ts"),
+  },
+  pause: { about: "Hold all goals and watches", beginsPrompts: true, load: () => import("./commands/pause.ts") },
+  unpause: { about: "Let paused work go on", beginsPrompts: true, load: () => import("./commands/unpause.ts") },
   sessions: { about: "List or search sessions", load: () => import("./commands/sessions.ts") },
   session: { about: "Rename, fork, move, configure or delete a session", load: () => import("./commands/session.ts") },
   import: { about: "Bring in your Claude Code and Codex sessions", load: () => import("./commands/import.ts") },

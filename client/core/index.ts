@@ -2,6 +2,7 @@
 export type { Client } from "./client.ts";
 export { connectThrough, type TransportOptions } from "./connect.ts";
 export { PagedSession, type PagedSessionOptions } from "./paged-session.ts";
+export { PausedError } from "./paused-turn.ts";
 export { Session } from "./session.ts";
 export type { RpcMessage, Transport, TransportListener } from "./transport.ts";
 export { applyDelta, applyEvent, createView } from "./view/reducer.ts";

@@ -2,6 +2,7 @@ import type { Delta, SessionEvent } from "../../protocol/events/events.ts";
 import type { Params } from "../../protocol/methods/methods.ts";
 import { type ApprovalHandler, ApprovalQueue } from "./approval-queue.ts";
 import type { Client } from "./client.ts";
+import { liftPause } from "./paused-turn.ts";
 import { type TurnResult, turnResult } from "./turn-result.ts";
 import { applyEvent, createView } from "./view/reducer.ts";
 
@@ -15,13 +16,16 @@ export interface SendOptions extends Omit<Params<"session/prompt">, "sessionId" 
   signal?: AbortSignal;
 }
 
-/** Sends a prompt and follows it to the end of its turn, across daemon restarts. */
+/**
+ * Sends a prompt and follows it to the end of its turn, across daemon restarts. Rejects with a `PausedError` if that
+ * turn, or one ahead of it, needs another client to go on.
+ */
 export async function send(client: Client, sessionId: string, text: string, options: SendOptions): Promise<TurnResult> {
   const { onEvent, onDelta, onApproval, signal, ...prompt } = options;
   signal?.throwIfAborted();
   const key = prompt.id ?? `${Date.now()}-${Math.random()}`;
   // A key from the caller may have been used before, and its turn may be over.
-  const after = prompt.id ? 0 : (await client.call("session/get", { sessionId })).seq;
+  const before = prompt.id ? undefined : await client.call("session/get", { sessionId });
 
   let finish: (result: TurnResult) => void = () => {};
   let fail: (error: unknown) => void = () => {};
@@ -51,6 +55,7 @@ export async function send(client: Client, sessionId: string, text: string, opti
     if (own.isRunning || isOwnPrompt || isOwnEnd) onEvent?.(event);
     if (own.isRunning) applyEvent(view, event);
     if (event.type === "turn.ended" && event.turnId === own.turnId) own.isRunning = false;
+    if (event.type === "turn.paused" && event.needsClient) liftPause(client, sessionId).catch(fail);
     if (isOwnEnd) finish(turnResult(view, event));
   };
   const cancel = (): void => {
@@ -58,7 +63,7 @@ export async function send(client: Client, sessionId: string, text: string, opti
   };
 
   const stop = await client.watch(sessionId, {
-    after,
+    after: before?.seq ?? 0,
     resume: true,
     insist: true,
     onEvent: take,
@@ -70,6 +75,7 @@ export async function send(client: Client, sessionId: string, text: string, opti
     const unattended = prompt.unattended ?? (onApproval && "wait");
     const { turnId } = await client.call("session/prompt", { ...prompt, sessionId, text, id: key, unattended });
     own.promptId ??= turnId;
+    if (before?.rest?.needsClient) liftPause(client, sessionId).catch(fail);
     if (signal?.aborted) cancel();
     signal?.addEventListener("abort", cancel);
     const result = await ended;

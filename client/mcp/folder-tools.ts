@@ -2,6 +2,7 @@ import type { ToolCall, ToolInfo, ToolResult } from "../../protocol/content/cont
 import type { Env } from "../../protocol/environment.ts";
 import { isError } from "../../protocol/errors.ts";
 import { connect, type Hearth } from "../sdk/index.ts";
+import type { WaitRequest } from "./wait.ts";
 
 /** The daemon's tools in one folder, with an agent's rights. */
 export class FolderTools {
@@ -27,6 +28,10 @@ export class FolderTools {
     // Nobody reads the answer to a cancelled call.
     if (!signal.aborted) Object.assign(this.seen, seen);
     return results;
+  }
+
+  async wait(request: WaitRequest, signal: AbortSignal): Promise<string> {
+    return (await this.connected(signal, (hearth) => hearth.call("watch/wait", { ...request, cwd: this.cwd }))).text;
   }
 
   /** A connection for each request: a cancel then stops that one alone, and between them the daemon may go idle. */

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { JsonObject, type ToolInfo } from "../../protocol/content/content.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { firstSentence } from "../../protocol/text.ts";
+import { WAIT_TOOL } from "./wait.ts";
 
 export const BatchInput = z.strictObject({
   calls: z
@@ -27,7 +28,7 @@ export function offer(tools: ToolInfo[], readOnly: boolean): Tool[] {
     description: readOnly ? reading : writing,
     inputSchema: z.toJSONSchema(BatchInput, { io: "input" }),
   };
-  return [describe(batch, readOnly), ...readers.map((tool) => describe(tool, true))];
+  return [describe(batch, readOnly), ...readers.map((tool) => describe(tool, true)), describe(WAIT_TOOL, true)];
 }
 
 function describe(

@@ -8,6 +8,7 @@ import { oneLine } from "../../protocol/text.ts";
 import { VERSION } from "../../protocol/version.ts";
 import { FolderTools } from "./folder-tools.ts";
 import { BatchInput, offer } from "./offer.ts";
+import { WAIT_TOOL, waitRequest } from "./wait.ts";
 
 /** Resolves once it listens. The process then lives as long as stdin is open. */
 export async function serve(cwd: string, readOnly: boolean): Promise<void> {
@@ -16,6 +17,8 @@ export async function serve(cwd: string, readOnly: boolean): Promise<void> {
   let offered = offer(await tools.list(), readOnly);
 
   async function call(name: string, input: unknown, signal: AbortSignal): Promise<CallToolResult> {
+    if (name === WAIT_TOOL.name)
+      return { content: [{ type: "text", text: await tools.wait(waitRequest(input), signal) }] };
     if (name !== "batch") return resultOf(await tools.run([{ tool: name, input }], true, signal), false);
     const batch = BatchInput.safeParse(input);
     if (!batch.success) throw new Error(`Invalid input for batch: ${explainIssues(batch.error)}`);

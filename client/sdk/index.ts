@@ -1,11 +1,14 @@
 export type { Block, Image, ToolCall, ToolResult, Usage } from "../../protocol/content/content.ts";
 export type { CacheMiss, Cost, UsageTotal } from "../../protocol/content/cost.ts";
-export type { Decision, Denial, TurnStatus } from "../../protocol/content/event-parts.ts";
+export type { Decision, Denial, StoppedBy, TurnStatus } from "../../protocol/content/event-parts.ts";
+export type { ChangedFile, GoalCheck, Receipt, Until } from "../../protocol/content/goal.ts";
+export type { Trigger, WatchInfo } from "../../protocol/content/watch.ts";
 export { type ErrorKind, HearthError } from "../../protocol/errors.ts";
 export type { Delta, EventOf, SessionEvent } from "../../protocol/events/events.ts";
 export type { Approval, Method, Params, Result, SessionInfo } from "../../protocol/methods/methods.ts";
 export type { SessionSettings, Settings } from "../../protocol/settings/settings.ts";
 export type { Answer, ApprovalHandler } from "../core/approval-queue.ts";
+export { PausedError } from "../core/paused-turn.ts";
 export type { SendOptions } from "../core/send.ts";
 export type { Session } from "../core/session.ts";
 export type { AgentOptions, ClientTool } from "../core/tools.ts";

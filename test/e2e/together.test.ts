@@ -12,7 +12,11 @@ test("a sub-agent's batch in a worktree is normalised, edits loosely, and saves 
   const commit = "git init -q && git add . && git -c user.name=a -c user.email=a@example.com commit -qm a";
   execFileSync("sh", ["-c", commit], { cwd: h.project, env: h.env });
   const hearth = await h.connect();
-  const { sessionId, worktree } = await hearth.call("session/create", { cwd: h.project, worktree: true, settings: YOLO });
+  const { sessionId, worktree } = await hearth.call("session/create", {
+    cwd: h.project,
+    worktree: true,
+    settings: YOLO,
+  });
   const edit = { file_path: "a.js", old_string: "    return 1;  \n}", new_string: "    return 2;\n}" };
   const calls = [
     { tool: "Edit", input: edit },

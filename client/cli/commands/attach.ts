@@ -2,14 +2,16 @@ import { isError } from "../../../protocol/errors.ts";
 import { defineCommand, EXIT, type FlagValues } from "../../args/command.ts";
 import { findSession, withHearth } from "../../args/connection.ts";
 import { TURN_FLAGS } from "../../args/turn-flags.ts";
+import { liftPause, PausedError } from "../../core/paused-turn.ts";
 import { applyEvent } from "../../core/view/reducer.ts";
 import type { Change } from "../../core/view/view.ts";
+import { receiptLines } from "../../display/lasting.ts";
 import { denialLine } from "../../display/outcomes.ts";
 import { printable, printableLine } from "../../display/printable.ts";
 import type { Hearth, Session, SessionEvent } from "../../sdk/index.ts";
 import { Narrator } from "../io/narrator.ts";
 import { errorStyle, hasTerminal, printJson, warn } from "../io/output.ts";
-import { EXIT_OF_STATUS } from "../steps/turn-end.ts";
+import { EXIT_OF_STATUS, exitIfPaused } from "../steps/turn-end.ts";
 
 const FLAGS = {
   follow: { short: "f", about: "With no terminal, stay when the session falls idle" },
@@ -29,7 +31,7 @@ export const command = defineCommand({
   words: [0, 1],
   async run([id], flags) {
     if (flags.json || !hasTerminal())
-      return withHearth(async (hearth) => follow(hearth, await findSession(hearth, id), flags));
+      return withHearth(async (hearth) => follow(hearth, await findSession(hearth, id), flags)).catch(exitIfPaused);
     return (await import("../../tui/main.ts")).runChat(flags, (hearth) => findSession(hearth, id));
   },
 });
@@ -46,10 +48,16 @@ async function follow(hearth: Hearth, session: Session, flags: FlagValues<typeof
       if (outcome) await session.markSeen(seq <= view.seq ? undefined : (view.outcome?.turnId ?? ""));
       if (!flags.follow && state === "idle" && queued === 0 && seq <= view.seq) resolve();
     };
+    const lift = (): Promise<void> =>
+      liftPause(hearth, session.id).catch((error: unknown) => {
+        if (!flags.follow || !(error instanceof PausedError)) throw error;
+        warn(error.message);
+      });
     const onEvent = (event: SessionEvent): void => {
       const change = applyEvent(view, event);
       if (flags.json) printJson(event);
       else tell(narrator, change);
+      if (isLive && event.type === "turn.paused" && event.needsClient) lift().catch(reject);
       if (isLive && (event.type === "turn.ended" || event.type === "session.updated")) leaveIfIdle().catch(reject);
     };
     const start = async (): Promise<void> => {
@@ -60,7 +68,8 @@ async function follow(hearth: Hearth, session: Session, flags: FlagValues<typeof
         onError: reject,
       });
       isLive = true;
-      if (hearth.info.role === "user") await resume(hearth, session, flags.follow);
+      if ((await session.info()).rest?.needsClient) await lift();
+      else if (hearth.info.role === "user") await resume(hearth, session, flags.follow);
       await leaveIfIdle();
     };
     start().catch(reject);
@@ -82,6 +91,7 @@ function tell(narrator: Narrator, change: Change): void {
     narrator.line(`${errorStyle.dim(`${printableLine(change.by)} ›`)} ${errorStyle.bold(printable(change.text))}`);
   } else if (change.type === "turn.ended") {
     if (change.reason) narrator.line(errorStyle.yellow(printable(change.reason)));
+    narrator.lines(receiptLines(change, errorStyle));
     if (change.denials) narrator.line(errorStyle.yellow(denialLine(change.denials)));
   } else {
     narrator.show(change);

@@ -8,10 +8,11 @@ import { defineCommand, EXIT, UsageError } from "../../args/command.ts";
 import { withHearth } from "../../args/connection.ts";
 import { printable } from "../../display/printable.ts";
 import { findDaemonProcess } from "../../sdk/daemon-process.ts";
-import type { Result } from "../../sdk/index.ts";
+import type { Hearth, Result } from "../../sdk/index.ts";
 import { DAEMON_SCRIPT } from "../../sdk/launch.ts";
 import { note, print, printJson } from "../io/output.ts";
 import { killDaemon, NoAnswer, withinSeconds } from "../steps/frozen-daemon.ts";
+import { pausedLine, pausedSince } from "../steps/lasting-notes.ts";
 
 const LOG_LINES = 200;
 const ANSWER_SECONDS = 5;
@@ -55,11 +56,18 @@ async function start(): Promise<number> {
   return EXIT.done;
 }
 
-async function currentStatus(): Promise<Result<"daemon/status"> | undefined> {
+type Status = Result<"daemon/status"> & Result<"work/get">;
+
+async function statusOf(hearth: Hearth): Promise<Status> {
+  const [status, since] = await Promise.all([hearth.call("daemon/status", {}), pausedSince(hearth)]);
+  return { ...status, pausedSince: since };
+}
+
+async function currentStatus(): Promise<Status | undefined> {
   const deadline = Date.now() + ANSWER_SECONDS * 1000;
   while (Date.now() < deadline) {
     try {
-      return await withinSeconds(ANSWER_SECONDS, (hearth) => hearth.call("daemon/status", {}), { autoStart: false });
+      return await withinSeconds(ANSWER_SECONDS, statusOf, { autoStart: false });
     } catch (error) {
       if (!isError(error, "Unreachable")) throw error;
     }
@@ -114,6 +122,7 @@ async function status(json: boolean | undefined): Promise<number> {
         ["started", ago(startedAt)],
         ["load", `${plural(runningTurns, "running turn")}, ${plural(connections - 1, "other client")}`],
         ["memory", `${Math.round(rssBytes / 2 ** 20)} MiB`],
+        ...(running.pausedSince === undefined ? [] : [["work", pausedLine(running.pausedSince)]]),
       ]),
     );
   }

@@ -1,23 +1,28 @@
 import { resolve } from "node:path";
 import { PLAN_QUESTION } from "../../../protocol/content/plan-choice.ts";
-import { oneLine } from "../../../protocol/text.ts";
-import { ANY_NUMBER, defineCommand, EXIT, type FlagValues, UsageError } from "../../args/command.ts";
+import { ANY_NUMBER, defineCommand, type FlagValues, UsageError } from "../../args/command.ts";
 import { CLIENT_NAME, withHearth } from "../../args/connection.ts";
+import { GOAL_FLAGS, goalOf } from "../../args/goal-flags.ts";
 import { promptSettings, sessionSettings, TURN_FLAGS, turnEnv } from "../../args/turn-flags.ts";
+import { TERM_FLAGS, termsOf } from "../../args/turn-terms.ts";
 import { costText } from "../../display/cost.ts";
 import { shortId, usageLine } from "../../display/format.ts";
+import { receiptLines } from "../../display/lasting.ts";
 import { denialLine, fetchUnseen, unseenLine } from "../../display/outcomes.ts";
-import { printable, printableLine } from "../../display/printable.ts";
-import type { Hearth, SendOptions, Session } from "../../sdk/index.ts";
+import { printable } from "../../display/printable.ts";
+import type { Hearth, Params, SendOptions, Session } from "../../sdk/index.ts";
 import { Narrator } from "../io/narrator.ts";
 import { complain, errorStyle, hasTerminal, note, print, printJson } from "../io/output.ts";
 import { readStdin } from "../io/stdin.ts";
 import { expandCommand } from "../steps/expand-command.ts";
+import { mentionLeftBehind } from "../steps/left-behind.ts";
 import { sessionFromFlags } from "../steps/open-session.ts";
-import { cancelOnInterrupt, EXIT_OF_STATUS } from "../steps/turn-end.ts";
+import { cancelOnInterrupt, EXIT_OF_STATUS, exitIfPaused } from "../steps/turn-end.ts";
 
 export const RUN_FLAGS = {
   ...TURN_FLAGS,
+  ...GOAL_FLAGS,
+  ...TERM_FLAGS,
   image: { value: "FILE", repeats: true, about: "Attach an image; give it again for more" },
   detach: { short: "d", about: "Print the session's id and leave the turn running" },
   steer: { about: "If a turn is under way, join it at its next step instead of queueing" },
@@ -25,21 +30,28 @@ export const RUN_FLAGS = {
   json: { about: "Print the turn's events as JSON lines" },
 } as const;
 
-type Flags = FlagValues<typeof RUN_FLAGS> & Pick<SendOptions, "images" | "outputSchema">;
+type Flags = FlagValues<typeof RUN_FLAGS>;
+type Prompt = Omit<Params<"session/prompt">, "sessionId">;
 
 export const command = defineCommand({
   usage: "hearth [run] [FLAGS] PROMPT...",
-  details: "The reply goes to stdout and all else to stderr. Piped input is the prompt, or is added to it.",
+  details:
+    "The reply goes to stdout and all else to stderr. Piped input is the prompt, or is added to it.\n" +
+    "With --until it exits 0 only when the check has passed, and 3 when it gives up or needs you.",
   example: 'npm test 2>&1 | hearth "why does this fail?"',
   flags: RUN_FLAGS,
   words: [0, ANY_NUMBER],
   run: runPrompt,
 });
 
-export async function runPrompt(words: string[], flags: FlagValues<typeof RUN_FLAGS>): Promise<number> {
+export async function runPrompt(words: string[], flags: Flags): Promise<number> {
   sessionSettings(flags);
   if (flags.steer && !flags.continue && flags.session === undefined)
     throw new UsageError("--steer needs a session to join. Add -c, or -s ID.");
+  const until = goalOf(flags);
+  const terms = termsOf(flags);
+  if (flags.steer && (until || terms))
+    throw new UsageError("--steer joins a turn whose goal, rules and limits are already set. Leave it out to queue.");
   const env = turnEnv(flags);
   const schemaFile = flags["output-schema"];
   const outputSchema =
@@ -48,7 +60,7 @@ export async function runPrompt(words: string[], flags: FlagValues<typeof RUN_FL
   const piped = (await readStdin(typed !== "")).trimEnd();
   const withPiped = (first: string): string => [first, piped].filter((part) => part.trim()).join("\n\n");
   const text = withPiped(typed);
-  if (!text && hasTerminal() && !flags.detach && !flags.json && !flags.image && !outputSchema) {
+  if (!text && hasTerminal() && !flags.detach && !flags.json && !flags.image && !outputSchema && !until && !terms) {
     return (await import("../../tui/main.ts")).runChat(flags, (hearth) => sessionFromFlags(hearth, flags));
   }
   if (!text) throw new UsageError("There is no prompt. Give it as an argument or on stdin.");
@@ -58,52 +70,39 @@ export async function runPrompt(words: string[], flags: FlagValues<typeof RUN_FL
   const approver = hasTerminal() && !flags.detach;
   return withHearth(
     async (hearth) => {
-      const session = await sessionFromFlags(hearth, flags);
+      const session = await sessionFromFlags(hearth, flags, terms);
       if (hearth.info.role === "user") {
         const unseen = await fetchUnseen(hearth, resolve(flags.cwd ?? "."));
         if (unseen.length > 0) note(errorStyle.yellow(unseenLine(unseen)));
       }
-      const prompt = await expandCommand(hearth, session, words, !flags.continue && flags.session === undefined);
-      return (flags.detach ? detach : follow)(hearth, session, withPiped(prompt), { ...flags, images, outputSchema });
+      const expanded = await expandCommand(hearth, session, words, !flags.continue && flags.session === undefined);
+      const prompt: Prompt = {
+        text: withPiped(expanded),
+        images,
+        outputSchema,
+        until,
+        delivery: flags.steer ? "steer" : "queue",
+        settings: terms ? { ...promptSettings(flags), ...terms } : promptSettings(flags),
+      };
+      if (until) {
+        const { mentionPause, mentionUnsavedKey } = await import("../steps/lasting-notes.ts");
+        // An attached run hears of a pause from its turn.
+        if (flags.detach || flags.json) await mentionPause(hearth);
+        await mentionUnsavedKey(hearth, session.id);
+      }
+      if (flags.detach) return (await import("../steps/detach.ts")).detach(hearth, session, prompt, flags.json);
+      return follow(hearth, session, prompt, flags).catch(exitIfPaused);
     },
     { env, approver },
   );
 }
 
-function promptOptions({
-  steer,
-  yolo,
-  thinking,
-  images,
-  outputSchema,
-}: Flags): Pick<SendOptions, "delivery" | "settings" | "images" | "outputSchema"> {
-  return {
-    images,
-    outputSchema,
-    delivery: steer ? "steer" : "queue",
-    settings: promptSettings({ yolo, thinking }),
-  };
-}
-
-async function detach(hearth: Hearth, { id: sessionId }: Session, text: string, flags: Flags): Promise<number> {
-  const { turnId } = await hearth.call("session/prompt", {
-    sessionId,
-    text,
-    unattended: "wait",
-    ...promptOptions(flags),
-  });
-  if (flags.json) printJson({ sessionId, turnId });
-  else print(sessionId);
-  note(errorStyle.dim(`Running. Follow it with: hearth attach ${shortId(sessionId)}`));
-  return EXIT.done;
-}
-
-async function follow(hearth: Hearth, session: Session, text: string, flags: Flags): Promise<number> {
+async function follow(hearth: Hearth, session: Session, { text, ...prompt }: Prompt, flags: Flags): Promise<number> {
   const [{ settings }, { state }] = await Promise.all([
     hearth.call("config/get", { sessionId: session.id }),
     session.info(),
   ]);
-  const streams = process.stdout.isTTY === true && !flags.json && !flags.outputSchema;
+  const streams = process.stdout.isTTY === true && !flags.json && !prompt.outputSchema;
   const narrator = new Narrator({
     streams,
     thinking: flags.thinking ?? settings.showThinking,
@@ -121,7 +120,7 @@ async function follow(hearth: Hearth, session: Session, text: string, flags: Fla
 
   const signal = cancelOnInterrupt();
   const result = await session.send(text, {
-    ...promptOptions(flags),
+    ...prompt,
     // A person who closes the terminal can still answer from another.
     unattended: hasTerminal() ? "wait" : "deny",
     signal,
@@ -131,23 +130,15 @@ async function follow(hearth: Hearth, session: Session, text: string, flags: Fla
   });
 
   const hasAnswer = result.status === "completed" || result.status === "stopped";
-  if (flags.outputSchema) {
+  if (prompt.outputSchema) {
     if (!flags.json && result.status === "completed") printJson(result.output);
   } else if (!streams && !flags.json && hasAnswer && result.text.trim()) print(printable(result.text.trimEnd()));
   if (signal.aborted && result.status === "cancelled") complain("Cancelled.");
   else if (result.reason) complain(result.reason);
+  if (!flags.json) narrator.lines(receiptLines(result, errorStyle));
   const spent = `${usageLine(result.usage)} · ${costText(result.cost)}`;
   if (!flags.json) narrator.line(errorStyle.dim(`${spent} · session ${shortId(session.id)}`));
   if (result.denials) narrator.line(errorStyle.yellow(denialLine(result.denials)));
-  await mentionJobs(hearth, session.id);
+  await mentionLeftBehind(hearth, session.id);
   return EXIT_OF_STATUS[result.status];
-}
-
-async function mentionJobs(hearth: Hearth, sessionId: string): Promise<void> {
-  // The turn's result stands even if the daemon has gone since.
-  const { jobs } = await hearth.call("job/list", { sessionId }).catch(() => ({ jobs: [] }));
-  for (const { job, command } of jobs.filter(({ status }) => status === "running")) {
-    const shown = printableLine(oneLine(command, 60));
-    note(errorStyle.yellow(`Still running: ${shown}. Stop it with: hearth jobs stop ${shortId(sessionId)}:${job}`));
-  }
 }

@@ -5,6 +5,7 @@ import { resultLines } from "../../display/approval.ts";
 import { requestLine } from "../../display/cost.ts";
 import { followupLines } from "../../display/followups.ts";
 import { compactedLine, duration, shortId, spawnedLine, toolLines } from "../../display/format.ts";
+import { checkingLine, lastingLines } from "../../display/lasting.ts";
 import { printable, printableLine } from "../../display/printable.ts";
 import { searchLines } from "../../display/server-search.ts";
 import type { Delta, EventOf, SessionEvent } from "../../sdk/index.ts";
@@ -54,6 +55,13 @@ export class Narrator {
     else if (change.type === "followups.suggested") this.line(followupLines(change).join("\n"));
     else if (change.type === "notice")
       this.line((change.level === "warning" ? style.yellow : style.dim)(printable(change.text)));
+    else if (change.type === "goal.checking") this.line(style.dim(checkingLine(change)));
+    // The receipt is left to the caller, which has more to say of a turn's end.
+    else if (change.type !== "turn.ended") this.lines(lastingLines(change, style));
+  }
+
+  lines(lines: string[]): void {
+    if (lines.length > 0) this.line(lines.join("\n"));
   }
 
   line(text: string): void {

@@ -3,12 +3,16 @@ import { isError } from "../../../protocol/errors.ts";
 import { UsageError } from "../../args/command.ts";
 import { findSession } from "../../args/connection.ts";
 import { sessionSettings, type TurnFlags } from "../../args/turn-flags.ts";
+import type { Terms } from "../../args/turn-terms.ts";
 import { printable } from "../../display/printable.ts";
 import type { Hearth, Session } from "../../sdk/index.ts";
 import { hasTerminal, note } from "../io/output.ts";
 
-/** The session that the flags ask for, with their settings applied. None is created or changed until there is a key. */
-export async function sessionFromFlags(hearth: Hearth, flags: TurnFlags): Promise<Session> {
+/**
+ * The session that the flags ask for, with their settings applied. None is created or changed until there is a key,
+ * and the daemon has found nothing wrong with the `terms` of the coming prompt.
+ */
+export async function sessionFromFlags(hearth: Hearth, flags: TurnFlags, terms?: Terms): Promise<Session> {
   if (flags.session !== undefined && flags.continue) throw new UsageError("Give --session or --continue, not both.");
   if (flags.worktree && (flags.session !== undefined || flags.continue))
     throw new UsageError("--worktree starts a new session, so it cannot go with --session or --continue.");
@@ -17,8 +21,13 @@ export async function sessionFromFlags(hearth: Hearth, flags: TurnFlags): Promis
   const earlier =
     flags.session !== undefined || flags.continue ? await findSession(hearth, flags.session, cwd) : undefined;
   try {
-    await hearth.call("auth/require", { cwd, sessionId: earlier?.id, settings });
+    await hearth.call("auth/require", {
+      cwd,
+      sessionId: earlier?.id,
+      settings: { ...settings, permissions: terms?.permissions },
+    });
   } catch (error) {
+    if (terms?.permissions && isError(error, "InvalidParams")) throw new UsageError(error.message);
     if (!isError(error, "NoCredentials") || !hasTerminal()) throw error;
     note(`Hearth needs a model first.\n${printable(error.message)}`);
     const kept = earlier && (await hearth.call("config/get", { sessionId: earlier.id })).settings.provider;

@@ -1,5 +1,6 @@
 import { EXIT } from "../../args/command.ts";
-import type { TurnStatus } from "../../sdk/index.ts";
+import { PausedError, type TurnStatus } from "../../sdk/index.ts";
+import { complain } from "../io/output.ts";
 
 export const EXIT_OF_STATUS: Record<TurnStatus, number> = {
   completed: EXIT.done,
@@ -8,6 +9,13 @@ export const EXIT_OF_STATUS: Record<TurnStatus, number> = {
   stopped: EXIT.stopped,
   cancelled: EXIT.interrupted,
 };
+
+/** A turn that needs the user has stopped early, as far as a script can tell. */
+export function exitIfPaused(error: unknown): number {
+  if (!(error instanceof PausedError)) throw error;
+  complain(`The session is paused. ${error.message}`);
+  return EXIT.stopped;
+}
 
 /** Aborted by the first Ctrl-C. A second one leaves at once. */
 export function cancelOnInterrupt(): AbortSignal {

@@ -1,4 +1,3 @@
-import { removeOutputs } from "../../workspaces/saved-outputs.ts";
 import { HearthError } from "../../../protocol/errors.ts";
 import { oneLine } from "../../../protocol/text.ts";
 import { realPathOf } from "../../../tools/folder.ts";
@@ -10,6 +9,7 @@ import { forkSession } from "../../sessions/fork.ts";
 import { endProcessesOf } from "../../sessions/recovery.ts";
 import type { Session } from "../../store/sessions.ts";
 import { newId } from "../../store/sqlite/ids.ts";
+import { removeOutputs } from "../../workspaces/saved-outputs.ts";
 import type { Handlers } from "../requests/handler.ts";
 import { visibleFolders } from "../requests/rights.ts";
 import { workingFolder } from "../requests/working-folder.ts";

@@ -42,6 +42,7 @@ test("it offers the daemon's reading tools and batch, with an agent's rights", a
   const { call, list, batch } = await startBridge(h, { args: ["-C", "app"] });
 
   const [first, ...readers] = await list();
+  expect(readers.pop()).toMatchObject({ name: "wait", annotations: { readOnlyHint: true } });
   const { tools: own } = await (await h.connect()).call("tools/list", { cwd: h.project });
   expect(first).toMatchObject({ name: "batch", annotations: { readOnlyHint: false, destructiveHint: true } });
   expect(first.description).toContain("write_file {path, content}");
@@ -138,4 +139,28 @@ test("read-only mode holds for batch, and a cancelled call ends its work and no 
   bridge.child.stdin.end();
   const { code, stdout } = await bridge.finished;
   expect([code, JSONRPCMessageSchema.parse(JSON.parse(stdout)).result.protocolVersion]).toEqual([0, "2025-06-18"]);
+});
+
+test("wait returns when something happens or the time is up, and a cancel ends it in the daemon", async () => {
+  const h = await startHearth();
+  const { call } = await startBridge(h);
+  const hearth = await h.connect();
+  const connections = async () => (await hearth.call("daemon/status", {})).connections;
+
+  let edits = 0;
+  const editing = setInterval(() => h.write({ "out.log": `${++edits}\n` }), 50);
+  const changed = await call("wait", { file: "out.log" }).finally(() => clearInterval(editing));
+  expect(changed.text).toContain("out.log");
+  expect((await call("wait", { seconds: 60, timeoutSeconds: 0.01 })).text).toContain("Nothing happened");
+  expect(await call("wait", { seconds: 1, file: "a" })).toMatchObject({ isError: true });
+
+  const { id: sessionId } = await hearth.createSession({ cwd: h.project });
+  const { watchId } = await hearth.call("watch/add", { sessionId, text: "Look.", on: { seconds: 3600 } });
+  await until(async () => (await connections()) === 1);
+  const cancelling = new AbortController();
+  const waiting = call("wait", { watchId }, { signal: cancelling.signal });
+  await until(async () => (await connections()) === 2);
+  cancelling.abort();
+  await expect(waiting).rejects.toThrow();
+  await until(async () => (await connections()) === 1);
 });
