@@ -55,12 +55,12 @@ test("a run's rules and limits add to the session's, hold for sub-agents, and ar
   const h = await startHearth();
   const touch = (name) => call("bash", { command: `touch ${name}` });
   const rules = ["--allow", "bash(touch)", "--deny", "bash(touch b)", "--deny", "bash(touch c)"];
-  const spawn = call("spawn_agents", { tasks: [{ agent: "worker", prompt: "Touch." }] });
+  const spawn = call("spawn_agents", { tasks: [{ agent: "executor", prompt: "Touch." }] });
   h.model.script(touch("a"), touch("b"), spawn, touch("c"), touch("d"), "Touched.", "Done.");
   expect((await h.cli(["run", ...rules, "Touch."])).code).toBe(0);
   const hearth = await h.connect();
-  const [{ sessionId, settings }] = (await hearth.call("session/list", {})).sessions;
-  expect(settings).toEqual({});
+  const [{ sessionId }] = (await hearth.call("session/list", {})).sessions;
+  expect((await hearth.call("config/get", { sessionId })).settings.permissions).toEqual({});
 
   await hearth.call("permissions/add", { sessionId, scope: "session", effect: "deny", rule: "bash(touch e)" });
   h.model.script(touch("e"), touch("b"));
@@ -72,6 +72,18 @@ test("a run's rules and limits add to the session's, hold for sub-agents, and ar
     stderr: expect.stringContaining("is no rule"),
   });
   expect((await hearth.call("session/list", {})).sessions).toHaveLength(1);
+});
+
+test("a run can have another folder and more system prompt", async () => {
+  const h = await startHearth({ files: { "app/a.txt": "", "lib/b.txt": "shared\n" } });
+  h.model.script(call("read_file", { path: "../lib/b.txt" }), "Read.");
+  const flags = ["-C", "app", "--add-dir", "lib", "--append-system-prompt", "Speak like a sailor."];
+  expect((await h.cli([...flags, "Read it."])).stderr).toContain("✓");
+  expect(JSON.stringify(h.model.lastRequest.body.system)).toContain("Speak like a sailor.");
+  expect(await h.cli(["--add-dir", "gone", "Go."])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('"gone"'),
+  });
 });
 
 test("watches are added, listed, held and removed, and a sentence is still a prompt", async () => {

@@ -147,8 +147,9 @@ test("wait returns when something happens or the time is up, and a cancel ends i
   const hearth = await h.connect();
   const connections = async () => (await hearth.call("daemon/status", {})).connections;
 
+  // Slower than a burst, which counts only once it is over.
   let edits = 0;
-  const editing = setInterval(() => h.write({ "out.log": `${++edits}\n` }), 50);
+  const editing = setInterval(() => h.write({ "out.log": `${++edits}\n` }), 1000);
   const changed = await call("wait", { file: "out.log" }).finally(() => clearInterval(editing));
   expect(changed.text).toContain("out.log");
   expect((await call("wait", { seconds: 60, timeoutSeconds: 0.01 })).text).toContain("Nothing happened");
