@@ -1,8 +1,11 @@
 import type { ContentBlock, SessionUpdate, ToolCallContent, ToolCallUpdate } from "@agentclientprotocol/sdk";
 import type { Change, ChangeOf, SessionView } from "../core/view/view.ts";
+import { lastingLines } from "../display/lasting.ts";
+import { PLAIN } from "../display/style.ts";
 import type { EventOf, Image } from "../sdk/index.ts";
+import { CheckCards } from "./checks.ts";
 import { cardIdOf, cardOf } from "./permissions.ts";
-import { announce, showDiff, verbatim } from "./tool-calls.ts";
+import { announce, fenced, showDiff, verbatim } from "./tool-calls.ts";
 
 const CHUNKS = { text: "agent_message_chunk", thinking: "agent_thought_chunk" } as const;
 // Each update replaces a call's content, so live output is sent seldom, and only its end.
@@ -22,6 +25,7 @@ export interface FeedOptions {
 /** Turns the changes of a session's view into an editor's updates. */
 export class Feed {
   private outputTimer: NodeJS.Timeout | undefined;
+  private readonly checks = new CheckCards((update) => this.options.send(update));
 
   constructor(private readonly options: FeedOptions) {}
 
@@ -36,15 +40,15 @@ export class Feed {
 
   show(change: Change): void {
     if (change.type !== "delta" && change.seq <= this.options.after) return;
+    this.checks.show(change);
     switch (change.type) {
       case "delta":
         if (change.kind === "output") this.showOutput();
         if (change.kind === "text" || change.kind === "thinking") this.say(change.kind, change.text);
         break;
       case "user.message":
-        if (this.isOwn(change)) break;
-        for (const content of [{ type: "text" as const, text: change.text }, ...(change.images ?? []).map(imageBlock)])
-          this.options.send({ sessionUpdate: "user_message_chunk", content, messageId: change.promptId });
+        if (change.origin === "watch") this.note(`From a watch:\n${fenced(change.text)}`);
+        else if (!this.isOwn(change)) this.showPrompt(change);
         break;
       case "assistant.message":
         this.showReply(change);
@@ -89,6 +93,14 @@ export class Feed {
         // The editor learns how its own prompt ended from the response.
         if (change.reason && (!this.isOwn(change) || change.stoppedBy)) this.note(change.reason);
     }
+    // A check has its card.
+    const lines = change.type === "goal.checked" ? [] : lastingLines(change, PLAIN);
+    if (lines.length > 0) this.note(fenced(lines.join("\n")));
+  }
+
+  private showPrompt({ text, images = [], promptId }: EventOf<"user.message">): void {
+    for (const content of [{ type: "text" as const, text }, ...images.map(imageBlock)])
+      this.options.send({ sessionUpdate: "user_message_chunk", content, messageId: promptId });
   }
 
   private showReply({ blocks, rest }: ChangeOf<"assistant.message">): void {
@@ -128,12 +140,11 @@ export class Feed {
   private showOutput(): void {
     const { view, after } = this.options;
     const call = view.runningCall;
-    if (!call?.start || call.start.seq <= after) return;
+    if (!this.checks.open && (!call?.start || call.start.seq <= after)) return;
     this.outputTimer ??= setTimeout(() => {
       this.outputTimer = undefined;
-      const running = view.runningCall;
-      if (running?.output)
-        this.update({ toolCallId: running.callId, content: [verbatim(running.output.toWellFormed())] });
+      const { callId = this.checks.open, output = view.activity.output } = view.runningCall ?? {};
+      if (callId && output) this.update({ toolCallId: callId, content: [verbatim(output.toWellFormed())] });
     }, OUTPUT_PAUSE_MS);
   }
 

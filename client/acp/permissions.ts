@@ -17,6 +17,8 @@ export interface Asking {
 
 type Offer = Pick<PermissionOption, "name" | "kind"> & { id: string; answer: Answer };
 
+/** The `callId` of a request to run a goal's check, which no tool call stands behind. */
+const GOAL_CHECK = "goal";
 const IN_CHAT = "The user will answer in their next message. Repeat the question, and end your turn.";
 
 /** All that a person must see before answering. A sub-agent's call is not in this thread, so it gets a card of its own. */
@@ -103,5 +105,5 @@ async function askInForm(
 }
 
 export function cardIdOf({ agent, tool, approvalId, callId }: ApprovalRequest): string {
-  return agent || tool === PLAN_QUESTION ? approvalId : callId;
+  return agent || tool === PLAN_QUESTION || callId === GOAL_CHECK ? approvalId : callId;
 }

@@ -3,10 +3,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type * as acp from "@agentclientprotocol/sdk";
 import type { StoppedBy } from "../../protocol/content/event-parts.ts";
 import { messageOf } from "../../protocol/errors.ts";
-import { splitSlashCommand } from "../../protocol/settings/slash-commands.ts";
 import { applyDelta, applyEvent, createView } from "../core/view/reducer.ts";
 import type { Hearth, Session, SessionEvent } from "../sdk/index.ts";
 import { type Choices, choicesOf, settingOf } from "./choices.ts";
+import { availableCommands, orderOf } from "./commands.ts";
 import { Feed } from "./feed.ts";
 import type { Servers } from "./mcp-servers.ts";
 import { askEditor } from "./permissions.ts";
@@ -21,7 +21,6 @@ const STOP_REASONS: Partial<Record<StoppedBy, "max_turn_requests" | "max_tokens"
   refusal: "refusal",
   loop: "max_turn_requests",
 };
-const COMPACT = { name: "compact", description: "Replace the conversation with a summary", input: { hint: "focus" } };
 // A provider that is slow to list its models must not hold up the thread.
 const MODELS_WAIT_MS = 1500;
 
@@ -86,17 +85,14 @@ export class Thread {
     const [id, stop] = [randomUUID(), new AbortController()];
     this.prompts.set(id, stop);
     try {
-      const command = splitSlashCommand(typed);
-      const compact = command?.name === COMPACT.name;
-      let text = compact ? command.argument.trim() || "Nothing further." : typed;
-      if (command && !compact) ({ text } = await this.hearth.call("commands/expand", { cwd: this.feed.cwd, text }));
+      const { text, ...order } = await orderOf(this.hearth, this.feed.cwd, typed);
       if (stop.signal.aborted) return { stopReason: "cancelled" };
       let stoppedBy: StoppedBy | undefined;
       const { status, reason } = await this.session.send(
         [text || (images.length > 0 ? "See the image." : ""), ...attached].join("\n\n"),
         {
           id,
-          compact,
+          ...order,
           images: images.length > 0 ? images : undefined,
           unattended: "wait",
           signal: stop.signal,
@@ -208,13 +204,8 @@ export class Thread {
   }
 
   private async showCommands(): Promise<void> {
-    const { commands } = await this.hearth.call("commands/list", { cwd: this.feed.cwd });
-    const own = commands.map(({ name, description, argumentHint }) => ({
-      name,
-      description,
-      input: argumentHint ? { hint: argumentHint } : undefined,
-    }));
-    this.send({ sessionUpdate: "available_commands_update", availableCommands: [COMPACT, ...own] });
+    const commands = await availableCommands(this.hearth, this.feed.cwd);
+    this.send({ sessionUpdate: "available_commands_update", availableCommands: commands });
   }
 
   private async showUsage(): Promise<void> {

@@ -92,6 +92,11 @@ export function tryText(attempt: number, tries?: number): string {
   return tries === undefined ? `try ${attempt}` : `try ${attempt} of ${tries}`;
 }
 
+/** The try that is under way, once `checks` are over. */
+export function currentTry(checks: number, tries: number): string {
+  return tryText(Math.min(checks + 1, tries), tries);
+}
+
 /** Completes "It waits for …", with the time that is next due as seen from `now`. */
 export function awaited({ on, nextAt }: { on: Trigger; nextAt?: number }, now = Date.now()): string {
   const trigger = printableLine(describeTrigger(on));

@@ -14,9 +14,14 @@ const CODES = {
 
 export type Style = Record<keyof typeof CODES, (text: string) => string>;
 
+export const PLAIN: Style = styleOf(true);
+
 /** The terminal's own palette, which suits its theme. Plain for a pipe, a dumb terminal or `NO_COLOR`. */
 export function styleFor(stream: NodeJS.WriteStream): Style {
-  const isPlain = !stream.isTTY || Boolean(process.env.NO_COLOR) || process.env.TERM === "dumb";
+  return styleOf(!stream.isTTY || Boolean(process.env.NO_COLOR) || process.env.TERM === "dumb");
+}
+
+function styleOf(isPlain: boolean): Style {
   const painters = Object.entries(CODES).map(([name, [on, off]]) => [
     name,
     (text: string) => (isPlain ? text : `\x1b[${on}m${text}\x1b[${off}m`),

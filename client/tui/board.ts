@@ -1,11 +1,12 @@
 import { type KeyId, matchesKey } from "@earendil-works/pi-tui";
 import { messageOf } from "../../protocol/errors.ts";
 import { approvalLines } from "../display/approval.ts";
-import { boardRows, fetchBoard } from "../display/board.ts";
+import { BoardReader, type BoardSession, boardRows, pausedLine } from "../display/board.ts";
 import { printableLine } from "../display/printable.ts";
+import { FACT_INDENT, sessionFacts } from "../display/sessions.ts";
 import type { Approval, Decision, Hearth, Session, SessionInfo } from "../sdk/index.ts";
 import { type Scene, Screen } from "./terminal/screen.ts";
-import { wrap } from "./text/lines.ts";
+import { pack, wrap } from "./text/lines.ts";
 import { style, useTheme } from "./text/theme.ts";
 
 const POLL_MS = 500;
@@ -19,17 +20,33 @@ export async function runBoard(hearth: Hearth): Promise<Session | undefined> {
   return sessionId === undefined ? undefined : hearth.openSession(sessionId);
 }
 
-function paintOf({ state, outcome }: Partial<SessionInfo> = {}): (text: string) => string {
-  if (state === "waiting") return style.yellow;
+function paintOf({ state, outcome, rest }: SessionInfo): (text: string) => string {
+  if (state === "waiting" || rest?.needsClient) return style.yellow;
+  if (rest) return String;
   if (state === "running") return style.green;
   if (!outcome) return String;
   return outcome === "completed" ? style.cyan : style.red;
 }
 
+function factLines(session: BoardSession, width: number): string[] {
+  const lines = pack(sessionFacts(session), " · ", width - FACT_INDENT.length);
+  return lines.flatMap((line) => wrap(line, width, FACT_INDENT)).map(style.dim);
+}
+
+/** The session is done, has given up, or cannot go on without a client. */
+function wantsAttention({ state, outcome, rest }: SessionInfo): boolean {
+  return state === "idle" ? outcome !== undefined : rest?.needsClient === true;
+}
+
 class Board implements Scene {
   private readonly screen: Screen = new Screen({ render: () => [], handleInput: () => {} });
-  private readonly poll = setInterval(() => this.update(), POLL_MS);
-  private sessions: SessionInfo[] = [];
+  private readonly poll = setInterval(() => this.reading || this.update(), POLL_MS);
+  private readonly reader: BoardReader;
+  private sessions: BoardSession[] = [];
+  private pausedSince: number | undefined;
+  /** The `seq` at which each session last wanted attention. What the first reading finds is no news. */
+  private noticed: Map<string, number> | undefined;
+  private reading: Promise<void> | undefined;
   private approvals: Approval[] = [];
   /** By id, so that the rows moving never changes what a key acts on. */
   private selected: string | undefined;
@@ -40,6 +57,7 @@ class Board implements Scene {
     private readonly hearth: Hearth,
     private readonly done: (sessionId: string | undefined) => void,
   ) {
+    this.reader = new BoardReader(hearth);
     this.screen.open();
     this.screen.fill(this);
     this.update();
@@ -51,17 +69,21 @@ class Board implements Scene {
 
   render(width: number): string[] {
     const { height } = this.screen;
+    const banner =
+      this.pausedSince === undefined ? [] : [...wrap(pausedLine(this.pausedSince), width, "  ").map(style.yellow), ""];
     const [heading = "", ...rows] = boardRows(this.sessions);
     const isAsking = this.approvals.some(({ sessionId }) => sessionId === this.selected);
-    const room = Math.max(1, isAsking ? Math.floor(height / 3) : height - 4);
-    const top = Math.max(0, this.index - room + 1);
-    const list = rows.map((row, index) => {
-      const painted = paintOf(this.sessions[index])(row);
-      return index === this.index ? `${style.cyan("›")} ${style.bold(painted)}` : `  ${painted}`;
+    const room = Math.max(1, (isAsking ? Math.floor(height / 3) : height - 4) - banner.length);
+    const blocks = this.sessions.map((session, index) => {
+      const painted = paintOf(session)(rows[index] ?? "");
+      const row = index === this.index ? `${style.cyan("›")} ${style.bold(painted)}` : `  ${painted}`;
+      return [row, ...factLines(session, width)].slice(0, room);
     });
+    const top = Math.max(0, blocks.slice(0, this.index + 1).flat().length - room);
     const table = [
+      ...banner,
       style.dim(`  ${heading}`),
-      ...(list.length > 0 ? list.slice(top, top + room) : ["  No sessions yet."]),
+      ...(blocks.length > 0 ? blocks.flat().slice(top, top + room) : ["  No sessions yet."]),
       "",
     ];
     const keys = this.problem
@@ -113,20 +135,32 @@ class Board implements Scene {
   private update(after?: Promise<unknown>): void {
     const fetch = async (): Promise<void> => {
       await after;
-      const [sessions, { approvals }] = await Promise.all([
-        fetchBoard(this.hearth),
+      const [{ sessions, pausedSince }, { approvals }] = await Promise.all([
+        this.reader.read(),
         this.hearth.call("approval/list", {}),
       ]);
       const isNew = approvals.some(({ approvalId }) => !this.approvals.some((old) => old.approvalId === approvalId));
-      if (isNew) this.screen.terminal.write("\x07");
-      Object.assign(this, { sessions, approvals });
+      if (this.takeNews(sessions) || isNew) this.screen.terminal.write("\x07");
+      Object.assign(this, { sessions, pausedSince, approvals });
       if (this.index === -1) this.selected = approvals[0]?.sessionId ?? sessions[0]?.sessionId;
     };
-    void fetch()
+    this.reading = fetch()
       .catch((error) => {
         this.problem = messageOf(error);
       })
-      .then(() => this.screen.requestRender());
+      .then(() => {
+        this.reading = undefined;
+        this.screen.requestRender();
+      });
+  }
+
+  private takeNews(sessions: SessionInfo[]): boolean {
+    const isFirst = !this.noticed;
+    const noticed = this.noticed ?? new Map<string, number>();
+    const news = sessions.filter(wantsAttention).filter(({ sessionId, seq }) => seq > (noticed.get(sessionId) ?? 0));
+    for (const { sessionId, seq } of news) noticed.set(sessionId, seq);
+    this.noticed = noticed;
+    return !isFirst && news.length > 0;
   }
 
   private finish(sessionId: string | undefined): void {

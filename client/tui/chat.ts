@@ -8,14 +8,16 @@ import { promptSettings } from "../args/turn-flags.ts";
 import { applyDelta, applyEvent, createView } from "../core/view/reducer.ts";
 import type { Change } from "../core/view/view.ts";
 import { shortId, toolLine } from "../display/format.ts";
+import { goalLines } from "../display/lasting.ts";
 import { printable, printableLine } from "../display/printable.ts";
 import type { Answer, Approval, Hearth, Session, SessionEvent } from "../sdk/index.ts";
 import { runSlashCommand, slashCommands } from "./commands.ts";
 import { activityLines, waitLine } from "./session/activity.ts";
 import { callsThatMayAsk, subAgentRequests } from "./session/allow-all.ts";
 import { readMentions } from "./session/attachments.ts";
+import { ringFor } from "./session/bell.ts";
 import { Feed, type FeedOptions } from "./session/feed.ts";
-import { Outbox } from "./session/outbox.ts";
+import { type NextGoal, Outbox } from "./session/outbox.ts";
 import { OwnCommand } from "./session/shell-escape.ts";
 import { contextAfter, fetchStatus, openingLines, type Status, statusLines } from "./session/status.ts";
 import type { Surface } from "./terminal/surface.ts";
@@ -23,7 +25,7 @@ import { style, useTheme } from "./text/theme.ts";
 
 const REPLAYED_TURNS = 5;
 const CHANGES_CONTEXT = ["session.updated", "session.undone", "history.compacted"];
-const CHANGES_COST = ["request.served", "agent.finished", "turn.ended"];
+const CHANGES_INFO = ["request.served", "agent.finished", "turn.ended", "watch.added", "watch.ended"];
 
 export interface ChatOptions extends FeedOptions {
   /** `--yolo` covers this terminal's prompts, and is not kept with the session. */
@@ -40,6 +42,7 @@ export class Chat {
   view = createView({ keepsHistory: true });
   /** For `/save` and the whole transcript. */
   events: SessionEvent[] = [];
+  nextGoal: NextGoal | undefined;
   private others: string[] = [];
   private unwatch = (): void => {};
   private onLeave = (): void => {};
@@ -73,6 +76,11 @@ export class Chat {
 
   get isBusy(): boolean {
     return this.view.turn !== undefined || this.ownCommand !== undefined || this.lostAt !== undefined;
+  }
+
+  /** Whether what is drawn changes by itself, as a spinner does. */
+  get isMoving(): boolean {
+    return this.isBusy && (!this.view.turn?.rest || this.ownCommand !== undefined || this.lostAt !== undefined);
   }
 
   get mode(): Mode {
@@ -143,18 +151,22 @@ export class Chat {
   /** Sends a prompt as it is. Only what the user `typed` attaches files; the text of a command does not. */
   send(text: string, delivery: "steer" | "queue" = "steer", compact?: true, typed = text): Promise<void> {
     const held = compact ? [] : this.held;
+    const goal = compact ? undefined : this.nextGoal;
     const deliver = async (): Promise<void> => {
       const mentioned = compact ? [] : await readMentions(this.hearth, this.status.info.cwd, typed);
       await this.hearth.call("session/prompt", {
         ...withAttachments(text, [...held, ...mentioned]),
         sessionId: this.session.id,
-        id: this.outbox.add({ line: typed, held }),
+        id: this.outbox.add({ line: goal ? `${goal.line}\n${typed}` : typed, held }),
         compact,
-        delivery,
+        until: goal?.until,
+        // A goal is a turn of its own.
+        delivery: goal ? "queue" : delivery,
         unattended: "wait",
         settings: promptSettings(this.options),
       });
       if (!compact) this.held = [];
+      if (goal) this.nextGoal = undefined;
     };
     const delivered = deliver();
     this.sending = delivered.catch(() => {});
@@ -164,6 +176,11 @@ export class Chat {
   stop(): void {
     if (this.ownCommand) this.ownCommand.stop();
     else if (this.lostAt === undefined) this.work = this.cancelTurn().catch((error) => this.complain(error));
+  }
+
+  dropNextGoal(): void {
+    this.nextGoal = undefined;
+    this.feed.note("The next prompt has no goal.");
   }
 
   leave(): void {
@@ -202,11 +219,12 @@ export class Chat {
     if (this.lostAt) return [waitLine("The daemon is away. Reconnecting", this.lostAt, "a prompt starts it")];
     const next = [...this.unsent].map(({ text }) => style.dim(`  Next: ${printableLine(oneLine(text, 200))}`));
     if (this.ownCommand) return [...this.ownCommand.lines(), ...next];
-    return activityLines(this.view, this.status.settings.model);
+    const goal = this.nextGoal ? goalLines(this.nextGoal.until, style) : [];
+    return [...activityLines(this.view, this.status.settings.model), ...goal];
   }
 
   statusLines(width: number): string[] {
-    return statusLines(this.status, this.mode, this.others, width);
+    return statusLines(this.status, this.view.turn, this.mode, this.others, width);
   }
 
   /** All of the session, with thinking and whole results. */
@@ -227,7 +245,7 @@ export class Chat {
       about: printable(description),
       takes: argumentHint && printable(argumentHint),
     }));
-    return [...slashCommands(), ...written];
+    return [...slashCommands().filter(({ name }) => !written.some((own) => own.name === name)), ...written];
   }
 
   async findFiles(query: string): Promise<string[]> {
@@ -268,7 +286,7 @@ export class Chat {
     this.held.push({ name: `the output of ${oneLine(text, 60)}`, text: result.text });
   }
 
-  private async refreshCost(): Promise<void> {
+  private async refreshInfo(): Promise<void> {
     const status = await fetchStatus(this.hearth, this.session.id, this.status.context);
     if (status.info.sessionId === this.session.id) this.status = { ...status, context: this.status.context };
     this.surface.refresh();
@@ -289,8 +307,9 @@ export class Chat {
       // Some servers number the calls of each reply afresh.
       this.accepted.clear();
     }
+    ringFor(change, this.view, () => this.surface.bell());
     if (change.type === "turn.ended") void this.session.markSeen(change.turnId);
-    if (CHANGES_COST.includes(change.type)) this.refreshCost().catch(() => {});
+    if (CHANGES_INFO.includes(change.type)) this.refreshInfo().catch(() => {});
     if (CHANGES_CONTEXT.includes(change.type)) this.refreshStatus().catch(() => {});
     this.surface.refresh();
   }

@@ -38,7 +38,7 @@ export class FullSurface implements Surface, Scene {
   }
 
   get isMoving(): boolean {
-    return this.chat.isBusy && !this.question;
+    return this.chat.isMoving && !this.question;
   }
 
   print(lines: string[]): void {
@@ -128,7 +128,7 @@ export class FullSurface implements Surface, Scene {
     return {
       "ctrl+c": () => this.interrupt(),
       "ctrl+d": !isTyping && box.isEmpty && (() => chat.leave()),
-      escape: !isTyping && (() => (chat.isBusy ? chat.stop() : box.take())),
+      escape: !isTyping && (() => this.escape()),
       tab: !isTyping && !question && !box.isEmpty && chat.isBusy && (() => chat.submit(box.take(), "queue")),
       f2: () => this.page(),
       "shift+tab": () => chat.submit("/mode next", "steer"),
@@ -139,10 +139,16 @@ export class FullSurface implements Surface, Scene {
     };
   }
 
+  private escape(): void {
+    const { chat, box } = this;
+    if (chat.nextGoal && box.isEmpty) chat.dropNextGoal();
+    else if (chat.isBusy) chat.stop();
+    else box.take();
+  }
+
   private interrupt(): void {
     if (this.leaving) return this.chat.leave();
-    if (this.chat.isBusy) this.chat.stop();
-    else this.box.take();
+    this.escape();
     this.leaving = setTimeout(() => {
       this.leaving = undefined;
       this.refresh();

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { HearthError } from "../../protocol/errors.ts";
 import type { MarkdownCommand } from "../../protocol/settings/markdown-command.ts";
-import { BUILT_IN_COMMANDS, splitSlashCommand } from "../../protocol/settings/slash-commands.ts";
+import { BUILT_IN_COMMANDS, isYielding, splitSlashCommand } from "../../protocol/settings/slash-commands.ts";
 import { oneLine } from "../../protocol/text.ts";
 import { entriesOf, type Found, findMarkdown, type Where } from "./markdown-files.ts";
 
@@ -58,13 +58,18 @@ export async function expandCommand(line: string, where: Where, words?: string[]
   const typed = splitSlashCommand(line.trim());
   if (!typed) return line;
   const { name, argument } = typed;
-  if (isBuiltIn(name)) throw new HearthError("InvalidParams", `/${name} works only in the interactive session.`);
+  if (isBuiltIn(name)) throw onlyInteractive(name);
   const { files, problems } = await findCommands(where);
   const command = files.find((file) => file.name === name);
   if (command) return fill(command.body, argument, words);
   const problem = problems.find((each) => each.name === name);
   if (problem) throw new HearthError("BadConfig", problem.text);
+  if (isYielding(name)) throw onlyInteractive(name);
   throw new HearthError("NotFound", `There is no command /${name}. /help lists them.`);
+}
+
+function onlyInteractive(name: string): HearthError {
+  return new HearthError("InvalidParams", `/${name} works only in the interactive session.`);
 }
 
 /** In one pass, so that an argument is never read as a placeholder. */

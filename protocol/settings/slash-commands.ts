@@ -28,6 +28,13 @@ export const BUILT_IN_COMMANDS = [
   "exit",
 ] as const;
 
+/** Also the terminal's own, but a markdown command of the same name comes first, since it may be the older one. */
+export const YIELDING_COMMANDS = ["until", "watch", "pause", "unpause"] as const;
+
+export function isYielding(name: string): boolean {
+  return YIELDING_COMMANDS.some((yielding) => yielding === name);
+}
+
 /** Nothing for a prompt, which may start with a path: /etc/hosts, or /api with Chinese right after it. */
 export function splitSlashCommand(line: string): { name: string; argument: string } | undefined {
   const [, name, argument = ""] = /^\/((?:[\w\u00c0-\u024f:-]|[\u0300-\u036f])+)(?:\s+(.*))?$/s.exec(line) ?? [];

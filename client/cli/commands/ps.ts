@@ -1,7 +1,7 @@
 import { defineCommand, EXIT } from "../../args/command.ts";
 import { withHearth } from "../../args/connection.ts";
-import { boardRows, fetchBoard } from "../../display/board.ts";
-import { hasTerminal, print, printJson } from "../io/output.ts";
+import { BoardReader, pausedLine, plainBoard } from "../../display/board.ts";
+import { hasTerminal, note, print, printJson } from "../io/output.ts";
 
 export const command = defineCommand({
   usage: "hearth ps",
@@ -18,9 +18,10 @@ export const command = defineCommand({
       ]);
       return runChat({}, runBoard);
     }
-    const sessions = await withHearth(fetchBoard);
+    const { sessions, pausedSince } = await withHearth((hearth) => new BoardReader(hearth).read());
     if (json) printJson(sessions);
-    else print(boardRows(sessions).join("\n"));
+    else print(plainBoard(sessions));
+    if (pausedSince !== undefined) note(pausedLine(pausedSince));
     return EXIT.done;
   },
 });

@@ -31,7 +31,6 @@ export function createView({ keepsHistory = false } = {}): SessionView {
     questions: new Map(),
     agents: new Map(),
     searches: new Map(),
-    watches: new Map(),
     plan: [],
     activity: { since: 0, output: "" },
     ...nothingSpent(),
@@ -162,11 +161,7 @@ function fold(view: SessionView, event: SessionEvent): Change {
       enter(view, event);
       return record(view, event);
     case "watch.added":
-      view.watches.set(event.watchId, record(view, event));
-      break;
     case "watch.ended":
-      view.watches.delete(event.watchId);
-      return record(view, event);
     case "job.ended":
     case "followups.suggested":
     case "notice":

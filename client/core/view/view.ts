@@ -34,8 +34,6 @@ export interface SessionView extends Spending {
   agents: Map<string, SubAgent>;
   /** The queries of the provider's own searches that have no result yet, by the provider's id. */
   searches: Map<string | undefined, string>;
-  /** The watches that have not ended, by `watchId`. */
-  watches: Map<string, EventOf<"watch.added">>;
   plan: Plan;
   activity: Activity;
   history?: { turns: Turn[]; entries: Entry[] };

@@ -2,6 +2,7 @@ import type { Mode } from "../../../protocol/settings/permissions.ts";
 import type { SessionView } from "../../core/view/view.ts";
 import type { Hearth, Session, SessionEvent, SessionSettings } from "../../sdk/index.ts";
 import type { Feed } from "../session/feed.ts";
+import type { NextGoal } from "../session/outbox.ts";
 import type { Status } from "../session/status.ts";
 import type { Surface } from "../terminal/surface.ts";
 
@@ -17,7 +18,9 @@ interface Offered {
   readonly options: { thinking: boolean; verbose: boolean; yolo: boolean };
   readonly mode: Mode;
   readonly isBusy: boolean;
+  nextGoal: NextGoal | undefined;
   send(text: string, delivery: "steer" | "queue", compact?: true, typed?: string): Promise<void>;
+  dropNextGoal(): void;
   follow(session: Session): Promise<void>;
   refreshStatus(): Promise<void>;
   commands(): { name: string; about: string; takes?: string }[];

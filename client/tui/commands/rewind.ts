@@ -16,10 +16,10 @@ export const rewind: SlashCommand<"hearth" | "session" | "view" | "feed" | "surf
     const { view, surface } = chat;
     const turns = (view.history?.turns ?? [])
       .flatMap(({ prompt, isUndone }) => (prompt && !isUndone ? prompt : []))
-      .map(({ turnId, text, at }) => ({
+      .map(({ turnId, text, at, origin }) => ({
         value: turnId,
         label: printableLine(oneLine(splitAttachments(text).typed, 200)),
-        description: ago(at),
+        description: origin === "watch" ? `${ago(at)}, from a watch` : ago(at),
       }));
     if (turns.length === 0) throw new Error("There is no turn to go back from.");
     const turnId = await surface.pick("Go back to before", turns.reverse());

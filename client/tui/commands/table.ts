@@ -1,4 +1,4 @@
-// A line for each command. The daemon reserves its name through `BUILT_IN_COMMANDS`, which also orders `/help`.
+// A line for each command. Its name also goes into protocol/settings/slash-commands.ts, whose lists order `/help`.
 export { clear } from "./clear.ts";
 export { compact } from "./compact.ts";
 export { config } from "./config.ts";
@@ -13,6 +13,7 @@ export { fork } from "./fork.ts";
 export { help } from "./help.ts";
 export { mode } from "./mode.ts";
 export { model } from "./model.ts";
+export { pause, unpause } from "./pause.ts";
 export { permissions } from "./permissions.ts";
 export { rename } from "./rename.ts";
 export { resume } from "./resume.ts";
@@ -22,6 +23,8 @@ export { sessions } from "./sessions.ts";
 export { thinking } from "./thinking.ts";
 export { tools } from "./tools.ts";
 export { undo } from "./undo.ts";
+export { until } from "./until.ts";
 export { verbose } from "./verbose.ts";
+export { watch } from "./watch.ts";
 export { web } from "./web.ts";
 export { yolo } from "./yolo.ts";

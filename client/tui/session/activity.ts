@@ -1,7 +1,7 @@
 import { splitAttachments } from "../../../protocol/content/attachments.ts";
 import { oneLine } from "../../../protocol/text.ts";
-import type { Activity, SessionView } from "../../core/view/view.ts";
-import { tokens } from "../../display/format.ts";
+import type { SessionView } from "../../core/view/view.ts";
+import { waitedFor } from "../../display/activity.ts";
 import { printable, printableLine } from "../../display/printable.ts";
 import { style } from "../text/theme.ts";
 
@@ -9,12 +9,6 @@ const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 export const FRAME_MS = 100;
 const OUTPUT_LINES = 6;
 const SHOWN_QUEUED = 3;
-const PHASES = {
-  compacting: "Summarising the conversation",
-  asking: "Waiting for an answer",
-  thinking: "Thinking",
-  text: "Writing",
-};
 
 /** What a session is waiting for right now. */
 export function activityLines(view: SessionView, model: string): string[] {
@@ -28,26 +22,17 @@ export function activityLines(view: SessionView, model: string): string[] {
     queued.splice(SHOWN_QUEUED, Infinity, style.dim(`  and ${queued.length - SHOWN_QUEUED} more`));
   const step = turn.plan?.find(({ status }) => status === "in_progress")?.step;
   return [
-    waitLine(waitedFor(view, model), activity.since),
+    turn.rest ? restLine(turn.rest.type === "turn.paused") : waitLine(waitedFor(view, model), activity.since),
     ...outputLines(activity.output),
     ...(step ? [style.dim(`  ◐ ${printableLine(step)}`)] : []),
     ...queued,
   ];
 }
 
-function waitedFor({ activity, calls }: SessionView, model: string): string {
-  const { phase, retryAt = 0, incoming } = activity;
-  const retryIn = Math.ceil((retryAt - Date.now()) / 1000);
-  if (retryIn > 0) return `Retrying in ${retryIn}s`;
-  if (phase) return phase === "tool_input" ? receiving(incoming) : PHASES[phase];
-  const open = [...calls.values()];
-  const running = open.flatMap(({ start }) => start?.summary ?? []).join(", ");
-  return running || (open[0] ? `Preparing ${open[0].tool}` : `Waiting for ${model}`);
-}
-
-function receiving({ tool, characters }: Activity["incoming"] = { characters: 0 }): string {
-  if (tool === "web_search") return "Searching the web";
-  return characters === 0 ? `Receiving ${tool}` : `Receiving ${tool} (${tokens(characters)} characters)`;
+/** It does not move, so that a night's sleep draws nothing. */
+function restLine(isPaused: boolean): string {
+  const hint = `· ${isPaused ? "/unpause to go on · " : ""}esc to stop`;
+  return `${style.yellow("○")} ${isPaused ? "Paused" : "Sleeping"} ${style.dim(hint)}`;
 }
 
 export function waitLine(what: string, since: number, hint = "esc to stop"): string {

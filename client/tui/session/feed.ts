@@ -1,11 +1,12 @@
 import { visibleWidth } from "@earendil-works/pi-tui";
 import { splitAttachments } from "../../../protocol/content/attachments.ts";
-import { head, plural, tail } from "../../../protocol/text.ts";
-import type { Change, ReplyText } from "../../core/view/view.ts";
+import { head, middleCut, plural, tail } from "../../../protocol/text.ts";
+import type { Change, ChangeOf, ReplyText } from "../../core/view/view.ts";
 import { approvalLines, resultLines } from "../../display/approval.ts";
 import { requestLine } from "../../display/cost.ts";
 import { followupLines } from "../../display/followups.ts";
 import { compactedLine, duration, spawnedLine, toolLines } from "../../display/format.ts";
+import { lastingLines } from "../../display/lasting.ts";
 import { printable, printableLine } from "../../display/printable.ts";
 import { searchLines } from "../../display/server-search.ts";
 import type { Approval, Delta, EventOf } from "../../sdk/index.ts";
@@ -14,6 +15,7 @@ import { MarkdownStream } from "../text/markdown-stream.ts";
 import { style } from "../text/theme.ts";
 
 const LONGEST_PROMPT_LINES = 12;
+const LONGEST_FIRING = 800;
 const LONG_REQUEST_ROWS = 14;
 /** The mark of a question, or the number of a choice. */
 const LEAD = /^ *\S+ /;
@@ -27,12 +29,14 @@ export interface FeedOptions {
 }
 
 /** A blank line sets apart what differs in kind. */
-type Kind = "prompt" | "thinking" | "reply" | "work";
+type Kind = "prompt" | "thinking" | "reply" | "work" | "receipt";
 
 /** Turns the changes of a session's view into finished lines, each given to `print` once and never changed. */
 export class Feed {
   private reply = new MarkdownStream();
   private thought = "";
+  /** The limits of a goal, which wait to stand under its prompt. */
+  private goal: string[] = [];
   private last: Kind | undefined;
 
   constructor(
@@ -53,7 +57,15 @@ export class Feed {
       case "delta":
         return this.stream(change.kind, change.text);
       case "user.message":
-        return this.prompted(change);
+        if (change.origin === "watch") this.fired(change.text);
+        else this.prompted(change);
+        return this.emit(
+          "prompt",
+          this.goal.splice(0).flatMap((line) => wrap(line, this.out.width, "  ")),
+        );
+      case "turn.started":
+        this.goal = lastingLines(change, style);
+        return;
       case "assistant.message":
         this.finishReply(change.rest);
         return this.say(searchLines(change, style));
@@ -82,12 +94,15 @@ export class Feed {
       case "notice":
         return this.note(change.text, change.level === "warning" ? style.yellow : style.dim);
       case "turn.ended":
-        // A prompt that leaves the queue ends in the middle of another turn's reply.
-        if (!change.wasRunning && change.status === "cancelled")
-          return this.note(change.by === this.options.self ? "" : `${change.by} took back a queued prompt.`);
+        return this.ended(change);
+      case "turn.paused":
+      case "turn.sleeping":
+      case "turn.resumed":
+        // What the last daemon streamed is not continued.
         this.finishReply({});
-        if (change.status === "cancelled" && change.by === this.options.self) return this.note("Stopped.");
-        return this.note(change.reason ?? "", change.status === "failed" ? style.red : style.yellow);
+        return this.say(this.lasting(change));
+      default:
+        return this.say(this.lasting(change));
     }
   }
 
@@ -116,6 +131,30 @@ export class Feed {
   echo(text: string, lead = "›"): void {
     this.last = undefined;
     this.emit("prompt", wrap(printable(text), this.out.width, `${style.cyan(lead)} `).map(style.bold));
+  }
+
+  private ended(end: ChangeOf<"turn.ended">): void {
+    const isOwn = end.by === this.options.self;
+    // A prompt that leaves the queue ends in the middle of another turn's reply.
+    if (!end.wasRunning && end.status === "cancelled")
+      return this.note(isOwn ? "" : `${end.by} took back a queued prompt.`);
+    this.finishReply({});
+    if (end.status === "cancelled" && isOwn) this.note("Stopped.");
+    else this.note(end.reason ?? "", end.status === "failed" ? style.red : style.yellow);
+    this.emit("receipt", this.lasting(end));
+  }
+
+  private lasting(change: Change): string[] {
+    const { width } = this.out;
+    return lastingLines(change, style).flatMap((line) => (visibleWidth(line) > width ? hang(line, width) : line));
+  }
+
+  /** A watch's prompt, which must not look like something that the user typed. */
+  private fired(text: string): void {
+    const shown = this.options.verbose ? text : middleCut(text, LONGEST_FIRING);
+    const lines = wrap(printable(shown), this.out.width - 2).filter(Boolean);
+    this.last = undefined;
+    this.emit("prompt", [style.magenta("◆ From a watch"), ...lines.map((line) => `${style.magenta("│")} ${line}`)]);
   }
 
   private prompted({ text, images = [], by }: EventOf<"user.message">): void {
@@ -174,6 +213,11 @@ export class Feed {
     this.out.print(kind === this.last ? lines : ["", ...lines]);
     this.last = kind;
   }
+}
+
+/** Wraps a line so that its later rows are indented. */
+function hang(line: string, width: number): string[] {
+  return wrap(line, width - 4).map((row, index) => (index === 0 ? row : `    ${row}`));
 }
 
 function thoughtLines(text: string, width: number): string[] {

@@ -1,4 +1,5 @@
 import type { Attachment } from "../../../protocol/content/attachments.ts";
+import type { Until } from "../../../protocol/content/goal.ts";
 import { isError } from "../../../protocol/errors.ts";
 import type { Hearth, SessionEvent } from "../../sdk/index.ts";
 
@@ -6,6 +7,12 @@ import type { Hearth, SessionEvent } from "../../sdk/index.ts";
 export interface Typed {
   line: string;
   held: Attachment[];
+}
+
+/** The goal that `/until` has set for the next prompt, with the line that would set it again. */
+export interface NextGoal {
+  until: Until;
+  line: string;
 }
 
 /** This terminal's prompts that no turn has read yet, by the `id` that each was sent with. */

@@ -1,9 +1,13 @@
 import { messageOf } from "../../../protocol/errors.ts";
 import type { Mode } from "../../../protocol/settings/permissions.ts";
+import { plural } from "../../../protocol/text.ts";
+import type { Turn } from "../../core/view/view.ts";
 import { costText } from "../../display/cost.ts";
 import { homeShort, shortId, tokens } from "../../display/format.ts";
+import { currentTry } from "../../display/lasting.ts";
 import { ASKS } from "../../display/permissions.ts";
 import { printableLine } from "../../display/printable.ts";
+import { clockTime } from "../../display/time.ts";
 import type { EventOf, Hearth, Result, SessionInfo, Settings } from "../../sdk/index.ts";
 import { pack, wrap } from "../text/lines.ts";
 import { style } from "../text/theme.ts";
@@ -67,6 +71,7 @@ export function openingLines(
 /** In a narrow terminal it takes a second line rather than lose a part. */
 export function statusLines(
   { info, settings, context, hitRate }: Status,
+  turn: Turn | undefined,
   mode: Mode,
   others: string[],
   width: number,
@@ -74,6 +79,10 @@ export function statusLines(
   const { used, window } = context;
   const share = window ? used / window : 0;
   const parts = [
+    turn?.until !== undefined && style.cyan(currentTry(turn.lastCheck?.attempt ?? 0, turn.until.tries)),
+    turn?.rest !== undefined &&
+      style.yellow(turn.rest.type === "turn.paused" ? "paused" : `sleeping until ${clockTime(turn.rest.until)}`),
+    info.watching !== undefined && style.cyan(plural(info.watching.count, "watch", "watches")),
     style.dim(printableLine(settings.model)),
     mode !== "ask" && (mode === "plan" ? style.cyan : style.yellow)(mode),
     used > 0 &&

@@ -63,6 +63,7 @@ test("a turn shows its thoughts, plan, diff and usage; loading replays it first 
   expect(editor.updates("plan")[0].entries).toMatchObject([{ content: "Edit", status: "in_progress" }]);
   expect(editor.updates("available_commands_update")[0].availableCommands).toMatchObject([
     { name: "compact" },
+    { name: "until" },
     { name: "say" },
   ]);
   expect(editor.updates("usage_update").at(-1).used).toBeGreaterThan(0);
