@@ -1,11 +1,12 @@
 import { hash } from "node:crypto";
+import { existsSync } from "node:fs";
 import type { ToolResult } from "../../protocol/content/content.ts";
 import type { GoalCheck, Until } from "../../protocol/content/goal.ts";
 import type { EventBody, EventOf } from "../../protocol/events/events.ts";
 import { oneLine, plural } from "../../protocol/text.ts";
 import type { ToolHost } from "../../tools/tool.ts";
 import { DAEMON_NAME } from "../log/caller.ts";
-import { stopped, TurnPaused, type Verdict } from "../log/ending.ts";
+import { stopped, TurnPaused, TurnStopped, type Verdict } from "../log/ending.ts";
 import type { Turn } from "../log/turn.ts";
 import type { Store } from "../store/store.ts";
 import { changesOf } from "./changed-files.ts";
@@ -35,6 +36,8 @@ export class Goal {
   static async open(until: Until, parts: GoalParts): Promise<Goal> {
     const { store, turn, host } = parts;
     const { sessionId, turnId, transcript } = turn;
+    if (!existsSync(host.folder.root))
+      throw new TurnStopped(`The check cannot run: ${host.folder.root} is gone.`, "check");
     const stored = store.lasting.baseline<Baseline>(sessionId, turnId);
     const baseline = stored ?? (await takeBaseline(until.command, host));
     await store.whenWritable(turn);

@@ -1,11 +1,15 @@
 import { streamedText } from "../../protocol/content/reply-text.ts";
 import type { EventBody } from "../../protocol/events/events.ts";
+import { middleCut } from "../../protocol/text.ts";
 import { failure } from "../../tools/results.ts";
 import { receiptOf } from "../goals/receipt.ts";
 import { stateOfCall } from "../log/call-state.ts";
 import type { Ending } from "../log/ending.ts";
 import type { Transcript } from "../log/transcript.ts";
 import type { Store } from "../store/store.ts";
+
+/** In characters, and above what any model writes in one reply. */
+const LONGEST_REPLY = 1_000_000;
 
 const TOLD: Partial<Record<Ending["status"], string>> = {
   cancelled: "The user cancelled the turn above. Do not go on with it unless they ask.",
@@ -50,7 +54,7 @@ export function closingEvents(
       turnId,
       ...ending,
       ...(denials.length > 0 && { denials }),
-      reply: reply && streamedText(reply.blocks).text,
+      reply: reply && middleCut(streamedText(reply.blocks).text, LONGEST_REPLY),
       cost: store.ledger.costOfTurn(sessionId),
       receipt: receiptOf(store, transcript, { sessionId, turnId }, ending),
     },

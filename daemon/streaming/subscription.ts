@@ -23,6 +23,8 @@ export class Subscription {
   isActive = true;
   private catchingUp: Promise<void> | undefined;
   private sent: Offsets = {};
+  /** A fault is in no log, and whoever missed it would wait for ever. It holds until an event does follow. */
+  private missedFault: string | undefined;
 
   constructor(
     private readonly sessionId: string,
@@ -37,12 +39,14 @@ export class Subscription {
   }
 
   offerEvent(event: StoredEvent): void {
+    this.missedFault = undefined;
     if (!this.keepsUp(event.json.length)) return;
     if (event.seq > this.seq) this.sendEvent(event);
   }
 
   offerDelta(delta: Delta, json: string): void {
     if (this.keepsUp(json.length)) this.sendDelta(delta, json);
+    else if (delta.kind === "fault") this.missedFault = json;
   }
 
   catchUp(): Promise<void> {
@@ -60,15 +64,21 @@ export class Subscription {
   private async replay(): Promise<void> {
     for (;;) {
       await this.subscriber.drained();
-      if (!this.isActive) return;
+      if (!this.isActive) return this.sendMissedFault();
       const page = this.events.page(this.sessionId, this.seq);
       if (page.length === 0) break;
       for (const event of page) this.sendEvent(event);
     }
     // No await lies between the empty page and going live, so no event can fall between them.
     for (const delta of this.partial()?.since(this.sent) ?? []) this.sendDelta(delta, JSON.stringify(delta));
+    this.sendMissedFault();
     this.catchingUp = undefined;
     this.subscriber.onCaughtUp();
+  }
+
+  private sendMissedFault(): void {
+    if (this.missedFault) this.subscriber.notify("session/delta", this.missedFault);
+    this.missedFault = undefined;
   }
 
   private sendEvent(event: StoredEvent): void {

@@ -245,7 +245,7 @@ export const EventBody = z.discriminatedUnion("type", [
     reason: z.string().optional(),
     stoppedBy: StoppedBy.optional().describe("Set if one of these stopped it."),
     denials: z.array(Denial).optional().describe("What was denied because nobody could be asked, in sub-agents too."),
-    reply: z.string().optional().describe("The text of the turn's last reply."),
+    reply: z.string().optional().describe("The text of the turn's last reply, cut to a million characters."),
     cost: Cost.optional().describe("With its sub-agents."),
     receipt: Receipt.optional().describe("Set if the turn had a goal."),
   }),

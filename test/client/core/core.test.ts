@@ -125,7 +125,7 @@ test("the core catches up after the daemon dies, with nothing doubled", async ()
 
 test("a page of large events holds fewer than its limit", async () => {
   const { hearth, model, session, sessionId } = await startSession();
-  model.script("x".repeat(300_000));
+  model.script({ thinking: "x".repeat(300_000), text: "Done." });
   await session.send("go");
   const { events } = await hearth.call("session/events", { sessionId });
   expect([events[0].type, events.at(-1).type]).toEqual(["assistant.message", "turn.ended"]);

@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { call, hasProgram, isAlive, nextApproval, until } from "../../support/index.ts";
 import { CHECK, startGoals, write } from "./goal-rig.ts";
@@ -128,8 +129,11 @@ test.skipIf(!hasProgram("bwrap"))("the user's check obeys the sandbox", async ()
   expect([h.exists("inside"), h.exists("../user/outside")]).toEqual([true, false]);
 });
 
-test("a goal cannot steer or compact, and its check cannot be empty", async () => {
-  const { begin } = await startGoals();
+test("a goal cannot steer or compact, and needs a check and a folder", async () => {
+  const { h, begin, next } = await startGoals();
+  rmSync(h.project, { recursive: true });
+  await begin();
+  expect(await next("turn.ended")).toMatchObject({ stoppedBy: "check", reason: expect.stringContaining("is gone") });
   await expect(begin({}, { delivery: "steer" })).rejects.toThrow("A goal needs a turn of its own");
   await expect(begin({ command: " " })).rejects.toThrow("the check is empty");
 });

@@ -32,6 +32,17 @@ test("a goal goes on after kills in a command, a request and its check, in its m
   expect(await events("turn.started")).toHaveLength(1);
 });
 
+test("a check that brings the daemon down is not run for ever", async () => {
+  const { h, model, begin, next } = await startGoals();
+  model.script("Done.");
+  await begin({ command: 'kill -9 "$(cat "$HEARTH_HOME/daemon.pid")"' });
+
+  const { reason } = await until(() => next("turn.paused"), 50_000);
+
+  expect(reason).toContain("stopped 5 times at the same step");
+  expect(await h.daemonPid()).toBeDefined();
+});
+
 test("a goal's question waits through a restart", async () => {
   const { h, model, begin, next, restart, hearth } = await startGoals({ settings: {} });
   model.script(write("fixed"), "Done.");

@@ -73,3 +73,16 @@ test("a subscriber that stops reading a flood is cut off and told why, and catch
   expect(code, stderr).toBe(0);
   expect(stdout === `${text.join("")}\n`, "the CLI reconnects by itself and prints the text once").toBe(true);
 }, 180_000);
+
+test("a subscriber that is behind still hears why nothing more will come", async () => {
+  const { h, model, hearth, session, sessionId } = await startSession();
+  const stalled = await subscribe(h, sessionId);
+  stalled.socket.pause();
+  model.script({ text: pieces(32, 64 * KIB) });
+  await session.send("go");
+
+  await hearth.call("session/delete", { sessionId });
+  stalled.socket.resume();
+
+  expect((await until(() => stalled.deltas.find(({ kind }) => kind === "fault"))).text).toContain("deleted");
+});
