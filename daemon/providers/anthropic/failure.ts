@@ -1,6 +1,7 @@
 import { APIConnectionTimeoutError, APIError } from "@anthropic-ai/sdk/core/error";
-import { connectionFailure, kindOfStatus, retryAfterMs, saysOverflow } from "../common/http-failure.ts";
+import { connectionFailure, kindOfStatus, saysOverflow } from "../common/http-failure.ts";
 import { type FailureKind, ModelError } from "../common/provider.ts";
+import { refusalError } from "../common/reset-time.ts";
 
 /** An error inside a stream has a type but no status. */
 const KIND_OF_TYPE: Record<string, FailureKind> = {
@@ -29,7 +30,7 @@ export function toModelError(error: unknown, baseURL: string): ModelError {
   if ((error.status === 400 || error.status === 403) && RETENTION_WORDING.test(message)) {
     return Object.assign(new ModelError("fatal", message), { wayOut: RETENTION_WAY_OUT });
   }
-  return new ModelError(kindOf(error), message, retryAfterMs(error.headers));
+  return refusalError(kindOf(error), message, { status: error.status, headers: error.headers });
 }
 
 function kindOf(error: APIError): FailureKind {

@@ -1,7 +1,8 @@
 import { APIError } from "openai/core/error";
 import * as z from "zod";
-import { connectionFailure, kindOfStatus, retryAfterMs, saysOverflow } from "../common/http-failure.ts";
+import { connectionFailure, kindOfStatus, saysOverflow } from "../common/http-failure.ts";
 import { type FailureKind, ModelError } from "../common/provider.ts";
+import { refusalError } from "../common/reset-time.ts";
 
 const LONGEST_MESSAGE = 1000;
 
@@ -10,6 +11,7 @@ const KIND_OF_CODE = new Map<unknown, FailureKind>([
   ["context_length_exceeded", "overflow"],
   ["exceed_context_size_error", "overflow"],
   ["insufficient_quota", "quota"],
+  ["usage_limit_reached", "quota"],
   ["billing_hard_limit_reached", "quota"],
   ["tool_use_failed", "malformed"],
   ["output_parse_failed", "malformed"],
@@ -67,10 +69,10 @@ export function toModelError(error: unknown, host: string): ModelError {
   const { detail, message = detail ?? error.message.replace(`${error.status} `, ""), code, type, metadata } = details;
   const field = details.param && !message.includes(details.param) ? `parameter ${details.param}` : undefined;
   const said = [field, message, metadata?.raw, metadata?.reasons?.join(", ")].filter(Boolean).join(": ");
-  return new ModelError(
+  return refusalError(
     kindOf(details, error.status, said),
     `${host} answered ${error.status ?? code ?? type ?? "with an error"}: ${said.slice(0, LONGEST_MESSAGE)}`,
-    retryAfterMs(error.headers),
+    { status: error.status ?? code, headers: error.headers, body: error.error },
   );
 }
 
