@@ -31,7 +31,7 @@ const FLOORS = {
     ...["automation", "server", "doctor"],
   ],
   client: ["core", "sdk", "display", "args", "acp", "mcp", "tui", "cli"],
-  "client/cli": ["io", "steps", "completion", "commands"],
+  "client/cli": ["io", "steps", "service", "completion", "commands"],
   "client/tui": ["text", "terminal", "session", "widgets", "commands"],
 };
 const MOST_FILES = 20;

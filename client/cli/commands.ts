@@ -42,6 +42,11 @@ export const COMMANDS: Record<string, CommandEntry> = {
   doctor: { about: "Check the setup and say how to mend it", load: () => import("./commands/doctor.ts") },
   config: { about: "Show or change settings", load: () => import("./commands/config.ts") },
   daemon: { about: "Start, stop or inspect the daemon", load: () => import("./commands/daemon.ts") },
+  service: {
+    about: "Let goals and watches go on after a reboot",
+    beginsPrompts: true,
+    load: () => import("./commands/service.ts"),
+  },
   completions: {
     about: "Print a shell's Tab completion",
     load: async () => ({ command: (await import("./commands/completions.ts")).completionsOf(COMMANDS) }),
