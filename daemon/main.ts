@@ -59,7 +59,7 @@ async function main(): Promise<void> {
 async function serve(address: Address, env: Env, logger: Logger, holdsLock: () => boolean): Promise<void> {
   const paths = statePaths(address.home);
   const background = new Background();
-  const parts = createParts(address, logger, background);
+  const parts = createParts(address, env, logger, background);
   const { store, config, log, turns } = parts;
   await recover(store, log, logger);
 

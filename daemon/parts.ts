@@ -1,10 +1,12 @@
 import { join } from "node:path";
 import type { Logger } from "pino";
+import type { Env } from "../protocol/environment.ts";
 import type { Address } from "../protocol/wire/address.ts";
 import { statePaths } from "../protocol/wire/address.ts";
 import { Writer } from "../tools/changes/writer.ts";
 import type { Job } from "../tools/shell/job.ts";
 import { Approvals } from "./approvals/approvals.ts";
+import { LazyAlerts } from "./automation/alerts/lazy-alerts.ts";
 import { LazyWatches } from "./automation/lazy-watches.ts";
 import { Editors } from "./clients/editors.ts";
 import { ToolServers } from "./clients/tool-servers.ts";
@@ -26,7 +28,12 @@ import type { WorkspaceParts } from "./workspaces/workspace.ts";
 import { openWorkspace } from "./workspaces/workspace.ts";
 
 /** Makes the daemon's long-lived parts, each from the few that it uses. */
-export function createParts(address: Address, logger: Logger, background: Background): Omit<Daemon, "control"> {
+export function createParts(
+  address: Address,
+  env: Env,
+  logger: Logger,
+  background: Background,
+): Omit<Daemon, "control"> {
   const { home } = address;
   const store = openStore(statePaths(home).database, join(import.meta.dirname, "..", "migrations"));
   const config = new Config(home);
@@ -86,5 +93,6 @@ export function createParts(address: Address, logger: Logger, background: Backgr
     toolServers: new ToolServers(),
   };
   const parts = { ...services, watches, writer, editors, turns: background.add(new Turns(services)) };
+  background.add(new LazyAlerts(parts, { address, env }, background.changed));
   return parts;
 }

@@ -32,7 +32,7 @@ const Validator = z
     message: "a persistent validator is told of files on its stdin, so leave {file} out",
   });
 const Formatter = z.strictObject(onFiles).superRefine(checkFilePlaceholder);
-const Notifier = z.strictObject({ command });
+const Notifier = z.strictObject({ command, on: z.enum(["calls", "alerts"]).optional() });
 const Hook = z.strictObject({
   on: z.enum(["beforeTool", "afterTool", "turnEnd", "inputNeeded"]),
   tools: z.array(z.string().min(1)).min(1).optional(),

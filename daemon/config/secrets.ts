@@ -18,7 +18,8 @@ function mask(secret: string): string {
 export function maskSettings(settings: Settings): Settings {
   const providers = mapValues(settings.providers, maskProfile);
   const braveKey = settings.braveKey && mask(settings.braveKey);
-  return { ...settings, providers, braveKey, apiKey: settings.apiKey && mask(settings.apiKey) };
+  const webhookURL = settings.webhookURL?.replace(/\/\/.*/, "//…");
+  return { ...settings, providers, braveKey, webhookURL, apiKey: settings.apiKey && mask(settings.apiKey) };
 }
 
 function maskProfile({ apiKey, headers, ...rest }: ProviderProfile): ProviderProfile {

@@ -6,10 +6,17 @@ import { Transcript } from "./transcript.ts";
 
 /** The one way into a session's log: events are committed first, and only then published. */
 export class EventLog {
+  private readonly listeners: ((event: SessionEvent) => void)[] = [];
+
   constructor(
     private readonly store: Store,
     private readonly subscriptions: Subscriptions,
   ) {}
+
+  /** The listener hears of each new event in any session, and must not throw. */
+  onAppended(listener: (event: SessionEvent) => void): void {
+    this.listeners.push(listener);
+  }
 
   /** Commits the events together, and returns them as they were stored. */
   append(sessionId: string, by: string, ...bodies: EventBody[]): SessionEvent[] {
@@ -28,7 +35,9 @@ export class EventLog {
       };
     });
     for (const { id, event } of [...stored, ...copies]) this.subscriptions.publish(id, event);
-    return stored.map(({ event }) => JSON.parse(event.json));
+    const events = [...stored, ...copies].map(({ event }): SessionEvent => JSON.parse(event.json));
+    for (const listener of this.listeners) for (const event of events) listener(event);
+    return events.slice(0, stored.length);
   }
 
   /** A sub-agent's approvals are copied to the sessions that wait for it, so that their clients can answer. */

@@ -43,7 +43,7 @@ export class Notifiers {
     setImmediate(() => {
       try {
         const { notifiers, root: cwd } = host.project();
-        for (const { command } of notifiers) {
+        for (const { command } of notifiers.filter(({ on }) => on !== "alerts")) {
           const { program, args } = findShell(host.env);
           void this.send({ program, args: [...args, command], cwd, env: host.env }, lines().join(""));
         }

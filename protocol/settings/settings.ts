@@ -74,6 +74,12 @@ export const Settings = z.strictObject({
   firstByteSeconds: z.number().positive().max(86_400).describe("How long a reply may take to begin."),
   streamIdleSeconds: z.number().positive().max(86_400).describe("How long a reply may fall silent."),
   maxRetries: z.int().min(0).max(100).describe("How often a failed request is tried again."),
+  desktopAlerts: z.boolean().describe("Show on the desktop when unattended work is done, gives up or needs you."),
+  webhookURL: z
+    .string()
+    .regex(/^https?:\/\/\S+$/, "give a URL that starts with http:// or https://")
+    .optional()
+    .describe("Where to post those alerts, such as a webhook of Slack or Discord, or a topic of ntfy."),
   journalMegabytes: z.number().positive().describe("How much old file content is kept for undo."),
   idleExitSeconds: z.number().min(0).max(2_000_000).describe("When an idle daemon exits. 0 means never."),
 });
@@ -117,6 +123,7 @@ export const DEFAULT_SETTINGS: Settings = {
   firstByteSeconds: 600,
   streamIdleSeconds: 300,
   maxRetries: 8,
+  desktopAlerts: true,
   journalMegabytes: 256,
   idleExitSeconds: 1800,
 };
@@ -152,6 +159,8 @@ export const SessionSettings = z
       searxngURL: true,
       braveKey: true,
       braveURL: true,
+      desktopAlerts: true,
+      webhookURL: true,
       journalMegabytes: true,
       idleExitSeconds: true,
     }).shape,
