@@ -17,4 +17,9 @@ export async function mentionLeftBehind(hearth: Hearth, sessionId: string): Prom
   }
   for (const watch of watches)
     warn(`A watch still waits for ${awaited(watch)}. End it with: hearth watch remove ${shortId(watch.watchId)}`);
+  // Whoever adds a watch by hand hears these then.
+  if (watches.some(({ setBy }) => setBy === "model")) {
+    const { mentionPause, mentionUnsavedKey } = await import("./lasting-notes.ts");
+    await Promise.allSettled([mentionPause(hearth), mentionUnsavedKey(hearth, sessionId)]);
+  }
 }
