@@ -16,7 +16,7 @@ import { complain, errorStyle, hasTerminal, note, print, printJson } from "../io
 import { readStdin } from "../io/stdin.ts";
 import { expandCommand } from "../steps/expand-command.ts";
 import { mentionLeftBehind } from "../steps/left-behind.ts";
-import { sessionFromFlags } from "../steps/open-session.ts";
+import { giveUpSession, sessionFromFlags } from "../steps/open-session.ts";
 import { cancelOnInterrupt, EXIT_OF_STATUS, exitIfPaused } from "../steps/turn-end.ts";
 
 export const RUN_FLAGS = {
@@ -90,8 +90,10 @@ export async function runPrompt(words: string[], flags: Flags): Promise<number> 
         if (flags.detach || flags.json) await mentionPause(hearth);
         await mentionUnsavedKey(hearth, session.id);
       }
-      if (flags.detach) return (await import("../steps/detach.ts")).detach(hearth, session, prompt, flags.json);
-      return follow(hearth, session, prompt, flags).catch(exitIfPaused);
+      const sent = flags.detach
+        ? (await import("../steps/detach.ts")).detach(hearth, session, prompt, flags.json)
+        : follow(hearth, session, prompt, flags).catch(exitIfPaused);
+      return until ? sent.catch((error) => giveUpSession(hearth, session.id, flags, error)) : sent;
     },
     { env, approver },
   );

@@ -1,6 +1,5 @@
 import { resolve } from "node:path";
 import { dollars } from "../../../protocol/content/money.ts";
-import { isError } from "../../../protocol/errors.ts";
 import { columns, oneLine, plural } from "../../../protocol/text.ts";
 import { ANY_NUMBER, defineCommand, EXIT, type FlagValues, UsageError } from "../../args/command.ts";
 import { withHearth } from "../../args/connection.ts";
@@ -14,7 +13,7 @@ import { clockTime } from "../../display/time.ts";
 import type { Hearth, WatchInfo } from "../../sdk/index.ts";
 import { errorStyle, note, print, printJson } from "../io/output.ts";
 import { mentionPause, mentionUnsavedKey } from "../steps/lasting-notes.ts";
-import { sessionFromFlags } from "../steps/open-session.ts";
+import { giveUpSession, sessionFromFlags } from "../steps/open-session.ts";
 
 const { thinking: _thinking, verbose: _verbose, worktree: _worktree, ...SESSION_FLAGS } = TURN_FLAGS;
 const FLAGS = {
@@ -79,17 +78,17 @@ async function add(words: string[], flags: Flags): Promise<number> {
   const request = watchRequest(words, flags, resolve(flags.cwd ?? "."));
   const isNew = flags.session === undefined && !flags.continue;
   if ("job" in request.on && isNew) throw new UsageError("A job belongs to a session. Add -c, or -s ID.");
-  sessionSettings(flags);
+  // Here --worktree is for each firing, and not for the session that holds the watch.
+  const sessionFlags = { ...flags, worktree: false };
+  sessionSettings(sessionFlags);
   const terms = termsOf(flags);
   const settings = { ...promptSettings(flags), ...terms };
   return withHearth(
     async (hearth) => {
-      const { id: sessionId } = await sessionFromFlags(hearth, { ...flags, worktree: false }, terms);
-      const watch = await hearth.call("watch/add", { ...request, sessionId, settings }).catch(async (error) => {
-        // After a lost connection the watch may be there, and needs its session.
-        if (isNew && !isError(error, "Unreachable")) await hearth.call("session/delete", { sessionId }).catch(() => {});
-        throw isError(error, "InvalidParams") ? new UsageError(error.message) : error;
-      });
+      const { id: sessionId } = await sessionFromFlags(hearth, sessionFlags, terms);
+      const watch = await hearth
+        .call("watch/add", { ...request, sessionId, settings })
+        .catch((error) => giveUpSession(hearth, sessionId, sessionFlags, error));
       if (flags.json) printJson(watch);
       else print(watch.watchId);
       note(termLines(watch).join("\n"));

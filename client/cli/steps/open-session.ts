@@ -42,6 +42,19 @@ export async function sessionFromFlags(hearth: Hearth, flags: TurnFlags, terms?:
   return earlier;
 }
 
+/** For a goal or watch that the daemon has refused: a session that was made only for that work is deleted again. */
+export async function giveUpSession(
+  hearth: Hearth,
+  sessionId: string,
+  flags: TurnFlags,
+  error: unknown,
+): Promise<never> {
+  if (!isError(error, "InvalidParams")) throw error;
+  if (flags.session === undefined && !flags.continue && !flags.worktree)
+    await hearth.call("session/delete", { sessionId }).catch(() => {});
+  throw new UsageError(error.message);
+}
+
 function onWorktree({ cwd, notes }: { cwd: string; notes: string[] }): void {
   note(printable([`Working in a new worktree: ${cwd}`, "To go on later, run hearth -c there.", ...notes].join("\n")));
 }

@@ -51,6 +51,17 @@ test("an attached goal outlives its daemon, and one that lacks a key does not ha
   expect((await h.cli(["attach", id])).code).toBe(0);
 });
 
+test("a sleeping goal says until when, outlives a stop, and ends at Ctrl-C", async () => {
+  const h = await startHearth({ files: FILES });
+  h.model.respond(() => ({ error: { status: 429, headers: { "retry-after": "3600" } } }));
+  const { child, output, finished } = h.spawnCli([...GOAL, "Fix it."]);
+  await until(() => output.stderr.includes("Sleeping until"));
+  await h.killDaemon("SIGTERM");
+  await until(() => output.stderr.includes("Going on."));
+  child.kill("SIGINT");
+  expect(await finished).toMatchObject({ code: 130, stderr: expect.stringContaining("Goal not met (cancelled)") });
+});
+
 test("a run's rules and limits add to the session's, hold for sub-agents, and are not kept", async () => {
   const h = await startHearth();
   const touch = (name) => call("bash", { command: `touch ${name}` });
@@ -71,6 +82,7 @@ test("a run's rules and limits add to the session's, hold for sub-agents, and ar
     code: 2,
     stderr: expect.stringContaining("is no rule"),
   });
+  expect((await h.cli(["--until", "true", "--tries", "5000", "Go."])).code).toBe(2);
   expect((await hearth.call("session/list", {})).sessions).toHaveLength(1);
 });
 
