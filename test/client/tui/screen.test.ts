@@ -107,7 +107,7 @@ describe.skipIf(!hasTmux)("in a terminal", () => {
     expect(screen).toContain("Look␛]0;title␇␍here");
     expect(screen).toContain("  $ printf 'a\\033[2Jb' #␍␛[2K$ ls\n  > ? Allow? y yes");
     terminal.type("y");
-    expect(await terminal.waitFor("Done.")).toMatch(/Look␛[^]*\n {2}a\n {2}b/);
+    expect(await terminal.waitFor("Done.")).toMatch(/Look␛.*\n {2}a\n {2}b/s);
     expect(terminal.state("pane_title")).not.toBe("title");
   });
 

@@ -17,6 +17,8 @@ const FILLERS = {
   input: {},
   calls: [{ tool: "list_dir" }],
   ops: [{ op: "ls" }],
+  on: { seconds: 3600 },
+  watchId: "none",
 };
 
 test("no method lets an agent name, or learn of, another project", async () => {

@@ -43,7 +43,7 @@ test("whatever is not understood asks, for that exact text", async () => {
     "git log >/dev/null --output=x",
     "head <(rm x)",
     "head $HOME",
-    "head *",
+    "head ?",
     "PAGER=rm git log",
     "git log\n\\rm x",
     "git log\n\\\nrm x",
