@@ -2,7 +2,7 @@ import type { Delta, SessionEvent } from "../../protocol/events/events.ts";
 import type { Params } from "../../protocol/methods/methods.ts";
 import { type ApprovalHandler, ApprovalQueue } from "./approval-queue.ts";
 import type { Client } from "./client.ts";
-import { liftPause } from "./paused-turn.ts";
+import { liftPause, pauseLifter } from "./paused-turn.ts";
 import { type TurnResult, turnResult } from "./turn-result.ts";
 import { applyEvent, createView } from "./view/reducer.ts";
 
@@ -24,8 +24,7 @@ export async function send(client: Client, sessionId: string, text: string, opti
   const { onEvent, onDelta, onApproval, signal, ...prompt } = options;
   signal?.throwIfAborted();
   const key = prompt.id ?? `${Date.now()}-${Math.random()}`;
-  // A key from the caller may have been used before, and its turn may be over.
-  const before = prompt.id ? undefined : await client.call("session/get", { sessionId });
+  const before = await client.call("session/get", { sessionId });
 
   let finish: (result: TurnResult) => void = () => {};
   let fail: (error: unknown) => void = () => {};
@@ -35,6 +34,8 @@ export async function send(client: Client, sessionId: string, text: string, opti
   ended.catch(() => {});
 
   const approvals = onApproval && new ApprovalQueue(client, onApproval, fail);
+  const liftPauses = pauseLifter(client, fail);
+  let isLive = false;
   const view = createView();
   const own: { promptId?: string; turnId?: string; isRead?: boolean; isRunning?: boolean } = {};
   const take = (event: SessionEvent): void => {
@@ -55,7 +56,7 @@ export async function send(client: Client, sessionId: string, text: string, opti
     if (own.isRunning || isOwnPrompt || isOwnEnd) onEvent?.(event);
     if (own.isRunning) applyEvent(view, event);
     if (event.type === "turn.ended" && event.turnId === own.turnId) own.isRunning = false;
-    if (event.type === "turn.paused" && event.needsClient) liftPause(client, sessionId).catch(fail);
+    if (isLive) liftPauses(event);
     if (isOwnEnd) finish(turnResult(view, event));
   };
   const cancel = (): void => {
@@ -63,19 +64,21 @@ export async function send(client: Client, sessionId: string, text: string, opti
   };
 
   const stop = await client.watch(sessionId, {
-    after: before?.seq ?? 0,
+    // A key from the caller may have been used before, and its turn may be over.
+    after: prompt.id ? 0 : before.seq,
     resume: true,
     insist: true,
     onEvent: take,
     onDelta: (delta) => own.isRunning && onDelta?.(delta),
     onError: fail,
   });
+  isLive = true;
   try {
     await approvals?.start(sessionId);
     const unattended = prompt.unattended ?? (onApproval && "wait");
     const { turnId } = await client.call("session/prompt", { ...prompt, sessionId, text, id: key, unattended });
     own.promptId ??= turnId;
-    if (before?.rest?.needsClient) liftPause(client, sessionId).catch(fail);
+    if (before.rest?.needsClient) liftPause(client, sessionId).catch(fail);
     if (signal?.aborted) cancel();
     signal?.addEventListener("abort", cancel);
     const result = await ended;

@@ -2,7 +2,7 @@ import { isError } from "../../../protocol/errors.ts";
 import { defineCommand, EXIT, type FlagValues } from "../../args/command.ts";
 import { findSession, withHearth } from "../../args/connection.ts";
 import { TURN_FLAGS } from "../../args/turn-flags.ts";
-import { liftPause, PausedError } from "../../core/paused-turn.ts";
+import { liftPause, PausedError, pauseLifter } from "../../core/paused-turn.ts";
 import { applyEvent } from "../../core/view/reducer.ts";
 import type { Change } from "../../core/view/view.ts";
 import { receiptLines } from "../../display/lasting.ts";
@@ -48,16 +48,14 @@ async function follow(hearth: Hearth, session: Session, flags: FlagValues<typeof
       if (outcome) await session.markSeen(seq <= view.seq ? undefined : (view.outcome?.turnId ?? ""));
       if (!flags.follow && state === "idle" && queued === 0 && seq <= view.seq) resolve();
     };
-    const lift = (): Promise<void> =>
-      liftPause(hearth, session.id).catch((error: unknown) => {
-        if (!flags.follow || !(error instanceof PausedError)) throw error;
-        warn(error.message);
-      });
+    const onStuck = (error: unknown): void =>
+      flags.follow && error instanceof PausedError ? warn(error.message) : reject(error);
+    const liftPauses = pauseLifter(hearth, onStuck);
     const onEvent = (event: SessionEvent): void => {
       const change = applyEvent(view, event);
       if (flags.json) printJson(event);
       else tell(narrator, change);
-      if (isLive && event.type === "turn.paused" && event.needsClient) lift().catch(reject);
+      if (isLive) liftPauses(event);
       if (isLive && (event.type === "turn.ended" || event.type === "session.updated")) leaveIfIdle().catch(reject);
     };
     const start = async (): Promise<void> => {
@@ -68,7 +66,7 @@ async function follow(hearth: Hearth, session: Session, flags: FlagValues<typeof
         onError: reject,
       });
       isLive = true;
-      if ((await session.info()).rest?.needsClient) await lift();
+      if ((await session.info()).rest?.needsClient) await liftPause(hearth, session.id).catch(onStuck);
       else if (hearth.info.role === "user") await resume(hearth, session, flags.follow);
       await leaveIfIdle();
     };
