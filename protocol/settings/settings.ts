@@ -74,7 +74,10 @@ export const Settings = z.strictObject({
   firstByteSeconds: z.number().positive().max(86_400).describe("How long a reply may take to begin."),
   streamIdleSeconds: z.number().positive().max(86_400).describe("How long a reply may fall silent."),
   maxRetries: z.int().min(0).max(100).describe("How often a failed request is tried again."),
-  desktopAlerts: z.boolean().describe("Show on the desktop when unattended work is done, gives up or needs you."),
+  desktopAlerts: z
+    .boolean()
+    .optional()
+    .describe("Show on the desktop when unattended work is done, gives up or needs you."),
   webhookURL: z
     .string()
     .regex(/^https?:\/\/\S+$/, "give a URL that starts with http:// or https://")
