@@ -28,14 +28,11 @@ export async function requireSameReach(services: { store: Store; config: Config 
 }
 
 /** Picks up where the last daemon, or a pause, left the turn: in its sleep, or at its next step. */
-export async function takeUpLasting(
-  store: Store,
-  { sessionId, turnId, transcript, rest, caller }: Turn,
-): Promise<void> {
+export async function takeUpLasting(store: Store, { turnId, transcript, rest, caller }: Turn): Promise<void> {
   if (caller.leftOut && fruitlessRestarts(transcript) >= MOST_FRUITLESS_RESTARTS)
     throw new TurnPaused(`Hearth has stopped ${MOST_FRUITLESS_RESTARTS} times at the same step of this turn.`);
-  const resting = store.lasting.restOf(sessionId);
-  if (resting?.until) await rest.sleepUntil(resting.until, resting.reason);
+  const sleep = transcript.last("turn.sleeping", (event) => event.turnId === turnId);
+  if (sleep && sleep.until > Date.now()) await rest.sleepUntil(sleep.until, sleep.reason);
   else if (store.lasting.pausedSince() !== undefined) await rest.beforeStep();
   else transcript.appendAs(DAEMON_NAME, { type: "turn.resumed", turnId });
 }

@@ -2,8 +2,8 @@ import { setImmediate } from "node:timers/promises";
 import type { Usage } from "../../protocol/content/content.ts";
 import type { CacheMiss, Cost, ServedRequest, UsageGrouping, UsageTotal } from "../../protocol/content/cost.ts";
 import type { SessionEvent } from "../../protocol/events/events.ts";
-import { withDescendants } from "./lineage.ts";
 import type { Database, Value } from "./sqlite/database.ts";
+import { withDescendants } from "./sqlite/lineage.ts";
 
 export interface LedgerFilter {
   since: number;

@@ -1,9 +1,9 @@
 import { setImmediate } from "node:timers/promises";
 import type { JsonObject } from "../../protocol/content/content.ts";
 import type { SessionEvent } from "../../protocol/events/events.ts";
-import { withDescendants } from "./lineage.ts";
 import type { Database } from "./sqlite/database.ts";
 import { wellFormedJson } from "./sqlite/json.ts";
+import { withDescendants } from "./sqlite/lineage.ts";
 
 /** What tells one log's content from another's. */
 export interface Fingerprint {

@@ -1,7 +1,7 @@
 import type { Denial } from "../../protocol/content/event-parts.ts";
 import type { EventOf, SessionEvent } from "../../protocol/events/events.ts";
-import { withDescendants } from "./lineage.ts";
 import type { Database } from "./sqlite/database.ts";
+import { withDescendants } from "./sqlite/lineage.ts";
 
 /** What people must be told of how turns ended. */
 export class OutcomeStore {

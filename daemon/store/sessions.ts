@@ -3,10 +3,10 @@ import type { SessionInfo } from "../../protocol/methods/methods.ts";
 import type { AgentProfile } from "../../protocol/settings/profile.ts";
 import type { SessionSettings } from "../../protocol/settings/settings.ts";
 import { type CostRow, costOf } from "./ledger.ts";
-import { waitsFor, withDescendants } from "./lineage.ts";
 import { excerpt, matchExpression, searchableText, updateIndex } from "./search.ts";
 import type { Database } from "./sqlite/database.ts";
 import { idByPrefix } from "./sqlite/ids.ts";
+import { waitsFor, withDescendants } from "./sqlite/lineage.ts";
 
 export interface Session {
   id: string;

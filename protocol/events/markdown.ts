@@ -19,7 +19,10 @@ export class MarkdownWriter {
     switch (event.type) {
       case "user.message": {
         const { text, images } = event;
-        return this.say("User", images?.length ? `${text}\n\n(${plural(images.length, "image")})` : text);
+        return this.say(
+          event.origin === "watch" ? "Watch" : "User",
+          images?.length ? `${text}\n\n(${plural(images.length, "image")})` : text,
+        );
       }
       case "assistant.message": {
         const text = event.blocks.map((block) => (block.type === "text" ? block.text : "")).join("");

@@ -1,8 +1,8 @@
 import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import type { Finding } from "../../../protocol/content/checkup.ts";
 import { messageOf } from "../../../protocol/errors.ts";
-import type { Finding } from "../../../protocol/methods/checkup.ts";
 import { defineCommand, EXIT } from "../../args/command.ts";
 import { printableLine } from "../../display/printable.ts";
 import { styleFor } from "../../display/style.ts";

@@ -1,9 +1,9 @@
 import type { Rule } from "../../../protocol/content/event-parts.ts";
 import type { EventOf } from "../../../protocol/events/events.ts";
 import type { Approval } from "../../../protocol/methods/methods.ts";
-import { waitsFor, withDescendants } from "../lineage.ts";
 import type { Database } from "../sqlite/database.ts";
 import { idByPrefix } from "../sqlite/ids.ts";
+import { waitsFor, withDescendants } from "../sqlite/lineage.ts";
 
 export interface ApprovalRow {
   id: string;

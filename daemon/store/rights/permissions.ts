@@ -1,7 +1,7 @@
 import type { Role, Rule } from "../../../protocol/content/event-parts.ts";
 import { type Effect, textOf } from "../../../protocol/settings/permissions.ts";
-import { withDescendants } from "../lineage.ts";
 import type { Database } from "../sqlite/database.ts";
+import { withDescendants } from "../sqlite/lineage.ts";
 
 export class PermissionStore {
   constructor(private readonly db: Database) {}

@@ -31,6 +31,7 @@ describe.skipIf(!hasTmux)("lasting work in the terminal", () => {
     const screen = await terminal.waitFor(
       /✓ Goal met: sh slow.sh\n +check +passed on try 2 of 3.*touched tests: test\/app.test.js changed/s,
     );
+    expect(screen).toContain("Starting over now.");
     expect(timesIn(screen, "✗ Check")).toBe(1);
     await rung(terminal);
 

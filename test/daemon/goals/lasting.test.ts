@@ -138,16 +138,16 @@ test("a detached turn outlasts an outage, and its sub-agent a quota across a sus
   expect(await ends()).toEqual(["failed", "completed"]);
 });
 
-test("a detached turn that sleeps at `daemon stop` is paused, and not lost", async () => {
+test("a detached turn that sleeps at `daemon stop` is paused, and sleeps on once it has an environment", async () => {
   const { h, model, hearth, sessionId, next, restart } = await startGoals();
-  model.script(limited(3600), "Done.");
+  model.script(limited(3600));
   await hearth.call("session/prompt", { sessionId, text: "Go.", detached: true });
-  await next("turn.sleeping");
+  const { until: wakesAt } = await next("turn.sleeping");
   await restart("SIGTERM");
 
   await next("turn.paused");
   await (await h.connect()).call("work/unpause", { sessionId });
-  expect((await next("turn.ended")).status).toBe("completed");
+  expect([(await next("turn.sleeping", 1)).until, model.requests.length]).toEqual([wakesAt, 1]);
 });
 
 test("`work/pause` holds a goal after its running command, across a restart, and no other turn", async () => {

@@ -4,7 +4,7 @@ import { parse } from "../../../tools/syntax/parser.ts";
 import { outline } from "../../../tools/syntax/symbols.ts";
 
 // The job runs on this thread, where the clock can be made to race.
-vi.mock("../../tools/syntax/parser.ts", () => ({ parse: vi.fn((_job, input) => outline(input)) }));
+vi.mock("../../../tools/syntax/parser.ts", () => ({ parse: vi.fn((_job, input) => outline(input)) }));
 
 test("content that the parser gave up on is not tried again, nor stored for the next daemon", async () => {
   const index = new Map();
