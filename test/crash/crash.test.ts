@@ -54,6 +54,7 @@ class Rig {
     else {
       expect(this.daemon.isAlive, "the daemon outlives a failed write").toBe(true);
       await run.finish();
+      await run.writeElsewhere();
     }
     const before = await run.check();
     await this.restart();

@@ -92,6 +92,11 @@ export class Run {
     expect(this.h.model.refusals).toEqual([]);
   }
 
+  /** What a full disk put off is done ahead of the next write, and otherwise only after a while. */
+  async writeElsewhere(): Promise<void> {
+    await this.#hearth.createSession({ cwd: this.h.scratch });
+  }
+
   async check(): Promise<State> {
     const told = { ...this.told, events: [...this.told.events] };
     const main = await this.h.events(this.#sessionId);
