@@ -9,7 +9,7 @@ import { sleepUntil } from "../log/clock.ts";
 import { tellOfJob } from "../processes/shells.ts";
 import type { Session } from "../store/sessions.ts";
 import { infoOfWatch, type Watch } from "../store/watches.ts";
-import type { WatchKeeper, WatchSetter } from "../turn/services.ts";
+import type { WatchEnd, WatchKeeper, WatchSetter } from "../turn/services.ts";
 import { type FiringServices, fire, makeTarget } from "./firing.ts";
 import { newWatch } from "./new-watch.ts";
 import { isOwnEdit } from "./own-edits.ts";
@@ -69,9 +69,9 @@ export class Watches implements WatchKeeper {
     return infoOfWatch(store.watches.get(id));
   }
 
-  end({ id, sessionId }: Watch, by: string, reason: string): void {
+  end({ id, sessionId }: Watch, by: string, { cause, reason }: WatchEnd): void {
     const { store, log } = this.services;
-    log.appendWith(() => store.watches.remove(id), sessionId, by, { type: "watch.ended", watchId: id, reason });
+    log.appendWith(() => store.watches.remove(id), sessionId, by, { type: "watch.ended", watchId: id, cause, reason });
     this.callers.delete(id);
     this.hints.keepOnly(store.watches.paths());
     this.outcomes.emit(id, false, `The watch has ended. ${reason}`);
@@ -129,7 +129,7 @@ export class Watches implements WatchKeeper {
     const now = Date.now();
     const [expired, due] = [store.watches.expired(now), store.watches.due(now)];
     if (expired.length + due.length > 0) await store.whenWritable();
-    for (const watch of expired) this.end(watch, DAEMON_NAME, "It has expired.");
+    for (const watch of expired) this.end(watch, DAEMON_NAME, { cause: "expiry", reason: "It has expired." });
     for (const { id, terms, nextAt, happened } of due) {
       const pattern = "cron" in terms.on ? terms.on.cron : undefined;
       const next = pattern ? nextOf(pattern, now, terms.caller.env) : undefined;
@@ -158,7 +158,7 @@ export class Watches implements WatchKeeper {
       this.outcomes.emit(id, true, watch.happened);
     } catch (error) {
       if (isStorageError(error) || isError(error, "LimitExceeded") || this.closing.signal.aborted) throw error;
-      this.end(watch, DAEMON_NAME, `It could not fire: ${messageOf(error)}`);
+      this.end(watch, DAEMON_NAME, { cause: "failure", reason: `It could not fire: ${messageOf(error)}` });
     }
   }
 
@@ -175,7 +175,11 @@ export class Watches implements WatchKeeper {
   }
 }
 
-function whySpent({ terms, firings, spentUsd }: Watch): string {
-  if (firings >= terms.maxFirings) return `It has fired ${plural(firings, "time")}, which is its limit.`;
-  return `It has cost ${dollars(spentUsd)}, and its budget is ${dollars(terms.budgetUsd)}.`;
+function whySpent({ terms, firings, spentUsd }: Watch): WatchEnd {
+  if (firings >= terms.maxFirings)
+    return { cause: "firings", reason: `It has fired ${plural(firings, "time")}, which is its limit.` };
+  return {
+    cause: "budget",
+    reason: `It has cost ${dollars(spentUsd)}, and its budget is ${dollars(terms.budgetUsd)}.`,
+  };
 }

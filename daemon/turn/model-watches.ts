@@ -40,7 +40,7 @@ export function watchesOf({ store, watches }: TurnServices, turn: Turn, policy: 
       const watch = own().find(({ id }) => id.startsWith(watchId));
       const ids = own().map(({ id }) => id.slice(0, 8));
       if (!watch) throw new ToolError(`You have set no watch ${watchId}. Yours are: ${ids.join(", ") || "none"}.`);
-      keeper.end(watch, prompt.by, "The model removed it.");
+      keeper.end(watch, prompt.by, { cause: "removal", reason: "The model removed it." });
       return infoOfWatch(watch);
     },
   };

@@ -1,5 +1,6 @@
 import type { Logger } from "pino";
 import type { WatchInfo, WatchOrder } from "../../protocol/content/watch.ts";
+import type { EventOf } from "../../protocol/events/events.ts";
 import type { Mode } from "../../protocol/settings/permissions.ts";
 import type { SessionSettings } from "../../protocol/settings/settings.ts";
 import type { Approvals } from "../approvals/approvals.ts";
@@ -41,9 +42,11 @@ export interface WatchSetter {
   isModel?: boolean;
 }
 
+export type WatchEnd = Pick<EventOf<"watch.ended">, "cause" | "reason">;
+
 export interface WatchKeeper {
   add(session: Session, order: WatchOrder, setter: WatchSetter): WatchInfo;
-  end(watch: Watch, by: string, reason: string): void;
+  end(watch: Watch, by: string, end: WatchEnd): void;
 }
 
 /** A turn, with its ties to whatever runs the turns of all sessions. */

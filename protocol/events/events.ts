@@ -230,6 +230,7 @@ export const EventBody = z.discriminatedUnion("type", [
   }),
   event("watch.ended", "A watch was removed, has expired or has reached a limit.", {
     watchId: z.string(),
+    cause: z.enum(["removal", "expiry", "firings", "budget", "failure"]),
     reason: z.string(),
   }),
   event("job.ended", "A background job has ended by itself. The model is told with its next request.", {

@@ -12,8 +12,8 @@ const LONGEST_RETRY_AFTER_MS = 10 * 60_000;
 /** A patient turn shows a wait as sleep from this length on. */
 const SHORTEST_SLEEP_MS = 2000;
 const LONGEST_SLEEP_BACKOFF_MS = 5 * 60_000;
-/** For one request: long enough for a weekly quota, and for a network that is gone over a weekend. */
-const MOST_SLEEP_MS = 8 * 86_400_000;
+/** For one request: long enough for a monthly quota. */
+const MOST_SLEEP_MS = 32 * 86_400_000;
 
 export interface RetryPolicy {
   maxRetries: number;

@@ -3,8 +3,6 @@ import type { Store } from "../../store/store.ts";
 
 export type AlertEvent = EventOf<"turn.ended" | "approval.requested" | "turn.paused" | "watch.ended">;
 
-const WATCH_CUT_SHORT = /^It (could not fire|has cost)/;
-
 /** Whether an event is news for somebody who is away. */
 export function isAlerting(store: Store, event: SessionEvent): event is AlertEvent {
   switch (event.type) {
@@ -15,7 +13,7 @@ export function isAlerting(store: Store, event: SessionEvent): event is AlertEve
     case "turn.paused":
       return event.needsClient;
     case "watch.ended":
-      return WATCH_CUT_SHORT.test(event.reason);
+      return event.cause === "failure" || event.cause === "budget";
     default:
       return false;
   }

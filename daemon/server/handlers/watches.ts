@@ -20,7 +20,7 @@ export const watchHandlers = {
     const watches = await daemon.watches.load();
     const watch = visibleWatch(watchId, connection, daemon);
     if (watch.terms.caller.role === "user") requireUser(connection, "remove a watch of the user's");
-    watches.end(watch, connection.name, `It was removed by ${connection.name}.`);
+    watches.end(watch, connection.name, { cause: "removal", reason: `It was removed by ${connection.name}.` });
     return infoOfWatch(watch);
   },
 
