@@ -44,7 +44,9 @@ export const grep = defineTool({
           };
         }
         const rows = linesWithin(
-          found.lines.map((line) => rowOf(line, context.folder)),
+          found.lines.map((line, at) =>
+            context.forModel ? groupedRow(found.lines, line, at, context.folder) : rowOf(line, context.folder),
+          ),
           context.budget,
         );
         const shown = found.lines.slice(0, rows.length).filter((line) => line.isMatch).length;
@@ -62,6 +64,14 @@ export const grep = defineTool({
     };
   },
 });
+
+/** Names a file once, above its lines. A file's only line keeps its path in front. */
+function groupedRow(lines: FoundLine[], line: FoundLine, at: number, folder: Folder): string {
+  const isFirst = lines[at - 1]?.real !== line.real;
+  if (line.number === 0 || (isFirst && lines[at + 1]?.real !== line.real)) return rowOf(line, folder);
+  const row = `${line.number}${line.isMatch ? ":" : "-"}${line.text}`;
+  return isFirst ? `==> ${folder.placeOf(line.real).shown} <==\n${row}` : row;
+}
 
 function rowOf({ real, number, isMatch, text }: FoundLine, folder: Folder): string {
   const { shown } = folder.placeOf(real);

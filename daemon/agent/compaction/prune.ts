@@ -15,6 +15,10 @@ const FRESH_REPLIES = 4;
 const MOST_FAILURES_KEPT = 3;
 /** Pruning also drops the model's thinking, which a smaller saving is not worth. */
 const LEAST_TOKENS = 4000;
+/** A warm cache is broken only for this much. Short tasks end before a smaller saving has paid. */
+const LEAST_TOKENS_WHEN_WARM = 15_000;
+/** The saving must earn back the broken cache within this many requests. */
+const PAYBACK_REQUESTS = 10;
 const STUB_TOKENS = 20;
 /** Their results are somebody's words, which go on holding however old they are. */
 const LASTING_TOOLS = ["ask_user", "spawn_agents"];
@@ -36,8 +40,10 @@ interface Stale {
  */
 export function pruneIfItPays(turn: ModelContext): boolean {
   const stale = findStale(turn);
-  const price = isCacheCold(turn) ? 0 : stale.rewritten * (WRITE_PRICE - READ_PRICE);
-  return stale.tokens >= LEAST_TOKENS && stale.paid >= price && prune(turn, stale);
+  if (isCacheCold(turn)) return stale.tokens >= LEAST_TOKENS && prune(turn, stale);
+  const price = stale.rewritten * (WRITE_PRICE - READ_PRICE);
+  const paysSoon = stale.tokens * READ_PRICE * PAYBACK_REQUESTS >= price;
+  return stale.tokens >= LEAST_TOKENS_WHEN_WARM && stale.paid >= price && paysSoon && prune(turn, stale);
 }
 
 /** Prunes only if that frees `tokens`. Otherwise a summary is due, which is better written from whole results. */

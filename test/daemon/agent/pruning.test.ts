@@ -67,3 +67,11 @@ test("stubs put off a summary", async () => {
   expect(model.lastRequest.results.filter(isStub)).toHaveLength(4);
   expect(ofType(await h.events(session.id), "history.compacting")).toEqual([]);
 });
+
+test("a short task keeps its results and its cache", async () => {
+  const { model, session } = await startSession({ files: FILES });
+  const looks = NAMES.map((path) => call("read_file", { path, limit: 1 }));
+  model.script(...NAMES.slice(0, 4).map(read), ...looks, "Done.");
+  expect(await session.send("Read.")).toMatchObject({ status: "completed" });
+  expect(model.lastRequest.results.some(isStub)).toBe(false);
+});

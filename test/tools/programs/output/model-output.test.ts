@@ -47,9 +47,30 @@ test.each([
 
 test("a passing run costs little, and of many failures each is named", () => {
   expect(see([`${many(300, (n) => `ok ${n} - adds`)}# pass 300\n`]).text.length).toBeLessThan(200);
-  const { text } = see([many(40, (n) => `not ok ${n} - case\n${many(50, (line) => `  detail ${n}.${line}`)}`)]);
+  const { text } = see([many(40, (n) => `not ok ${n} - case ${n}\n${many(50, (line) => `  detail ${n}.${line}`)}`)]);
   expect(text.match(/^not ok/gm)).toHaveLength(40);
   expect(text).toContain("detail 0.49");
+});
+
+test("like failures are folded, and each distinct one has its test's name, its values and the summary", () => {
+  const stack = many(12, (n) => `      at step${n} (/project/test/a.js:1:1)`);
+  const failed = (name, value) => `not ok 1 ${name}\n  ---\n    actual: |-\n      ${value}\n${stack}  ...\n`;
+  const loop = many(26, (n) => failed(`rejects: ${n}`, "undefined"));
+  const others = many(20, (n) => `# test ${n}\n${failed("should be equal", `value ${n}.`)}`);
+  const { text } = see([`# options\n${loop}${others}# fail  46\n${many(40, (n) => `file${n}.js | 100`)}`]);
+  expect(text).toContain("rejects: 0 [and 25 more like it]");
+  for (let n = 0; n < 20; n++) expect(text).toMatch(new RegExp(`# test ${n}\nnot ok[^#]*value ${n}\\.`));
+  expect(text).toContain("# fail  46");
+});
+
+test.each([
+  "2/3 Test #2: sums ......***Failed    0.18 sec",
+  "The following tests FAILED:\n\t  1 - api (SEGFAULT)\n\t  2 - sums (Failed)",
+  "tests/test_sums.py ..FF.E     [ 40%]",
+  "# tests 9\nshort\n# fail  2",
+])("%j stays in the middle of a long log", (lines) => {
+  const log = many(4000, (n) => `step ${n}`);
+  expect(see([`${log}${lines}\n${log}`]).text).toContain(lines);
 });
 
 test("any output fits any budget", () => {
