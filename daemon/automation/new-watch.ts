@@ -2,6 +2,7 @@ import type { WatchOrder } from "../../protocol/content/watch.ts";
 import { HearthError } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { Folder } from "../../tools/folder.ts";
+import { checkoutOf } from "../config/checkout.ts";
 import type { Caller } from "../log/caller.ts";
 import { keep } from "../sessions/kept-caller.ts";
 import { serverRecordOf } from "../sessions/same-server.ts";
@@ -27,10 +28,12 @@ export function newWatch(
     throw new HearthError("LimitExceeded", `There are ${LIMITS.watches} watches already. Remove some first.`);
   if ((order.fresh || order.worktree) && !("cron" in on || "seconds" in on))
     throw new HearthError("InvalidParams", "Only a time or a schedule can start a fresh session.");
+  if (order.worktree && !checkoutOf(session.cwd).claimed)
+    throw new HearthError("InvalidParams", `A worktree needs a git repository, and ${session.cwd} is in none.`);
   if ("job" in on && !shells.jobs().some(({ sessionId, job }) => sessionId === session.id && job.id === on.job))
     throw new HearthError("NotFound", `That session has no job ${on.job}. \`hearth jobs\` lists them.`);
 
-  const state = firstStateOf(on, session.cwd, caller);
+  const { link, ...state } = firstStateOf(on, session.cwd, caller);
   const now = Date.now();
   const expiresAt = Math.ceil(expiresSeconds ? now + expiresSeconds * 1000 : (state.nextAt ?? now) + DEFAULT_LIFE_MS);
   if (state.nextAt && state.nextAt >= expiresAt)
@@ -46,11 +49,16 @@ export function newWatch(
     settings,
     mode: mode ?? config.resolveFor(scope, settings).settings.mode,
     sessionMode: config.resolve(scope).settings.mode,
+    link,
   };
   return { id: newId(), sessionId: session.id, terms, expiresAt, ...state };
 }
 
-export function firstStateOf(on: WatchOrder["on"], cwd: string, { env, role }: Caller): Partial<WatchState> {
+export function firstStateOf(
+  on: WatchOrder["on"],
+  cwd: string,
+  { env, role }: Caller,
+): Partial<WatchState> & { link?: string } {
   if ("seconds" in on) return { nextAt: Math.ceil(Date.now() + on.seconds * 1000) };
   if ("cron" in on) {
     const nextAt = nextOf(on.cron, Date.now(), env);
@@ -58,10 +66,10 @@ export function firstStateOf(on: WatchOrder["on"], cwd: string, { env, role }: C
     return { nextAt };
   }
   if ("job" in on) return {};
-  const { real: path, inside } = new Folder(cwd, env.HOME ?? env.USERPROFILE).locate(on.file);
+  const { real: path, named: link, inside } = new Folder(cwd, env.HOME ?? env.USERPROFILE).locate(on.file);
   if (!inside && role === "agent") throw new HearthError("Forbidden", `An agent may not watch outside ${cwd}.`);
   const { version, newest } = stateOf(path);
   if (newest.at === undefined && /[*?]/.test(on.file))
     throw new HearthError("InvalidParams", `A watch takes one file or folder, and ${on.file} is a pattern.`);
-  return { path, version };
+  return { path, version, link };
 }

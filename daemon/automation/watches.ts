@@ -1,4 +1,5 @@
 import { EventEmitter } from "node:events";
+import { resolve } from "node:path";
 import { dollars } from "../../protocol/content/money.ts";
 import type { WatchInfo, WatchOrder } from "../../protocol/content/watch.ts";
 import { isError, isStorageError, messageOf } from "../../protocol/errors.ts";
@@ -11,7 +12,7 @@ import type { Session } from "../store/sessions.ts";
 import { infoOfWatch, type Watch } from "../store/watches.ts";
 import type { WatchEnd, WatchKeeper, WatchSetter } from "../turn/services.ts";
 import { type FiringServices, fire, makeTarget } from "./firing.ts";
-import { newWatch } from "./new-watch.ts";
+import { firstStateOf, newWatch } from "./new-watch.ts";
 import { isOwnEdit } from "./own-edits.ts";
 import { PathHints } from "./path-hints.ts";
 import { describeChange, stateOf } from "./path-state.ts";
@@ -60,7 +61,7 @@ export class Watches implements WatchKeeper {
     const added = { type: "watch.added", watchId: id, on, text, nextAt: nextAt ?? undefined, expiresAt } as const;
     log.appendWith(() => store.watches.add(watch), session.id, setter.caller.name, added);
     this.callers.set(id, setter.caller);
-    if (path) this.hints.add(path);
+    for (const each of [path, watch.terms.link]) if (each) this.hints.add(each);
     if ("job" in on) {
       const found = shells.jobs().find(({ sessionId, job }) => sessionId === session.id && job.id === on.job);
       if (found) void this.follow(id, found.job, on.prints);
@@ -97,12 +98,37 @@ export class Watches implements WatchKeeper {
   }
 
   private lookAt(path: string, heardAt: number): void {
+    for (const watch of this.services.store.watches.onLink(path)) this.followLink(watch, path, heardAt);
+    this.compare(path, heardAt);
+  }
+
+  /** Moves a watch to where its link now leads, if whoever set the watch could have named that place. */
+  private followLink({ id, sessionId, terms, path: before }: Watch, link: string, heardAt: number): void {
+    const { store } = this.services;
+    const { cwd } = store.sessions.get(sessionId);
+    let path: Watch["path"] | undefined;
+    try {
+      ({ path } = firstStateOf({ file: link }, cwd, terms.caller));
+    } catch (error) {
+      store.watches.update(id, { happened: `The link ${link} cannot be followed any more. ${messageOf(error)}` });
+    }
+    if (!path || path === before) return;
+    store.watches.update(id, { path });
+    this.hints.add(path);
+    this.hints.keepOnly(store.watches.paths());
+    this.compare(path, heardAt);
+  }
+
+  private compare(path: string, heardAt: number): void {
     const { store } = this.services;
     const state = stateOf(path);
     for (const { id, sessionId, terms, version, happened } of store.watches.onPath(path)) {
       if (version === state.version || !("file" in terms.on)) continue;
       const isOwn = isOwnEdit(store, sessionId, state, heardAt);
-      const news = isOwn ? happened : describeChange(terms.on.file, version, state.version);
+      const whole = terms.link ?? path;
+      // In a session that has moved, a relative path would name another file.
+      const shown = resolve(store.sessions.get(sessionId).cwd, terms.on.file) === whole ? terms.on.file : whole;
+      const news = isOwn ? happened : describeChange(shown, version, state.version);
       store.watches.update(id, { version: state.version, happened: news });
     }
   }
@@ -157,7 +183,9 @@ export class Watches implements WatchKeeper {
       fire(this.services, watch, caller);
       this.outcomes.emit(id, true, watch.happened);
     } catch (error) {
-      if (isStorageError(error) || isError(error, "LimitExceeded") || this.closing.signal.aborted) throw error;
+      // A session's full queue holds up its own watches alone, until one of its prompts goes.
+      if (isError(error, "LimitExceeded")) return;
+      if (isStorageError(error) || this.closing.signal.aborted) throw error;
       this.end(watch, DAEMON_NAME, { cause: "failure", reason: `It could not fire: ${messageOf(error)}` });
     }
   }

@@ -110,6 +110,7 @@ export class Turns extends EventEmitter<{ change: [] }> implements Scheduler {
       if (!store.prompts.queued(session.id).some(({ id }) => id === turnId)) return false;
       log.append(session.id, by, { type: "turn.ended", turnId, ...ending });
       this.callers.forget(turnId);
+      this.emit("change");
       return true;
     }
     const above = this.withThoseAbove(session.id).slice(1);
@@ -194,13 +195,22 @@ export class Turns extends EventEmitter<{ change: [] }> implements Scheduler {
       // Any other turn is still open here only if its end could not be written, as on a full disk.
       endStoredTurn(store, log, sessionId, end.by, end.ending);
       end = INTERRUPTION;
-      const [next] = store.prompts.queued(sessionId);
+      const next = this.nextToRun(sessionId);
       const caller = next && this.callers.toRun(sessionId, next.id);
       if (caller) this.start(sessionId, next.id, caller, true);
     } catch (error) {
       if (!earlier?.isRetrying) subscriptions.stream(sessionId, "fault", messageOf(error));
       if (isStorageError(error)) this.advanceLater(sessionId, end);
     }
+  }
+
+  /** Lasting work needs no client, so it passes the prompts that a restart left waiting for one. */
+  private nextToRun(sessionId: string): { id: string } | undefined {
+    const { prompts, lasting } = this.services.store;
+    const queued = prompts.queued(sessionId);
+    const [first] = queued;
+    if (!first || this.callers.toRun(sessionId, first.id)) return first;
+    return queued.find(({ id }) => lasting.get(sessionId, id));
   }
 
   private goOn(sessionId: string): void {

@@ -15,6 +15,8 @@ export interface WatchTerms extends Omit<WatchOrder, "expiresSeconds"> {
   /** The mode of whoever set it, and that of its session then. */
   mode: Mode;
   sessionMode: Mode;
+  /** For a file that is named through a symbolic link: the whole path as named. */
+  link?: string;
 }
 
 /** `migrations/017-watches.sql` says what each is. */
@@ -97,8 +99,14 @@ export class WatchStore {
     return this.select("WHERE path = ?", path);
   }
 
+  onLink(link: string): Watch[] {
+    return this.select("WHERE path IS NOT NULL AND terms ->> 'link' = ?", link);
+  }
+
+  /** The real paths that are watched, and the links that lead to them. */
   paths(): string[] {
-    const sql = "SELECT DISTINCT path FROM watches WHERE path IS NOT NULL";
+    const sql = `SELECT path FROM watches WHERE path IS NOT NULL
+      UNION SELECT terms ->> 'link' FROM watches WHERE path IS NOT NULL AND terms ->> 'link' IS NOT NULL`;
     return this.db.rows<{ path: string }>(sql).map(({ path }) => path);
   }
 
@@ -138,7 +146,15 @@ export class WatchStore {
 }
 
 export function infoOfWatch({ id, sessionId, terms, firings, spentUsd, expiresAt, nextAt }: Watch): WatchInfo {
-  const { caller: _caller, server: _server, settings: _settings, mode: _mode, sessionMode: _then, ...order } = terms;
+  const {
+    caller: _caller,
+    server: _server,
+    settings: _settings,
+    mode: _mode,
+    sessionMode: _then,
+    link: _link,
+    ...order
+  } = terms;
   return { watchId: id, sessionId, ...order, firings, spentUsd, expiresAt, nextAt: nextAt ?? undefined };
 }
 

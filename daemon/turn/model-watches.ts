@@ -26,8 +26,11 @@ export function watchesOf({ store, watches }: TurnServices, turn: Turn, policy: 
         throw new ToolError(
           "Watches have kept this session going for as long as they may. Say where things stand, and stop.",
         );
+      const turnUsd = store.lasting.get(sessionId, turn.turnId)?.budgetUsd ?? Infinity;
+      const budgetUsd = Math.min(DEFAULT_BUDGET_USD - usd, turnUsd - store.ledger.costOfTurn(sessionId).knownUsd);
+      if (budgetUsd <= 0) throw new ToolError("This turn has spent its budget, so none is left for a watch.");
       const setter = { caller: { ...caller, role: prompt.role }, settings: prompt.settings, isModel: true };
-      const limited = { ...order, budgetUsd: DEFAULT_BUDGET_USD - usd, maxFirings: MOST_UNPROMPTED_TURNS - turns };
+      const limited = { ...order, budgetUsd, maxFirings: MOST_UNPROMPTED_TURNS - turns };
       const keeper = await watches.load();
       try {
         return keeper.add(store.sessions.get(sessionId), limited, { ...setter, mode: policy.permissions().mode });

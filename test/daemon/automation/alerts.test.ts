@@ -67,7 +67,8 @@ test("ends and lost watches reach each receiver as text, and failures show witho
   expect(posts.slice(1)).toMatchObject([{ alert: "gaveUp", path: `/${SECRET}` }]);
   expect(heard("desktop")).not.toContain("Gave up");
 
-  // The project is no repository, so it can have no worktree.
+  // The repository is broken, so it can have no worktree.
+  h.write({ ".git/HEAD": "" });
   await hearth.call("watch/add", { sessionId, text: "Look.", on: { seconds: 0.01 }, worktree: true });
   expect(await until(() => posts[2])).toMatchObject({
     alert: "needsYou",

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, rmSync } from "node:fs";
+import { mkdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { startDaemonWithClock } from "../../support/clock.ts";
 import { call, nextApproval, ofType, until, YOLO } from "../../support/index.ts";
@@ -189,7 +189,37 @@ test("a watch that cannot work is refused with the cause", async () => {
   await expect(add({ job: 7 })).rejects.toThrow("has no job 7");
   await expect(add({ file: "src/*.ts" })).rejects.toThrow("is a pattern");
   await expect(add({ file: "a" }, { fresh: true })).rejects.toThrow("Only a time or a schedule");
+  await expect(add({ seconds: 100 }, { worktree: true })).rejects.toThrow("needs a git repository");
   await expect(add({ seconds: 100 }, { expiresSeconds: 10 })).rejects.toThrow("expire before");
   await expect(add({ seconds: 1, file: "a" })).rejects.toThrow(/seconds|file/);
   await expect(hearth.call("watch/remove", { watchId: "zz" })).rejects.toThrow("No watch has the id zz");
+});
+
+test("a watch follows a link that is pointed elsewhere, names its file after a move, and stays out of a fork", async () => {
+  const { h, model, add, next, hearth, sessionId } = await startWatching({ files: { one: "1", "new/two": "2" } });
+  symlinkSync("one", h.path("current"));
+  await add({ file: "current" });
+
+  symlinkSync("new/two", h.path("next"));
+  renameSync(h.path("next"), h.path("current"));
+  await next("turn.ended");
+  expect(model.lastRequest.lastText).toContain("] current changed.");
+
+  await hearth.call("session/update", { sessionId, cwd: h.path("test") });
+  h.write({ "new/two": "3" });
+  await next("turn.ended", 1);
+  expect(model.lastRequest.lastText).toContain(`] ${h.path("current")} changed.`);
+
+  const fork = await hearth.call("session/fork", { sessionId });
+  expect(ofType(await h.events(fork.sessionId), "watch.added")).toEqual([]);
+});
+
+test("a watch that the model sets in a goal gets no more than is left of the goal's budget", async () => {
+  const { model, begin, next, hearth } = await startWatching();
+  model.script(call("watch", { text: "Later.", seconds: 999 }));
+
+  await begin({ command: "true", budgetUsd: 0.5 });
+  await next("turn.ended");
+
+  expect((await hearth.call("watch/list", {})).watches[0].budgetUsd).toBeLessThan(0.5);
 });

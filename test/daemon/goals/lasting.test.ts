@@ -167,3 +167,17 @@ test("`work/pause` holds a goal after its running command, across a restart, and
   expect((await next("turn.ended")).status).toBe("completed");
   expect(model.lastRequest.lastResults[0].ok).toBe(true);
 });
+
+test("after a restart, a queued goal passes a prompt that waits for a client", async () => {
+  const { h, model, begin, next, restart, hearth, sessionId } = await startGoals();
+  model.script(hang, write("fixed"), "Done.");
+  await hearth.call("session/prompt", { sessionId, text: "First." });
+  await model.request(0);
+  await hearth.call("session/prompt", { sessionId, text: "Second." });
+  const { turnId } = await begin();
+
+  await restart();
+
+  expect(await next("turn.ended", 1)).toMatchObject({ turnId, receipt: { isMet: true } });
+  expect((await infoOf(h, sessionId)).queued).toBe(1);
+});
