@@ -19,13 +19,20 @@ export function isFinished(turn: OutputContext): boolean {
   if (reply?.turnId !== turnId) return false;
   const since = transcript.events.slice(transcript.events.lastIndexOf(reply));
   const results = since.filter((event) => event.type === "tool.finished");
-  if (results.some(({ ok }) => !ok)) return false;
+  if (results.some(({ ok }) => !ok) || since.some(isFailedCheck)) return false;
   if (outputSchema && since.some(({ type }) => type === "output.set")) return true;
   return results.some(({ tool }) => tool === "task_completed");
 }
 
+/** An output from before a goal's failed check tells of work that was not done, so it does not count. */
 export function lacksOutput({ turnId, transcript, outputSchema }: OutputContext): boolean {
-  return outputSchema !== undefined && transcript.last("output.set")?.turnId !== turnId;
+  if (outputSchema === undefined) return false;
+  const latest = transcript.events.findLast((event) => event.type === "output.set" || isFailedCheck(event));
+  return latest?.type !== "output.set" || latest.turnId !== turnId;
+}
+
+function isFailedCheck(event: EventBody): boolean {
+  return event.type === "goal.checked" && !event.ok;
 }
 
 /** Once a session has `set_output` it keeps it, so that its prefix changes only once. */
@@ -44,7 +51,9 @@ export function remindOfOutput(turn: OutputContext): boolean {
 
 function tellOnce({ transcript, outputSchema }: OutputContext, topic: string, lead: string): boolean {
   const isTold = (event: EventBody): boolean => event.type === "context.added" && event.topic === topic;
-  const latest = transcript.events.findLast((event) => isTold(event) || event.type === "turn.started");
+  const latest = transcript.events.findLast(
+    (event) => isTold(event) || event.type === "turn.started" || isFailedCheck(event),
+  );
   if (!outputSchema || (latest && isTold(latest))) return false;
   const order = "When the work is done, call set_output with an `output` that fits this JSON Schema:";
   transcript.append({ type: "context.added", topic, text: `${lead} ${order}\n${JSON.stringify(outputSchema)}` });

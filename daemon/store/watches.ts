@@ -160,6 +160,12 @@ export function infoOfWatch({ id, sessionId, terms, firings, spentUsd, expiresAt
 
 export function projectWatches(db: Database, event: SessionEvent): void {
   if (event.type !== "turn.ended" || !event.cost) return;
+  // A model's watches in one session share their budget, or setting several would multiply it.
+  const shared = `UPDATE watches SET spent_usd = spent_usd + ?
+    WHERE session_id = ? AND turn_id IS NOT ? AND terms ->> 'setBy' = 'model' AND EXISTS (
+      SELECT 1 FROM prompts p JOIN events e USING (session_id, seq)
+      WHERE p.session_id = watches.session_id AND p.id = ? AND e.json ->> 'origin' = 'watch')`;
+  db.run(shared, event.cost.knownUsd, event.sessionId, event.turnId, event.turnId);
   const sql = "UPDATE watches SET spent_usd = spent_usd + ?, turn_id = NULL WHERE turn_id = ?";
   db.run(sql, event.cost.knownUsd, event.turnId);
 }

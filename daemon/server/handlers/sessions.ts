@@ -88,11 +88,14 @@ export const sessionHandlers = {
     sessionId: forkSession(daemon.store, daemon.store.sessions.get(sessionId), turnId, connection.caller),
   }),
 
-  async "session/delete"({ sessionId }, _connection, { store, config, subscriptions, shells, mcpServers }) {
+  async "session/delete"({ sessionId }, { name }, { store, config, subscriptions, shells, mcpServers, watches }) {
+    const keeper = store.watches.count() > 0 ? await watches.load() : undefined;
     const session = store.sessions.get(sessionId);
     const ids = store.sessions.withDescendants(session.id);
     const above = waitingAbove(store, session.id).map((parent) => parent.sessionId);
     for (const id of [...ids, ...above]) requireIdle(store.sessions.get(id), "delete it");
+    for (const watch of ids.flatMap((id) => store.watches.list(id)))
+      keeper?.end(watch, name, { cause: "removal", reason: "Its session was deleted." });
     store.transaction(() => {
       for (const id of ids) store.sessions.delete(id);
     });

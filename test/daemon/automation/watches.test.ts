@@ -182,6 +182,21 @@ test("a pause holds firings, which then come as one; and another program can wai
   expect(await prompts()).toHaveLength(1);
 });
 
+test("a model's watches share their budget, and a deleted session's watches end for whoever waits", async () => {
+  const { h, model, hearth, sessionId, next } = await startWatching();
+  const watch = (on) => ({ tool: "watch", input: { text: "Again.", ...on } });
+  model.script({ calls: [watch({ file: "never" }), watch({ seconds: 0 })] }, "Waiting.");
+  await hearth.call("session/prompt", { sessionId, text: "Watch." });
+  const { cost } = await next("turn.ended", 1);
+  const [{ watchId, spentUsd }] = (await hearth.call("watch/list", {})).watches;
+  expect(spentUsd).toBe(cost.knownUsd);
+
+  const waiting = hearth.call("watch/wait", { cwd: h.project, watchId });
+  await hearth.call("watch/wait", { cwd: h.project, on: { seconds: 0 } });
+  await hearth.call("session/delete", { sessionId });
+  expect(await waiting).toEqual({ hasFired: false, text: "The watch has ended. Its session was deleted." });
+});
+
 test("a watch that cannot work is refused with the cause", async () => {
   const { add, hearth } = await startWatching();
   await expect(add({ cron: "every day" })).rejects.toThrow("every day is no schedule");

@@ -99,6 +99,17 @@ test("the receipt names the tests and scripts that were touched, by commands too
   expect((await next("turn.ended", 1)).receipt.scripts).toEqual([{ path: "package.json", change: "changed" }]);
 });
 
+test("an output from before a failed check is asked for again", async () => {
+  const { model, begin, next, events } = await startGoals();
+  const output = (cause) => call("set_output", { output: { cause } });
+  model.script(output("none"), write("fixed"), "Done.", output("a typo"));
+
+  await begin({}, { outputSchema: { type: "object", required: ["cause"] } });
+
+  expect((await next("turn.ended")).status).toBe("completed");
+  expect((await events("output.set")).at(-1).output).toEqual({ cause: "a typo" });
+});
+
 test("an agent's check passes the gate", async () => {
   const { h, model, hearth, sessionId, next } = await startGoals({ settings: {} });
   const agent = await h.connect({ role: "agent" });
