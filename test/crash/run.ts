@@ -55,7 +55,8 @@ export class Run {
       this.told.isUndone = true;
     } catch (error) {
       this.told.isUndoneInPart = error.message.includes("Not put back");
-      if (error.kind !== "Conflict") unlessExpected(error);
+      // A steering prompt that came too late has a turn of its own, which makes the session busy.
+      if (error.kind !== "Conflict" && error.kind !== "Busy") unlessExpected(error);
     }
   }
 

@@ -57,7 +57,7 @@ test("a sleeping goal says until when, outlives a stop, and ends at Ctrl-C", asy
   const { child, output, finished } = h.spawnCli([...GOAL, "Fix it."]);
   await until(() => output.stderr.includes("Sleeping until"));
   await h.killDaemon("SIGTERM");
-  await until(() => output.stderr.includes("Going on."));
+  await until(() => output.stderr.split("Sleeping until").length > 2);
   child.kill("SIGINT");
   expect(await finished).toMatchObject({ code: 130, stderr: expect.stringContaining("Goal not met (cancelled)") });
 });
