@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { defineConfig } from "vitest/config";
 
@@ -8,8 +9,8 @@ export default defineConfig({
     include: ["test/**/*.test.ts"],
     // The built library runs as users get it, and not through Vite.
     server: { deps: { external: [/\/dist\/sdk\.js$/] } },
-    // Tests mostly wait for other processes, so even a small machine has room for two files at once.
-    maxWorkers: "100%",
+    // Tests mostly wait for other processes, so there is room for more files at once than there are cores.
+    maxWorkers: Math.ceil(availableParallelism() * 1.5),
     testTimeout: 60_000,
     hookTimeout: 60_000,
   },
