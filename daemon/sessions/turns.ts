@@ -108,8 +108,9 @@ export class Turns extends EventEmitter<{ change: [] }> implements Scheduler {
     const ending = { status: "cancelled", reason: `Cancelled by ${by}.` } as const;
     if (turnId !== undefined && turnId !== session.turnId) {
       if (!store.prompts.queued(session.id).some(({ id }) => id === turnId)) return false;
-      log.append(session.id, by, { type: "turn.ended", turnId, ...ending });
+      // Without its caller the prompt cannot start, even if its end cannot be written.
       this.callers.forget(turnId);
+      log.append(session.id, by, { type: "turn.ended", turnId, ...ending });
       this.emit("change");
       return true;
     }

@@ -10,6 +10,7 @@ import { digestOf } from "../agent/compaction/digest.ts";
 import { deriveHistory } from "../agent/history/history.ts";
 import type { AgentTool, Report, Task } from "../agent/tools/agent-tool.ts";
 import { allows } from "../agent/tools/toolbox.ts";
+import { DAEMON_NAME } from "../log/caller.ts";
 import type { EventLog } from "../log/event-log.ts";
 import { leadOf, waitingAbove } from "../log/family.ts";
 import type { Turn } from "../log/turn.ts";
@@ -130,6 +131,9 @@ export class Delegation {
       { origin: "agent" },
     );
     while (scheduler.isUnderWay(childId, childTurnId)) await once(scheduler, "change", { signal });
+    // A start that could not be written is tried again later, when nobody would be waiting for it.
+    if (store.prompts.queued(childId).some(({ id }) => id === childTurnId))
+      await scheduler.cancel(store.sessions.get(childId), childTurnId, DAEMON_NAME);
 
     const report = reportOf(agent, [...store.events.forwards(childId)], childTurnId);
     if (!transcript.last("agent.finished", (event) => event.childSessionId === childId)) {

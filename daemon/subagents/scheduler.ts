@@ -10,5 +10,6 @@ export interface Scheduler extends EventEmitter<{ change: [] }> {
   /** Emits a session's id when a response to that session begins, or its turn is over. */
   readonly responses: EventEmitter;
   prompt(session: Session, params: ValidParams<"session/prompt">, caller: Caller, source: { origin: Origin }): string;
+  cancel(session: Session, turnId: string, by: string): Promise<boolean>;
   isUnderWay(sessionId: string, turnId: string): boolean;
 }

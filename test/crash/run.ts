@@ -88,7 +88,9 @@ export class Run {
           .map(({ callId }) => callId)
           .sort(),
       ).toEqual(calls.sort());
-      expect(ofType(log, "turn.ended")).toHaveLength(ofType(log, "turn.started").length);
+      const started = ofType(log, "turn.started").map(({ turnId }) => turnId);
+      const ended = ofType(log, "turn.ended").map(({ turnId }) => turnId);
+      expect(ended.filter((turnId) => started.includes(turnId))).toEqual(started);
     }
     expect(this.h.model.refusals).toEqual([]);
   }

@@ -74,8 +74,8 @@ describe.each([
       ...FINISHED,
       stderr: expect.stringMatching(/short prompt/),
     });
-    expect(await h.cli(["-c", filler(3400)])).toMatchObject(FINISHED);
-    expect(await h.cli(["-c", "-y", `${filler(3400)} again`])).toMatchObject({
+    expect(await h.cli(["-c", filler(2700)])).toMatchObject(FINISHED);
+    expect(await h.cli(["-c", "-y", `${filler(4100)} again`])).toMatchObject({
       code: 0,
       stderr: expect.not.stringContaining("Retry"),
     });
