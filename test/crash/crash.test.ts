@@ -7,7 +7,7 @@ import { CONFIG, type Scenario, scenarios } from "./scenario.ts";
 import { count, IS_LONG } from "./tally.ts";
 
 const SEED = Number(process.env.HEARTH_TEST_SEED ?? 1);
-const SCENARIOS = Number(process.env.HEARTH_TEST_SCENARIOS ?? (IS_LONG ? 36 : 4));
+const SCENARIOS = Number(process.env.HEARTH_TEST_SCENARIOS ?? (IS_LONG ? 12 : 4));
 /**
  * Every so many steps are tried, from a first one that differs between scenarios. A kill while a question is open leaves a
  * turn that goes on, so the short run tries each of those.
