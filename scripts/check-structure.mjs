@@ -36,7 +36,7 @@ const FLOORS = {
 };
 const MOST_FILES = 20;
 /** A file for each line of a table. */
-const TABLES = /\/commands$/;
+const TABLES = /\/(commands|methods|handlers)$/;
 /** These run in a browser too. */
 const WITHOUT_NODE = /^client\/core\//;
 

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Role } from "../../protocol/content/event-parts.ts";
 import type { Env } from "../../protocol/environment.ts";
-import type { BufferCallback, Result } from "../../protocol/methods/methods.ts";
+import type { BufferCallback, Params, Result } from "../../protocol/methods/methods.ts";
 import type { SessionSettings } from "../../protocol/settings/settings.ts";
 import { Client } from "../core/client.ts";
 import { Session } from "../core/session.ts";
@@ -37,7 +37,7 @@ export interface SessionOptions extends Omit<AgentOptions, "agent"> {
   cwd?: string;
   settings?: SessionSettings;
   /** Work in a new git worktree of `cwd`, on a new branch. */
-  worktree?: boolean;
+  worktree?: Params<"session/create">["worktree"];
   /** Told where that worktree is. */
   onWorktree?(worktree: NonNullable<Result<"session/create">["worktree"]>): void;
 }

@@ -19,6 +19,7 @@ import {
 } from "../content/event-parts.ts";
 import { ChangedFile, GoalCheck, Receipt, Until } from "../content/goal.ts";
 import { Trigger } from "../content/watch.ts";
+import { LandingCheck, LandingEnd, LandingStep } from "../content/worktree.ts";
 import { AgentProfile } from "../settings/profile.ts";
 import { SessionSettings, TurnSettings } from "../settings/settings.ts";
 
@@ -57,6 +58,7 @@ export const EventBody = z.discriminatedUnion("type", [
     text: z.string(),
     images: z.array(Image).optional(),
     compact: z.boolean().optional(),
+    review: z.object({ target: z.string().optional() }).optional(),
     outputSchema: JsonObject.optional(),
     until: Until.optional(),
     detached: z.boolean().optional(),
@@ -232,6 +234,40 @@ export const EventBody = z.discriminatedUnion("type", [
     watchId: z.string(),
     cause: z.enum(["removal", "expiry", "firings", "budget", "failure"]),
     reason: z.string(),
+  }),
+  event("review.marked", "The user accepted these hunks, or took that back.", {
+    hunkIds: z.array(z.string()),
+    isKept: z.boolean(),
+  }),
+  event(
+    "review.reverted",
+    "The user took hunks out of the files. `session.undone` names `revertId` if they come back.",
+    {
+      revertId: z.string(),
+      files: z.array(z.string()),
+      hunks: z.int(),
+      diff: z.string().describe("Those hunks as they were, cut to 8,000 characters."),
+    },
+  ),
+  event("landing.queued", "The session's worktree waits for its turn to land.", {
+    landingId: z.string(),
+    branch: z.string(),
+    base: z.string(),
+    check: LandingCheck.optional(),
+    ahead: z.int().describe("How many landings of the repository come first."),
+  }),
+  event("landing.progressed", "A landing begins a step. The check's output streams as a command's does.", {
+    landingId: z.string(),
+    step: LandingStep,
+    text: z.string().describe("For the user."),
+  }),
+  event("landing.ended", "A landing is over. Unless it `landed`, the base is where it was.", {
+    landingId: z.string(),
+    ...LandingEnd.shape,
+  }),
+  event("worktree.removed", "The session's worktree is gone. It goes on in the folder that the worktree came from.", {
+    cause: z.enum(["landed", "discarded"]),
+    branch: z.string(),
   }),
   event("job.ended", "A background job has ended by itself. The model is told with its next request.", {
     job: z.int(),

@@ -10,7 +10,7 @@ export interface Signature {
 /**
  * What an agent may give for one param. An agent acts only in its own folder, and sees only its project, which
  * includes the project's worktrees. `settings` are held to what an untrusted project may choose. `mayNot` names the
- * deed that is refused when the param is given, or is given as `value`.
+ * deed that is refused when the param is given, or is given as `value`, or as anything but `unless`.
  */
 export type Confinement =
   | "ownFolder"
@@ -18,7 +18,7 @@ export type Confinement =
   | "projectFolder"
   | "projectSession"
   | "settings"
-  | { mayNot: string; value?: string | boolean };
+  | { mayNot: string; value?: string | boolean; unless?: boolean };
 
 export interface MethodEntry extends Signature {
   /** `refused` keeps the method for the user. Otherwise: each param that names a session, a place or settings. */

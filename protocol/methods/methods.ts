@@ -8,6 +8,7 @@ import type { MethodEntry, Signature } from "./entry.ts";
 import { EXTENSION_METHODS } from "./extensions.ts";
 import { JOB_METHODS } from "./jobs.ts";
 import { LOG_METHODS } from "./logs.ts";
+import { REVIEW_METHODS } from "./review.ts";
 import { SESSION_METHODS } from "./sessions.ts";
 import { TOOL_METHODS } from "./tools.ts";
 import { TRUST_METHODS } from "./trust.ts";
@@ -15,6 +16,7 @@ import { TURN_METHODS } from "./turns.ts";
 import { USAGE_METHODS } from "./usage.ts";
 import { WATCH_METHODS } from "./watches.ts";
 import { WORK_METHODS } from "./work.ts";
+import { WORKTREE_METHODS } from "./worktrees.ts";
 
 export type { Approval } from "./approvals.ts";
 export type { FilesUndone } from "./entry.ts";
@@ -29,6 +31,8 @@ export const METHODS = {
   ...TURN_METHODS,
   ...WATCH_METHODS,
   ...WORK_METHODS,
+  ...WORKTREE_METHODS,
+  ...REVIEW_METHODS,
   ...JOB_METHODS,
   ...EXTENSION_METHODS,
   ...APPROVAL_METHODS,

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { Cost } from "../content/cost.ts";
 import { Outcome, UndoScope } from "../content/event-parts.ts";
 import { Trigger } from "../content/watch.ts";
+import { LandingStatus, LandingStep, WorktreeChoice, WorktreeInfo } from "../content/worktree.ts";
 import { AgentProfile } from "../settings/profile.ts";
 import { SessionSettings } from "../settings/settings.ts";
 import { cwd, dryRun, FilesUndone, type MethodEntry, nothing, sessionId } from "./entry.ts";
@@ -30,6 +31,12 @@ export const SessionInfo = z
       .object({ count: z.int(), on: Trigger, nextAt: z.number().optional() })
       .optional()
       .describe("How many watches it has, and the one that is due first or else is oldest."),
+    worktree: WorktreeInfo.optional().describe("The one that was made for it, also once that is gone."),
+    landing: z
+      .object({ step: LandingStep.optional(), status: LandingStatus.optional(), reason: z.string().optional() })
+      .optional()
+      .describe("`step` while it is landing. Afterwards `status` and `reason`, until its next turn."),
+    branch: z.string().optional().describe("In `session/get`, the branch that its folder is on."),
     queued: z.int(),
     seq: z.int(),
     createdAt: z.number(),
@@ -49,7 +56,7 @@ export const SESSION_METHODS = {
     agents: {
       cwd: "ownFolder",
       settings: "settings",
-      worktree: { mayNot: "make a worktree through Hearth", value: true },
+      worktree: { mayNot: "make a worktree through Hearth", unless: false },
     },
     effect: "write",
     retry: "unsafe",
@@ -59,7 +66,7 @@ export const SESSION_METHODS = {
       settings: SessionSettings.optional(),
       profile: AgentProfile.optional(),
       agent,
-      worktree: z.boolean().optional().describe("Work in a new git worktree of `cwd`, with its local files."),
+      worktree: WorktreeChoice.optional(),
     }),
     result: z.object({
       sessionId: z.string(),
@@ -67,7 +74,7 @@ export const SESSION_METHODS = {
         .object({
           cwd: z.string(),
           branch: z.string(),
-          notes: z.array(z.string()).describe("For the user: what was provided, and how to remove it all."),
+          notes: z.array(z.string()).describe("For the user: what was provided, and what comes next."),
         })
         .optional(),
     }),
@@ -121,6 +128,7 @@ export const SESSION_METHODS = {
       parentId: sessionId.optional().describe("Its sub-agents. Otherwise they are found only by a query."),
       inTurn: z.boolean().optional().describe("Only those that are running or waiting."),
       unseen: z.boolean().optional().describe("Only those that have an `outcome`."),
+      inWorktree: z.boolean().optional().describe("Only those whose worktree is open."),
       limit: z.int().min(1).max(1000).default(50),
       cursor: z.int().optional().describe("The `nextCursor` of the page before."),
     }),

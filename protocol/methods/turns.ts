@@ -26,6 +26,12 @@ export const TURN_METHODS = {
         .boolean()
         .optional()
         .describe("The turn only compacts the conversation; `text` says what to dwell on."),
+      review: z
+        .strictObject({ target: z.string().min(1).max(500).optional() })
+        .optional()
+        .describe(
+          "A read-only sub-agent reviews the session's changes, or a branch or commit, and its findings are the reply.",
+        ),
       outputSchema: JsonObject.optional().describe(
         "A JSON Schema. The turn completes only with an `output.set` that fits.",
       ),
@@ -69,7 +75,7 @@ export const TURN_METHODS = {
     result: nothing,
   },
   "session/cancel": {
-    about: "Cancels the turn under way, or the one named, and ends its processes.",
+    about: "Cancels the turn or landing under way, or the turn named, and ends its processes.",
     agents: { sessionId: "ownSession" },
     effect: "write",
     retry: "unsafe",

@@ -6,6 +6,7 @@ import { HttpUrl, ProviderProfile } from "./provider-profile.ts";
 
 const positive = z.int().positive();
 const ProviderName = z.string().regex(/^[\w-]+$/, "a provider's name has only letters, digits, _ and -");
+const InRepository = z.string().regex(/^(?![/~]|\w:|(.*\/)?\.\.(\/|$))./, "give a path inside the repository");
 
 /** Every config key. `npm run generate` writes the descriptions into `docs/reference/settings.md`. */
 export const Settings = z.strictObject({
@@ -46,10 +47,10 @@ export const Settings = z.strictObject({
   extraFolders: z
     .array(z.string().regex(/^(\/|~|\w:)/, "give an absolute path"))
     .describe("Where `hearth batch` and `tools/run` may go outside the working folder."),
-  worktreeFiles: z
-    .array(z.string().regex(/^(?![/~]|\w:|(.*\/)?\.\.(\/|$))./, "give a path inside the repository"))
-    .max(50)
-    .describe("Ignored files, such as `.env`, to copy into a new worktree."),
+  worktreeFiles: z.array(InRepository).max(50).describe("Ignored files, such as `.env`, to copy into a new worktree."),
+  worktreeFolders: z
+    .record(InRepository, z.enum(["clone", "link"]))
+    .describe('Ignored folders that a new worktree gets, such as `{"node_modules": "clone", ".venv": "link"}`.'),
   sandbox: z.boolean().describe("Confine commands in the sandbox."),
   sandboxNetwork: z.boolean().describe("Let sandboxed commands use the network, this machine's own ports included."),
   sandboxFolders: z
@@ -117,6 +118,7 @@ export const DEFAULT_SETTINGS: Settings = {
   ],
   extraFolders: [],
   worktreeFiles: [],
+  worktreeFolders: {},
   sandbox: false,
   sandboxNetwork: false,
   sandboxFolders: [],
@@ -141,6 +143,7 @@ export const PROJECT_KEYS: readonly (keyof Settings)[] = [
   "webSearch",
   "guard",
   "worktreeFiles",
+  "worktreeFolders",
 ];
 
 /** What only a prompt or a watch can choose. No config file or session holds these. */

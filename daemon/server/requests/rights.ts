@@ -34,7 +34,8 @@ export function confine(
     const given = params[name];
     if (given === undefined) continue;
     if (typeof confinement === "object") {
-      if ((confinement.value ?? given) === given) requireUser(connection, confinement.mayNot);
+      const { value = given, unless, mayNot } = confinement;
+      if (value === given && unless !== given) requireUser(connection, mayNot);
     } else if (confinement === "settings") settings = given as SessionSettings;
     else {
       place = placeOf(daemon.store, confinement, String(given));
