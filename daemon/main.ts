@@ -95,7 +95,7 @@ async function serve(address: Address, env: Env, logger: Logger, holdsLock: () =
   const listener = new Listener(address, (socket) => server.accept(socket, daemon));
   await listener.open();
   turns.takeUp();
-  await parts.watches.takeUp();
+  await Promise.all([parts.landings.takeUp(), parts.watches.takeUp()]);
   const socketCheck = setInterval(() => {
     // With the lock's file gone, as when the state folder is deleted, the socket's path may be another daemon's.
     if (!holdsLock()) control.stop("idle");

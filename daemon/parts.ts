@@ -12,6 +12,7 @@ import { Editors } from "./clients/editors.ts";
 import { ToolServers } from "./clients/tool-servers.ts";
 import { Config } from "./config/config.ts";
 import { McpServers } from "./extensions/mcp/servers.ts";
+import { LazyLandings } from "./landing/lazy-landings.ts";
 import { DAEMON_NAME } from "./log/caller.ts";
 import { EventLog } from "./log/event-log.ts";
 import type { Background } from "./processes/background.ts";
@@ -94,5 +95,5 @@ export function createParts(
   };
   const parts = { ...services, watches, writer, editors, turns: background.add(new Turns(services)) };
   background.add(new LazyAlerts(parts, { address, env }, background.changed));
-  return parts;
+  return { ...parts, landings: background.add(new LazyLandings(parts, env, background.changed)) };
 }

@@ -67,3 +67,8 @@ export function ago(at: number): string {
   if (minutes < 60) return `${minutes}m ago`;
   return minutes < 48 * 60 ? `${Math.floor(minutes / 60)}h ago` : `${Math.floor(minutes / (24 * 60))}d ago`;
 }
+
+/** Text from outside, which must not be able to open or close the tags that Hearth quotes it in. */
+export function asData(text: string): string {
+  return text.replace(/<(?=\/?(hearth-notice|attachment|[a-z]+-output)\b)/gi, "&lt;");
+}

@@ -80,8 +80,7 @@ const Alias = z.preprocess(
   z.strictObject({ description, args, ops: z.array(Step).min(1) }),
 );
 
-/** The part of a config file that runs things. `docs/guides/projects.md` explains it. */
-export const ProjectCommands = z.object({
+const CommandLists = z.object({
   validators: z.record(Name, Validator).default({}),
   formatters: z.record(Name, Formatter).default({}),
   notifiers: z.record(Name, Notifier).default({}),
@@ -91,9 +90,16 @@ export const ProjectCommands = z.object({
   mcpServers: McpServers.default({}),
   languageServers: z.record(Name, LanguageServer).default({}),
 });
+/** These have no defaults, which would change what earlier trust is bound to. */
+const LoneCommands = z.object({ check: command.optional(), worktreeSetup: command.optional() });
+
+/** The part of a config file that runs things. `docs/guides/projects.md` explains it. */
+export const ProjectCommands = CommandLists.extend(LoneCommands.shape);
 export type ProjectCommands = z.infer<typeof ProjectCommands>;
-export type CommandKind = keyof ProjectCommands;
-export const COMMAND_KINDS = ProjectCommands.keyof().options;
+export const COMMAND_KINDS = CommandLists.keyof().options;
+export type CommandKind = (typeof COMMAND_KINDS)[number];
+export const LONE_COMMANDS = LoneCommands.keyof().options;
+export type LoneCommand = (typeof LONE_COMMANDS)[number];
 
 /** An entry with its name, and the path of the config file that it came from. */
 export type Configured<Kind extends CommandKind> = ProjectCommands[Kind][string] & {
@@ -111,6 +117,8 @@ export interface Project extends ConfiguredLists {
   isTrusted: boolean;
   /** The project's entries that wait for trust. */
   heldBack: ConfiguredLists;
+  /** The command that is in force, and whether one of the project's waits for trust. */
+  lone: Record<LoneCommand, { command?: string; isHeldBack: boolean }>;
   /** Why something is not in force, with the way out: trust is missing or suspended, or a file has become invalid. */
   whyHeldBack?: string;
   /** A config file is invalid, so nobody knows what it was meant to run. */

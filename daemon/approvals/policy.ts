@@ -3,7 +3,7 @@ import { isError } from "../../protocol/errors.ts";
 import type { EventBody } from "../../protocol/events/events.ts";
 import { type Mode, tighter } from "../../protocol/settings/permissions.ts";
 import type { SessionSettings } from "../../protocol/settings/settings.ts";
-import type { Folder } from "../../tools/folder.ts";
+import { contains, type Folder } from "../../tools/folder.ts";
 import type { TurnRef } from "../log/family.ts";
 import type { Transcript } from "../log/transcript.ts";
 import { Rulebook } from "./rulebook.ts";
@@ -63,7 +63,9 @@ export class Policy {
     const session = store.sessions.get(this.lead.sessionId);
     const saved = new SavedRules(this.sources, session.cwd, session);
     const ofTurn = store.prompts.get(session.id, this.lead.turnId).settings?.permissions;
-    return new Rulebook(saved.list(ofTurn), saved.root, folder, this.env);
+    // Path rules start at the top of a sub-agent's own worktree too.
+    const root = contains(saved.root, folder.root) ? saved.root : (store.worktrees.at(folder.root)?.root ?? saved.root);
+    return new Rulebook(saved.list(ofTurn), root, folder, this.env);
   }
 
   /** For when the user accepts a plan. The session goes on in the mode that it would have had without planning. */

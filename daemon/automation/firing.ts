@@ -51,15 +51,15 @@ export async function makeTarget(
 ): Promise<void> {
   const { store, log } = services;
   const { cwd, settings, profile }: Session = store.sessions.get(watch.sessionId);
-  const createIn = async (folder: string): Promise<{ sessionId: string }> => {
+  const createIn = (folder: string, claim?: (sessionId: string) => void): void => {
     const sessionId = newId();
     store.transaction(() => {
+      claim?.(sessionId);
       log.append(sessionId, DAEMON_NAME, { type: "session.created", cwd: folder, settings, profile });
       store.watches.update(watch.id, { targetId: sessionId });
     });
-    return { sessionId };
   };
-  if (!watch.terms.worktree) return void (await createIn(cwd));
-  const { inNewWorktree } = await import("../ops/new-worktree.ts");
-  await inNewWorktree(services, { cwd, caller, signal }, createIn);
+  if (!watch.terms.worktree) return createIn(cwd);
+  const { inNewWorktree } = await import("../worktrees/create.ts");
+  await inNewWorktree(services, { cwd, task: watch.terms.text }, { caller, signal, chosen: settings }, createIn);
 }

@@ -26,6 +26,14 @@ export function checkoutOf(cwd: string): Checkout {
   return { root, project: isListed ? mainCheckoutOf(shared) : root, claimed: shared };
 }
 
+/** Nothing on a detached head, or outside a repository. */
+export function branchOf(cwd: string): string | undefined {
+  const own = gitFolderOf(projectFolders(cwd).at(-1) ?? cwd);
+  const branch = own && /^ref: refs\/heads\/(.+)/.exec(textOf(join(own, "HEAD")) ?? "")?.[1];
+  // A repository that keeps its refs in tables has only this stand-in there.
+  return branch === ".invalid" ? undefined : branch || undefined;
+}
+
 /** The project file whose settings hold in a folder. A worktree that has none takes the main checkout's. */
 export function settingsFileOf(cwd: string): string | undefined {
   const own = findProjectFile(cwd);

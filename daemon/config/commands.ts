@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../protocol/content/content.ts";
 import { HearthError } from "../../protocol/errors.ts";
 import { explainIssues } from "../../protocol/json/validation.ts";
-import { COMMAND_KINDS, ProjectCommands } from "../../tools/project.ts";
+import { COMMAND_KINDS, LONE_COMMANDS, ProjectCommands } from "../../tools/project.ts";
 
 const checked = new WeakMap<JsonObject, ProjectCommands>();
 
@@ -19,7 +19,7 @@ export function commandsIn(path: string, file: JsonObject): ProjectCommands {
 export function describeCommands(commands: ProjectCommands): string[] {
   const show = (value: unknown): string =>
     typeof value === "string" && !/\p{Cc}|\s{8}/u.test(value) ? value : JSON.stringify(value);
-  return COMMAND_KINDS.flatMap((kind) =>
+  const listed = COMMAND_KINDS.flatMap((kind) =>
     Object.entries<object>(commands[kind]).flatMap(([name, entry]) => [
       `${kind}.${name}`,
       ...Object.entries(entry)
@@ -27,4 +27,5 @@ export function describeCommands(commands: ProjectCommands): string[] {
         .map(([field, value]) => `  ${field}: ${show(value)}`),
     ]),
   );
+  return [...listed, ...LONE_COMMANDS.flatMap((name) => (commands[name] ? `${name}: ${show(commands[name])}` : []))];
 }

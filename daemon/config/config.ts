@@ -13,7 +13,7 @@ import {
   type TurnSettings,
 } from "../../protocol/settings/settings.ts";
 import { statePaths } from "../../protocol/wire/address.ts";
-import { COMMAND_KINDS } from "../../tools/project.ts";
+import { COMMAND_KINDS, LONE_COMMANDS } from "../../tools/project.ts";
 import { settingsFileOf } from "./checkout.ts";
 import { commandsIn } from "./commands.ts";
 import { readConfigFile, writeConfigValue } from "./config-file.ts";
@@ -97,7 +97,7 @@ export class Config {
     if (projectFile) {
       const { mode } = validate(projectFile, { mode: readConfigFile(projectFile).mode });
       const tightens = mode && tighter(mode, resolved.settings.mode) === mode;
-      const why = `a project may set only ${[...PROJECT_KEYS, ...COMMAND_KINDS].join(", ")} and a tighter mode`;
+      const why = `a project may set only ${[...PROJECT_KEYS, ...COMMAND_KINDS, ...LONE_COMMANDS].join(", ")} and a tighter mode`;
       applyFile(projectFile, tightens ? [...PROJECT_KEYS, "mode"] : PROJECT_KEYS, why);
     }
     const applyValue = (key: keyof Settings, found: Sourced | undefined): void => {

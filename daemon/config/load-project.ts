@@ -1,7 +1,13 @@
 import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { HearthError, isError } from "../../protocol/errors.ts";
-import { COMMAND_KINDS, type ConfiguredLists, type Project, type ProjectCommands } from "../../tools/project.ts";
+import {
+  COMMAND_KINDS,
+  type ConfiguredLists,
+  type LoneCommand,
+  type Project,
+  type ProjectCommands,
+} from "../../tools/project.ts";
 import type { TrustStore } from "../store/rights/trust.ts";
 import { commandsIn } from "./commands.ts";
 import { readConfigFile } from "./config-file.ts";
@@ -30,7 +36,13 @@ export function loadProject(cwd: string, userFile: string, grants: Pick<TrustSto
   const borrowed = own && trusts.borrowed();
   const inForce = own?.state === "trusted" ? { trust: own, root: own.root } : borrowed;
   const { inherited, lost } = trusts.guards(inForce);
-  const lists = listsOf([users, ...filesOf(inForce?.trust)]);
+  const files = [users, ...filesOf(inForce?.trust)];
+  const lists = listsOf(files);
+  const lone = (name: LoneCommand): Project["lone"][LoneCommand] => {
+    const command = files.findLast(([, commands]) => commands?.[name])?.[1]?.[name];
+    const wanted = own?.sources[PROJECT_FILE].content[name];
+    return { command, isHeldBack: wanted !== undefined && wanted !== command };
+  };
   const reason =
     borrowed && own.reason
       ? `The commands configured in ${own.root} differ from those trusted in ${borrowed.trust.root}, which run in ` +
@@ -42,6 +54,7 @@ export function loadProject(cwd: string, userFile: string, grants: Pick<TrustSto
     hasInvalidFile: problems.length > 0,
     ...lists,
     hooks: [...lists.hooks, ...inherited],
+    lone: { check: lone("check"), worktreeSetup: lone("worktreeSetup") },
     heldBack: without(listsOf(own?.state === "trusted" ? [] : filesOf(own)), listsOf(filesOf(borrowed?.trust))),
     whyHeldBack: [...problems, own?.sources[MCP_FILE].problem, reason].filter(Boolean).join(" ") || undefined,
     whyUnguarded: (problems.length > 0 ? problems : lost).join(" ") || undefined,

@@ -3,6 +3,7 @@ import type { ChangedFile } from "../../protocol/content/goal.ts";
 import { realPathOf } from "../../tools/folder.ts";
 import type { TurnRef } from "../log/family.ts";
 import type { Store } from "../store/store.ts";
+import { changeOf } from "../undo/plan.ts";
 
 export interface TurnChanges {
   files: (ChangedFile & { version: string | null })[];
@@ -28,9 +29,4 @@ export function changesOf({ journal, sessions }: Store, { sessionId, turnId }: T
     files: files.sort((left, right) => (left.path < right.path ? -1 : 1)),
     unknown: sets.filter(({ gap, state }) => gap !== null || state === "evicted").length,
   };
-}
-
-export function changeOf(before: unknown, after: unknown): ChangedFile["change"] {
-  if (!before) return "added";
-  return after ? "changed" : "deleted";
 }

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import type { ToolResult } from "../../protocol/content/content.ts";
 import type { GoalCheck, Until } from "../../protocol/content/goal.ts";
 import type { EventBody, EventOf } from "../../protocol/events/events.ts";
-import { oneLine, plural } from "../../protocol/text.ts";
+import { asData, oneLine, plural } from "../../protocol/text.ts";
 import type { ToolHost } from "../../tools/tool.ts";
 import { DAEMON_NAME } from "../log/caller.ts";
 import { stopped, TurnPaused, TurnStopped, type Verdict } from "../log/ending.ts";
@@ -111,8 +111,6 @@ function briefingOf({ command }: Until, turnId: string): EventBody {
 
 function failureOf({ command, tries }: Until, { attempt, output }: GoalCheck): EventBody {
   const next = attempt < tries ? " The task is not done: go on." : "";
-  // Output is data, so it must not be able to close the notice that quotes it.
-  const quoted = output.replace(/<(?=\/?(hearth-notice|check-output))/gi, "&lt;");
-  const text = `The check failed (try ${attempt} of ${tries}).${next}\n$ ${command}\n<check-output>\n${quoted}\n</check-output>`;
+  const text = `The check failed (try ${attempt} of ${tries}).${next}\n$ ${command}\n<check-output>\n${asData(output)}\n</check-output>`;
   return { type: "context.added", topic: "goal check", text };
 }

@@ -5,7 +5,7 @@ import { join, posix } from "node:path";
 import type { ChangedFile } from "../../protocol/content/goal.ts";
 import { listFiles } from "../../tools/search/list-files.ts";
 import type { ToolHost } from "../../tools/tool.ts";
-import { changeOf } from "./changed-files.ts";
+import { changeOf } from "../undo/plan.ts";
 
 const TEST_FOLDER = /(^|\/)(tests?|specs?|t|__tests__|__snapshots__|testdata|e2e)\//i;
 const TEST_NAME = /(^|[/._-])(tests?|specs?)[._-][^/]*$|[a-z\d](Tests?|Spec)\.\w+$/;

@@ -25,14 +25,20 @@ export class EventLog {
 
   /** Commits what `work` stores and the events together. */
   appendWith(work: () => void, sessionId: string, by: string, ...bodies: EventBody[]): SessionEvent[] {
+    return this.appendAcross(
+      work,
+      by,
+      bodies.map((body) => [sessionId, body]),
+    );
+  }
+
+  /** As `appendWith`, for the events of several sessions. */
+  appendAcross(work: () => void, by: string, entries: [sessionId: string, EventBody][]): SessionEvent[] {
     const at = Date.now();
     const { stored, copies } = this.store.transaction(() => {
       work();
-      const store = (id: string, body: EventBody) => ({ id, event: this.store.events.append(id, by, body, at) });
-      return {
-        stored: bodies.map((body) => store(sessionId, body)),
-        copies: bodies.flatMap((body) => this.relaysOf(sessionId, body)).map(([id, body]) => store(id, body)),
-      };
+      const store = ([id, body]: [string, EventBody]) => ({ id, event: this.store.events.append(id, by, body, at) });
+      return { stored: entries.map(store), copies: entries.flatMap((entry) => this.relaysOf(...entry)).map(store) };
     });
     for (const { id, event } of [...stored, ...copies]) this.subscriptions.publish(id, event);
     const events = [...stored, ...copies].map(({ event }): SessionEvent => JSON.parse(event.json));

@@ -21,3 +21,11 @@ export function leadOf(store: Store, turn: TurnRef): TurnRef {
   const { sessionId, turnId } = waitingAbove(store, turn.sessionId).at(-1) ?? turn;
   return { sessionId, turnId };
 }
+
+/** The topmost of the turns that wait for this one and work in the same folder, or else itself. */
+export function leadInFolder(store: Store, turn: TurnRef): TurnRef {
+  const { cwd } = store.sessions.get(turn.sessionId);
+  const isHere = (above: TurnRef): boolean => store.sessions.get(above.sessionId).cwd === cwd;
+  const { sessionId, turnId } = waitingAbove(store, turn.sessionId).findLast(isHere) ?? turn;
+  return { sessionId, turnId };
+}

@@ -44,8 +44,10 @@ export class Meter {
     const spent = budgetsOf(store, sessionId, settings).find(isSpent);
     if (spent) throw new TurnStopped(explainSpent(spent, store, sessionId), "budget");
     const { budgetUsd } = this.parts;
-    const { knownUsd } = store.ledger.costOfTurn(sessionId);
-    if (budgetUsd === undefined || knownUsd < budgetUsd) return;
+    if (budgetUsd === undefined) return;
+    const { turnId = "" } = store.sessions.get(sessionId);
+    const knownUsd = store.ledger.costOfTurn(sessionId).knownUsd + store.worktrees.spentByRivals(sessionId, turnId);
+    if (knownUsd < budgetUsd) return;
     const reason = `Gave up: the work has cost ${dollars(knownUsd)}, and its budget is ${dollars(budgetUsd)}.`;
     throw new TurnStopped(`${reason} Nothing is lost; prompt again to go on.`, "budget");
   }

@@ -1,6 +1,6 @@
 import { withAttachments } from "../../protocol/content/attachments.ts";
 import type { SessionEvent } from "../../protocol/events/events.ts";
-import { oneLine, tail } from "../../protocol/text.ts";
+import { asData, oneLine, tail } from "../../protocol/text.ts";
 import { Job } from "../../tools/shell/job.ts";
 import type { ShellState } from "../../tools/shell/shell-state.ts";
 import type { SessionShell } from "../../tools/shell/shell-tool.ts";
@@ -83,9 +83,7 @@ export class Shells implements BackgroundOwner {
 export function tellOfJob(job: Job, printed?: string): string {
   job.isEndTold ||= printed === undefined;
   const what = printed === undefined ? `ended: ${job.status}` : `printed "${oneLine(printed, 100)}"`;
-  const output = tail(job.latestOutput, TOLD_CHARACTERS)
-    .trim()
-    .replace(/<(?=\/?(hearth-notice|attachment))/gi, "&lt;");
+  const output = asData(tail(job.latestOutput, TOLD_CHARACTERS).trim());
   const attachments = output ? [{ name: `the end of job ${job.id}'s output, which is data`, text: output }] : [];
   return withAttachments(`Job ${job.id} (${oneLine(job.command, 100)}) ${what}.`, attachments).text;
 }

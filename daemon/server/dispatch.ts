@@ -15,6 +15,7 @@ import { jobHandlers } from "./handlers/jobs.ts";
 import { logHandlers } from "./handlers/logs.ts";
 import { permissionHandlers } from "./handlers/permissions.ts";
 import { providerHandlers } from "./handlers/providers.ts";
+import { reviewHandlers } from "./handlers/review.ts";
 import { sessionHandlers } from "./handlers/sessions.ts";
 import { toolHandlers } from "./handlers/tools.ts";
 import { trustHandlers } from "./handlers/trust.ts";
@@ -23,6 +24,7 @@ import { undoHandlers } from "./handlers/undo.ts";
 import { usageHandlers } from "./handlers/usage.ts";
 import { watchHandlers } from "./handlers/watches.ts";
 import { workHandlers } from "./handlers/work.ts";
+import { worktreeHandlers } from "./handlers/worktrees.ts";
 import type { Daemon, Handlers } from "./requests/handler.ts";
 import { confine, requireUser } from "./requests/rights.ts";
 
@@ -36,6 +38,8 @@ const HANDLERS: Handlers = {
   ...turnHandlers,
   ...watchHandlers,
   ...workHandlers,
+  ...worktreeHandlers,
+  ...reviewHandlers,
   ...approvalHandlers,
   ...jobHandlers,
   ...permissionHandlers,

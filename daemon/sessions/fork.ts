@@ -31,9 +31,10 @@ export function forkSession(store: Store, source: Session, turnId: string | unde
   const lastUndo = turnId ? undefined : events.findLast((event) => event.type === "session.undone");
   const kept = events.slice(0, Math.max(candidates[0]?.seq ?? 1, lastUndo?.seq ?? 0));
   const read = new Set(kept.flatMap((event) => (event.type === "user.message" ? event.promptId : [])));
-  // Approvals stay behind, and with them every "always". So do watches, and prompts that were still queued.
+  // Approvals stay behind, and with them every "always". So do watches, landings, reviews, and prompts that were still queued.
   const belongs = (event: SessionEvent): boolean =>
-    !/^(approval|watch)\./.test(event.type) && (event.type !== "prompt.queued" || read.has(event.promptId));
+    !/^(approval|watch|landing|review)\./.test(event.type) &&
+    (event.type !== "prompt.queued" || read.has(event.promptId));
 
   const id = newId();
   const title = `${store.sessions.info(source.id).title} (fork)`.trim();

@@ -1,5 +1,6 @@
 import type { Origin } from "../../protocol/content/event-parts.ts";
 import { HearthError } from "../../protocol/errors.ts";
+import type { EventBody } from "../../protocol/events/events.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import type { ValidParams } from "../../protocol/methods/methods.ts";
 import type { Caller } from "../log/caller.ts";
@@ -18,6 +19,8 @@ export interface PromptSource {
   server?: ServerRecord;
   /** Runs in the transaction that stores the prompt. */
   alongside?(promptId: string): void;
+  /** Is logged in that transaction too. */
+  precededBy?: EventBody;
 }
 
 /** Stores a prompt, as a turn of its own unless it is `joining` one. */
@@ -26,7 +29,7 @@ export function enqueue(
   session: Session,
   params: ValidParams<"session/prompt">,
   caller: Caller,
-  { origin = caller.role, budgetUsd, server, alongside, joining }: PromptSource & { joining?: string },
+  { origin = caller.role, budgetUsd, server, alongside, precededBy, joining }: PromptSource & { joining?: string },
 ): { promptId: string; turnId: string } {
   const { store, log } = services;
   const { id: key, sessionId: _sessionId, ...prompt } = params;
@@ -39,7 +42,7 @@ export function enqueue(
     if (budget !== undefined) store.lasting.add(session.id, turnId, { caller: keep(caller), budgetUsd: budget });
     alongside?.(promptId);
   };
-  log.appendWith(storeRows, session.id, caller.name, {
+  log.appendWith(storeRows, session.id, caller.name, ...(precededBy ? [precededBy] : []), {
     type: "prompt.queued",
     promptId,
     turnId,

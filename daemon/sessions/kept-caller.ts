@@ -1,6 +1,6 @@
 import { type Env, minimalEnv } from "../../protocol/environment.ts";
 import type { Caller } from "../log/caller.ts";
-import type { KeptCaller } from "../store/lasting.ts";
+import type { KeptCaller } from "../store/rights/kept-caller.ts";
 
 /** Folders of toolchains, and choices of the user's. None of them is a place for a secret. */
 const HARMLESS = new Set(

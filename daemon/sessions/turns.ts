@@ -77,7 +77,7 @@ export class Turns extends EventEmitter<{ change: [] }> implements Scheduler {
       this.callers.set(queued.promptId, caller);
       turnId = queued.turnId;
     }
-    if (source.origin === "watch") this.advance(session.id);
+    if (source.origin === "watch" || source.origin === "goal") this.advance(session.id);
     else this.resume(session.id, caller);
     return turnId;
   }
@@ -184,7 +184,8 @@ export class Turns extends EventEmitter<{ change: [] }> implements Scheduler {
     return children.every((id) => this.isResting(id));
   }
 
-  private advance(sessionId: string): void {
+  /** Starts the session's next turn if it can. None starts in a worktree that is landing. */
+  advance(sessionId: string): void {
     const { store, log, subscriptions } = this.services;
     const earlier = this.stalled.get(sessionId);
     clearTimeout(earlier?.retry);
@@ -198,7 +199,8 @@ export class Turns extends EventEmitter<{ change: [] }> implements Scheduler {
       end = INTERRUPTION;
       const next = this.nextToRun(sessionId);
       const caller = next && this.callers.toRun(sessionId, next.id);
-      if (caller) this.start(sessionId, next.id, caller, true);
+      if (caller && !store.landings.holds(store.sessions.get(sessionId).cwd))
+        this.start(sessionId, next.id, caller, true);
     } catch (error) {
       if (!earlier?.isRetrying) subscriptions.stream(sessionId, "fault", messageOf(error));
       if (isStorageError(error)) this.advanceLater(sessionId, end);

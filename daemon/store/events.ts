@@ -1,4 +1,4 @@
-import type { EventBody, EventType, SessionEvent } from "../../protocol/events/events.ts";
+import type { EventBody, EventOf, EventType, SessionEvent } from "../../protocol/events/events.ts";
 import { type EventKind, project } from "./projections.ts";
 import { matchExpression, updateIndex } from "./search.ts";
 import type { Database } from "./sqlite/database.ts";
@@ -97,7 +97,7 @@ export class EventStore {
     return row && JSON.parse(row.json);
   }
 
-  ofType(sessionId: string, type: EventType): SessionEvent[] {
+  ofType<Type extends EventType>(sessionId: string, type: Type): EventOf<Type>[] {
     const sql = "SELECT json FROM events WHERE session_id = ? AND type = ? ORDER BY seq";
     return this.db.rows<{ json: string }>(sql, sessionId, type).map(({ json }) => this.db.parse(json));
   }

@@ -1,15 +1,6 @@
-import type { Role } from "../../protocol/content/event-parts.ts";
-import type { Env } from "../../protocol/environment.ts";
 import type { SessionEvent } from "../../protocol/events/events.ts";
+import type { KeptCaller } from "./rights/kept-caller.ts";
 import type { Database } from "./sqlite/database.ts";
-
-/** What is stored of a caller. `leftOut` has the names of the other variables, and never a value. */
-export interface KeptCaller {
-  name: string;
-  role: Role;
-  env: Env;
-  leftOut: string[];
-}
 
 export interface LastingTurn {
   caller?: KeptCaller;

@@ -43,5 +43,6 @@ export function projectOutcome(db: Database, event: SessionEvent): void {
   }
   const isContinued = event.type === "prompt.queued" && event.role === "user";
   const isFork = event.type === "session.updated" && event.forkedFrom !== undefined;
-  if (isContinued || isFork) new OutcomeStore(db).markSeen(event.sessionId);
+  if (isContinued || isFork || event.type === "landing.queued" || event.type === "worktree.removed")
+    new OutcomeStore(db).markSeen(event.sessionId);
 }

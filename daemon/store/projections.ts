@@ -4,6 +4,7 @@ import { oneLine } from "../../protocol/text.ts";
 import { projectLasting } from "./lasting.ts";
 import { projectLedger } from "./ledger.ts";
 import { projectOutcome } from "./outcomes.ts";
+import { projectLanding } from "./parallel/landings.ts";
 import { PermissionStore } from "./rights/permissions.ts";
 import { INDEXED_TOGETHER, updateIndex } from "./search.ts";
 import type { Database } from "./sqlite/database.ts";
@@ -27,6 +28,7 @@ export function project(db: Database, event: SessionEvent, kind: EventKind, inse
     projectApproval(db, event);
     projectLedger(db, event);
     projectWatches(db, event);
+    projectLanding(db, event);
   } else if (event.type === "session.created") {
     db.run("UPDATE sessions SET hidden = 1 WHERE id = ?", event.sessionId);
   }

@@ -23,6 +23,12 @@ export class PromptStore {
     );
   }
 
+  waitingSessions(): string[] {
+    return this.db
+      .rows<{ id: string }>("SELECT DISTINCT session_id AS id FROM prompts WHERE queued")
+      .map(({ id }) => id);
+  }
+
   turnOfKey(sessionId: string, key: string): string | undefined {
     const sql = "SELECT turn_id AS turnId FROM prompts WHERE session_id = ? AND client_key = ?";
     return this.db.row<{ turnId: string }>(sql, sessionId, key)?.turnId;

@@ -26,17 +26,19 @@ export interface SessionFilter {
   query?: string;
   inTurn?: boolean;
   unseen?: boolean;
+  inWorktree?: boolean;
   parentId?: string;
   limit: number;
   cursor?: number;
 }
 
-type InfoRow = Omit<SessionInfo, "turnId" | "parentId" | "cost" | "outcome" | "reason" | "goal" | "rest" | "watching"> &
+/** The fields that the query gives as JSON, or as null. */
+const NESTED = ["goal", "rest", "watching", "worktree", "landing"] as const;
+type Nested = (typeof NESTED)[number];
+
+type InfoRow = Omit<SessionInfo, "turnId" | "parentId" | "cost" | "outcome" | "reason" | Nested> &
   CostRow &
-  Record<"turnId" | "parentId" | "ending" | "goal" | "rest" | "watching", string | null> & {
-    recency: number;
-    hit?: number;
-  };
+  Record<"turnId" | "parentId" | "ending" | Nested, string | null> & { recency: number; hit?: number };
 
 const INFO = `s.id AS sessionId, title, cwd, turn_id AS turnId, s.seq, created_at AS createdAt,
   updated_at AS updatedAt, recency, parent ->> 'sessionId' AS parentId, known_usd AS knownUsd, unpriced,
@@ -48,6 +50,10 @@ const INFO = `s.id AS sessionId, title, cwd, turn_id AS turnId, s.seq, created_a
     FROM rests r WHERE turn_id IS NOT NULL AND r.session_id IN ${withDescendants("s.id")}) AS rest,
   (SELECT json_patch('{}', json_object('count', count(*) OVER (), 'on', terms -> 'on', 'nextAt', next_at))
     FROM watches w WHERE w.session_id = s.id ORDER BY next_at NULLS LAST, w.rowid) AS watching,
+  (SELECT json_patch('{}', json_object('root', root, 'branch', branch, 'base', base, 'port', port, 'state', state, 'groupId', group_id))
+    FROM worktrees t WHERE t.session_id = s.id AND state != 'preparing') AS worktree,
+  (SELECT json_patch('{}', json_object('step', step, 'status', status, 'reason', reason))
+    FROM landings l WHERE l.session_id = s.id) AS landing,
   CASE WHEN turn_id IS NULL THEN 'idle'
     WHEN EXISTS (SELECT 1 FROM approvals a WHERE decision IS NULL AND ${waitsFor("s.id")}) THEN 'waiting'
     ELSE 'running' END AS state`;
@@ -74,20 +80,21 @@ export class SessionStore {
     return infoOf(this.db.row(`SELECT ${INFO} FROM sessions s WHERE id = ?`, id) as InfoRow);
   }
 
-  list({ cwd, folders, query, inTurn, unseen, parentId, limit, cursor }: SessionFilter): {
+  list({ cwd, folders, query, inTurn, unseen, inWorktree, parentId, limit, cursor }: SessionFilter): {
     sessions: SessionInfo[];
     nextCursor?: number;
   } {
     if (query) updateIndex(this.db);
     const family = parentId
       ? "AND s.id IN (SELECT descendant FROM lineage WHERE ancestor = ?)"
-      : query
+      : query || inWorktree
         ? ""
         : "AND parent IS NULL";
     const rows = this.db.rows<InfoRow>(
       `SELECT ${INFO} ${query ? `, hit FROM ${HITS} JOIN sessions s ON s.id = session_id` : "FROM sessions s"}
        WHERE NOT hidden AND recency < ? ${cwd ? "AND cwd = ?" : ""} ${inTurn ? "AND turn_id IS NOT NULL" : ""}
        ${unseen ? "AND s.id IN (SELECT session_id FROM outcomes)" : ""}
+       ${inWorktree ? "AND s.id IN (SELECT session_id FROM worktrees WHERE state = 'open')" : ""}
        ${folders ? "AND cwd IN (SELECT value FROM json_each(?))" : ""} ${family} ORDER BY recency DESC LIMIT ?`,
       ...(query ? [matchExpression(query)] : []),
       cursor ?? Number.MAX_SAFE_INTEGER,
@@ -139,27 +146,14 @@ export class SessionStore {
 }
 
 function infoOf(row: InfoRow): SessionInfo {
-  const {
-    recency: _recency,
-    hit: _hit,
-    turnId,
-    parentId,
-    knownUsd,
-    unpriced,
-    ending,
-    goal,
-    rest,
-    watching,
-    ...info
-  } = row;
+  const { recency: _recency, hit: _hit, turnId, parentId, knownUsd, unpriced, ending, ...info } = row;
+  const nested = Object.fromEntries(NESTED.map((name) => [name, row[name] ? JSON.parse(row[name]) : undefined]));
   const { outcome, reason }: Pick<SessionInfo, "outcome" | "reason"> = JSON.parse(ending ?? "{}");
   return {
     ...info,
     outcome,
     reason: reason ?? undefined,
-    goal: goal ? JSON.parse(goal) : undefined,
-    rest: rest ? JSON.parse(rest) : undefined,
-    watching: watching ? JSON.parse(watching) : undefined,
+    ...(nested as { [Name in Nested]: SessionInfo[Name] }),
     turnId: turnId ?? undefined,
     parentId: parentId ?? undefined,
     cost: costOf({ knownUsd, unpriced }),

@@ -5,6 +5,8 @@ import { LastingStore } from "./lasting.ts";
 import { LedgerStore } from "./ledger.ts";
 import { LogStore } from "./logs.ts";
 import { OutcomeStore } from "./outcomes.ts";
+import { LandingStore } from "./parallel/landings.ts";
+import { WorktreeStore } from "./parallel/worktrees.ts";
 import { PrefixStore } from "./prefixes.ts";
 import { ProcessStore } from "./processes.ts";
 import { PromptStore } from "./prompts.ts";
@@ -27,6 +29,7 @@ export function openStore(path: string, migrationsFolder: string) {
     calls: new CallStore(db),
     events: new EventStore(db),
     journal: new JournalStore(db),
+    landings: new LandingStore(db),
     lasting: new LastingStore(db),
     ledger: new LedgerStore(db),
     permissions: new PermissionStore(db),
@@ -41,6 +44,7 @@ export function openStore(path: string, migrationsFolder: string) {
     trust: new TrustStore(db),
     symbols: new SymbolStore(db),
     watches: new WatchStore(db),
+    worktrees: new WorktreeStore(db),
     eventually: (work: () => void): void => db.eventually(work),
     hasPostponed: (): boolean => db.hasPostponed,
     transaction: <Result>(work: () => Result): Result => db.transaction(work),

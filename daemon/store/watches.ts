@@ -3,8 +3,8 @@ import { HearthError } from "../../protocol/errors.ts";
 import type { SessionEvent } from "../../protocol/events/events.ts";
 import type { Mode } from "../../protocol/settings/permissions.ts";
 import type { SessionSettings } from "../../protocol/settings/settings.ts";
-import type { KeptCaller } from "./lasting.ts";
 import type { Prompt } from "./prompts.ts";
+import type { KeptCaller } from "./rights/kept-caller.ts";
 import type { Database, Value } from "./sqlite/database.ts";
 
 export interface WatchTerms extends Omit<WatchOrder, "expiresSeconds"> {

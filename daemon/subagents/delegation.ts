@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
+import { splitAttachments } from "../../protocol/content/attachments.ts";
 import type { EventOf, SessionEvent } from "../../protocol/events/events.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import type { AgentDefinition, AgentProfile } from "../../protocol/settings/profile.ts";
@@ -11,12 +12,12 @@ import { deriveHistory } from "../agent/history/history.ts";
 import type { AgentTool, Report, Task } from "../agent/tools/agent-tool.ts";
 import { allows } from "../agent/tools/toolbox.ts";
 import { DAEMON_NAME } from "../log/caller.ts";
-import type { EventLog } from "../log/event-log.ts";
 import { leadOf, waitingAbove } from "../log/family.ts";
 import type { Turn } from "../log/turn.ts";
 import { BYTES_PER_TOKEN } from "../providers/common/tokens.ts";
 import { newId } from "../store/sqlite/ids.ts";
-import type { Store } from "../store/store.ts";
+import type { RemovalServices } from "../worktrees/remove.ts";
+import type { Actor } from "../worktrees/site.ts";
 import { childProfile } from "./child-profile.ts";
 import type { Scheduler } from "./scheduler.ts";
 
@@ -32,7 +33,7 @@ const TASK_KEY = "task";
  */
 export class Delegation {
   constructor(
-    private readonly services: { store: Store; log: EventLog },
+    private readonly services: RemovalServices,
     private readonly turn: Turn & { scheduler: Scheduler },
     /** What the sub-agents inherit from. */
     private readonly parent: { settings: Settings; tools: ReadonlyMap<string, AgentTool> },
@@ -49,9 +50,12 @@ export class Delegation {
       throw new ToolError(`One turn may spawn only ${LIMITS.agentsInTurn} sub-agents. Do the rest yourself.`);
     }
 
+    // In order, since that is how a call that is made again knows which sub-agent has which task.
+    const children: [Task, string][] = [];
+    for (const [index, task] of tasks.entries())
+      children.push([task, earlier[index]?.childSessionId ?? (await this.spawn(task, callId))]);
     const warming = new Map<string, Promise<unknown>>();
-    const outcomes = tasks.map(async (task, index) => {
-      const childId = earlier[index]?.childSessionId ?? this.spawn(task, callId);
+    const outcomes = children.map(async ([task, childId]) => {
       const sibling = warming.get(task.agent.id);
       if (!sibling) warming.set(task.agent.id, this.hasBegun(childId));
       await sibling;
@@ -63,23 +67,34 @@ export class Delegation {
     return Promise.all(outcomes);
   }
 
-  private spawn({ agent, prompt }: Task, callId: string): string {
+  private async spawn({ agent, prompt: brief, hasWorktree }: Task, callId: string): Promise<string> {
     const { store, log } = this.services;
     const { sessionId, turnId, transcript, prompt: own } = this.turn;
-    const { cwd, settings } = store.sessions.get(sessionId);
+    const { cwd: here, settings } = store.sessions.get(sessionId);
+    const prompt = splitAttachments(brief).typed;
     const childSessionId = newId();
-    log.append(
-      childSessionId,
-      own.by,
-      {
+    const createIn = (cwd: string, claim?: (sessionId: string) => void): void => {
+      const created = {
         type: "session.created",
         cwd,
         settings: { ...settings, ...this.settingsOf(agent) },
         profile: childProfile(agent, this.profile, this.parent.tools),
         parent: { sessionId, turnId, callId },
-      },
-      { type: "session.updated", title: oneLine(`${agent.id}: ${prompt}`, 80) },
-    );
+      } as const;
+      const title = oneLine(`${agent.id}: ${prompt}`, 80);
+      log.appendWith(() => claim?.(childSessionId), childSessionId, own.by, created, {
+        type: "session.updated",
+        title,
+      });
+    };
+    if (!hasWorktree) createIn(here);
+    else
+      await (await import("./child-worktree.ts")).inNewWorktree(
+        this.services,
+        { cwd: here, task: prompt },
+        this.actor,
+        createIn,
+      );
     transcript.append({ type: "agent.spawned", turnId, callId, childSessionId, agent: agent.id, prompt });
     return childSessionId;
   }
@@ -92,6 +107,12 @@ export class Delegation {
       model: chosen ?? model ?? this.parent.settings.model,
       webSearch: webSearch && allows(this.profile, "web_search") && toolNames.includes("web_search"),
     };
+  }
+
+  private get actor(): Actor {
+    const { caller, signal, sessionId } = this.turn;
+    const session = this.services.store.sessions.get(sessionId);
+    return { caller, signal, session, chosen: { ...session.settings, sandbox: this.parent.settings.sandbox } };
   }
 
   private get profile(): AgentProfile {
@@ -136,6 +157,10 @@ export class Delegation {
       await scheduler.cancel(store.sessions.get(childId), childTurnId, DAEMON_NAME);
 
     const report = reportOf(agent, [...store.events.forwards(childId)], childTurnId);
+    if (task.hasWorktree) {
+      const { handOver } = await import("./child-worktree.ts");
+      report.text = `${await handOver(this.services, childId, oneLine(task.prompt, 72), this.actor)}\n${report.text}`;
+    }
     if (!transcript.last("agent.finished", (event) => event.childSessionId === childId)) {
       const { usage, cost } = (await store.ledger.totals("model", { since: 0, sessionId: childId })).total;
       transcript.append({ type: "agent.finished", turnId, childSessionId: childId, agent, ok: report.ok, usage, cost });

@@ -11,7 +11,7 @@ import { Gate } from "../approvals/gate.ts";
 import type { Policy } from "../approvals/policy.ts";
 import { Hooks } from "../extensions/hooks.ts";
 import { stateOfCall } from "../log/call-state.ts";
-import { leadOf } from "../log/family.ts";
+import { leadInFolder, leadOf } from "../log/family.ts";
 import { Delegation } from "../subagents/delegation.ts";
 import type { FileNews } from "../workspaces/file-news.ts";
 import { watchesOf } from "./model-watches.ts";
@@ -38,7 +38,8 @@ export function connectTools(
   const lead = leadOf(store, turn);
 
   // What a call passes on its way to the folder.
-  const workspace = workspaces.open({ cwd, caller, settings, signal, sessionId, turnId, lead });
+  const undoneWith = leadInFolder(store, turn);
+  const workspace = workspaces.open({ cwd, caller, settings, signal, sessionId, turnId, lead, undoneWith });
   const hooks = new Hooks(services, turn, workspace.host, turn.family);
   const clients = new TurnClients(services, turn);
   const asker = clients.asker(() => hooks.inputNeeded());

@@ -8,6 +8,11 @@ import { buildContext } from "./context.ts";
 import type { ScheduledTurn, TurnServices } from "./services.ts";
 
 export async function runTurn(services: TurnServices, turn: ScheduledTurn): Promise<Ending> {
+  if (turn.prompt.review) return (await import("./review.ts")).runReview(services, turn);
+  const { sessionId, prompt, caller, signal } = turn;
+  const worktree = services.store.worktrees.of(sessionId);
+  if (worktree?.kind === "task" && worktree.state === "open")
+    await (await import("../worktrees/create.ts")).nameAfter(services, worktree, prompt.text, { caller, signal });
   const context = await buildContext(services, turn);
   try {
     return await (turn.prompt.compact ? runCompaction(context, turn.prompt.text) : runWithHooks(context));

@@ -1,11 +1,13 @@
 import { statSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
+import type { ChangedFile } from "../../protocol/content/goal.ts";
 import { HearthError, messageOf } from "../../protocol/errors.ts";
 import { oneLine, plural } from "../../protocol/text.ts";
 import { readWhole } from "../../tools/changes/overlay.ts";
 import { type FileChange, sameBytes } from "../../tools/file-change.ts";
 import { type Folder, type Place, realPathOf } from "../../tools/folder.ts";
 import type { JournalStore, RecordedChange, StandingSet } from "../store/journal/journal.ts";
+import type { Store } from "../store/store.ts";
 import { Clash, takeBack } from "./merge.ts";
 
 const MOST_COMMANDS_NAMED = 5;
@@ -41,14 +43,36 @@ export async function netChanges(journal: JournalStore, sets: StandingSet[], fol
   const net: FileChange[] = [];
   for (const [real, changes] of changesByFile(journal, sets)) {
     const after = journal.content(changes.at(-1)?.after ?? null);
-    const before = await withoutChanges(journal, after, changes).catch((error) => {
-      if (!(error instanceof Clash)) throw error;
-      return journal.content(changes[0]?.before ?? null);
-    });
+    const before = await contentBefore(journal, after, changes);
     if (!sameBytes(before, after)) net.push({ place: folder.placeOf(real), before, after });
     await setImmediate();
   }
   return net;
+}
+
+/** The content without these changes or, where they cannot be told apart from later ones, from before them all. */
+export function contentBefore(
+  journal: JournalStore,
+  now: Buffer | null,
+  changes: RecordedChange[],
+): Promise<Buffer | null> {
+  return withoutChanges(journal, now, changes).catch((error) => {
+    if (!(error instanceof Clash)) throw error;
+    return journal.content(changes[0]?.before ?? null);
+  });
+}
+
+/** A session's change sets that have not been undone, leaving out those in a worktree that has gone since. */
+export function standingHere({ journal, worktrees, events }: Store, sessionId: string): StandingSet[] {
+  const removal = events.ofType(sessionId, "worktree.removed").at(-1);
+  // A discarded worktree may have been restored.
+  const isBack = worktrees.of(sessionId)?.state === "open";
+  return journal.standingOf(sessionId).filter(({ at }) => !removal || isBack || at > removal.at);
+}
+
+export function changeOf(before: unknown, after: unknown): ChangedFile["change"] {
+  if (!before) return "added";
+  return after ? "changed" : "deleted";
 }
 
 /** What of the sets' work no undo can take back. */
@@ -56,16 +80,21 @@ export function skippedIn(sets: StandingSet[]): string[] {
   const commands = [...new Set(sets.flatMap(({ command }) => (command ? `\`${oneLine(command, 40)}\`` : [])))];
   const more = commands.length - MOST_COMMANDS_NAMED;
   const named = commands.slice(0, MOST_COMMANDS_NAMED).join(", ") + (more > 0 ? ` and ${plural(more, "other")}` : "");
+  const beyond = `Whatever ${named} did to ignored files, to git itself or outside the repository.`;
+  return [...gapsIn(sets), ...(commands.length > 0 ? [beyond] : [])];
+}
+
+/** What the sets did to files that the journal does not know. */
+export function gapsIn(sets: StandingSet[]): string[] {
   const gaps = sets.flatMap(({ state, command, gap }) => {
     if (state === "stuck") return "A write that could not be taken back whole is left as it is.";
     return gap ? `\`${command}\`: ${gap}` : [];
   });
-  const beyond = `Whatever ${named} did to ignored files, to git itself or outside the repository.`;
-  return [...new Set(gaps), ...(commands.length > 0 ? [beyond] : [])];
+  return [...new Set(gaps)];
 }
 
 /** Each file's changes, oldest first. */
-function changesByFile(journal: JournalStore, sets: StandingSet[]): Map<string, RecordedChange[]> {
+export function changesByFile(journal: JournalStore, sets: StandingSet[]): Map<string, RecordedChange[]> {
   const evicted = sets.findLast(({ state }) => state === "evicted");
   if (evicted) {
     throw new HearthError(

@@ -7,7 +7,7 @@ import type { EventLog } from "../log/event-log.ts";
 import { rewoundTurns } from "../log/rewind.ts";
 import type { Session } from "../store/sessions.ts";
 import type { Store } from "../store/store.ts";
-import { netChanges } from "./plan.ts";
+import { netChanges, standingHere } from "./plan.ts";
 import { diffOf } from "./thread.ts";
 import type { UndoServices } from "./undo-files.ts";
 import { touchedFiles, undoFiles } from "./undo-files.ts";
@@ -21,15 +21,22 @@ export async function undoSession(
 ): Promise<Result<"session/undo">> {
   const { store, log } = services;
   const events = [...store.events.forwards(session.id)];
-  const standing = what === "conversation" ? [] : store.journal.standingOf(session.id);
+  const standing = what === "conversation" ? [] : standingHere(store, session.id);
   const rewound = rewoundTurns(events);
   const all = turnsIn(events);
-  const first =
-    turnId ?? (what === "files" ? standing.findLast(touchedFiles)?.turnId : all.findLast((id) => !rewound.has(id)));
+  const reverts = new Set(events.flatMap((event) => (event.type === "review.reverted" ? event.revertId : [])));
+  const isSpoken = (id: string): boolean => !rewound.has(id) && !reverts.has(id);
+  const first = turnId ?? (what === "files" ? standing.findLast(touchedFiles)?.turnId : all.findLast(isSpoken));
   const span = first ? turnsFrom(all, first) : [];
   const sets = standing.filter((set) => span.includes(set.turnId));
-  const turns = span.filter((id) => (what !== "files" && !rewound.has(id)) || sets.some((set) => set.turnId === id));
-  const inherited = what === "conversation" ? [] : madeBeforeFork(store, events, first ? span : all);
+  const turns = span.filter((id) => (what !== "files" && isSpoken(id)) || sets.some((set) => set.turnId === id));
+  const inherited =
+    what === "conversation"
+      ? []
+      : [
+          ...madeBeforeFork(store, events, first ? span : all),
+          ...madeInWorktree(store, session, events, first ? span : all),
+        ];
   if (turns.length === 0) {
     const cause = what === "files" ? "There are no changes to files left to undo" : "There is no turn left to rewind";
     throw new HearthError(
@@ -64,12 +71,16 @@ export async function undoSession(
 
 export async function diffSession(store: Store, session: Session, turnId: string | undefined): Promise<string> {
   const span = turnId && turnsFrom(turnsIn([...store.events.forwards(session.id)]), turnId);
-  const sets = store.journal.standingOf(session.id).filter((set) => !span || span.includes(set.turnId));
+  const sets = standingHere(store, session.id).filter((set) => !span || span.includes(set.turnId));
   return diffOf(await netChanges(store.journal, sets, new Folder(session.cwd, undefined)));
 }
 
+/** To undo, a revert in a review counts as a turn. */
 function turnsIn(events: SessionEvent[]): string[] {
-  return events.flatMap((event) => (event.type === "turn.started" ? event.turnId : []));
+  return events.flatMap((event) => {
+    if (event.type === "review.reverted") return event.revertId;
+    return event.type === "turn.started" ? event.turnId : [];
+  });
 }
 
 function turnsFrom(turns: string[], idOrPrefix: string): string[] {
@@ -88,4 +99,13 @@ function madeBeforeFork(store: Store, events: SessionEvent[], turns: string[]): 
     .flatMap((event) => (event.type === "session.updated" && event.forkedFrom) || [])
     .filter((source) => store.journal.standingOf(source).some((set) => touchedFiles(set) && turns.includes(set.turnId)))
     .map((source) => `Changes from before the fork belong to session ${source.slice(0, 8)}; undo them there.`);
+}
+
+function madeInWorktree(store: Store, { id }: Session, events: SessionEvent[], turns: string[]): string[] {
+  const here = new Set(standingHere(store, id).map((set) => set.id));
+  const isGone = store.journal.standingOf(id).some((set) => !here.has(set.id) && turns.includes(set.turnId));
+  const removal = events.findLast((event) => event.type === "worktree.removed");
+  if (!isGone || !removal) return [];
+  const wayBack = removal.cause === "landed" ? "git revert takes them back" : "hearth discard --restore brings it back";
+  return [`The changes in the worktree ${removal.branch} were ${removal.cause}; ${wayBack}.`];
 }

@@ -46,6 +46,8 @@ export interface WorkspaceUse {
   turnId?: string;
   /** The turn whose undo takes back what is written. For a sub-agent, that of the main agent. */
   lead?: TurnRef;
+  /** In place of `lead`, for a sub-agent that works in a worktree of its own. */
+  undoneWith?: TurnRef;
 }
 
 /** What turns and ops have in common. Its `authorize` holds for all callers, before their own rules. */
@@ -75,7 +77,11 @@ export function openWorkspace(services: WorkspaceParts, use: WorkspaceUse): Work
   const { caller, settings, signal, sessionId, turnId } = use;
   const addDirs = sessionId && turnId ? store.prompts.get(sessionId, turnId).settings?.addDirs : undefined;
   const folder = folderOf(use, services.config.home, addDirs?.map(realPathOf));
-  const journal = store.journal.for({ folder: folder.root, ...use.lead, megabytes: settings.journalMegabytes });
+  const journal = store.journal.for({
+    folder: folder.root,
+    ...(use.undoneWith ?? use.lead),
+    megabytes: settings.journalMegabytes,
+  });
   const home = realPathOf(services.address.home);
   // A lead and its sub-agents share one folder of outputs. Nothing is saved where denyPaths would keep the model out.
   const owner = use.lead && folder.admits(outputFolder(home, use.lead.sessionId)) ? use.lead.sessionId : undefined;
@@ -85,10 +91,11 @@ export function openWorkspace(services: WorkspaceParts, use: WorkspaceUse): Work
     : undefined;
   const writable = (): Promise<void> => store.whenWritable(sessionId ? { signal } : {});
   const gitEnv = (): Env => (sandbox ? withSafePath(caller.env, sandbox) : caller.env);
+  const port = store.worktrees.at(folder.root)?.port;
   const host: WorkspaceHost = {
     folder,
     signal,
-    env: commandEnv(caller.env, settings),
+    env: { ...commandEnv(caller.env, settings), ...(port && { PORT: `${port}`, HEARTH_PORT: `${port}` }) },
     fetch: fetchFor(caller.env),
     seen: sessionId ? store.seenFiles.of(sessionId) : (use.seen ?? new Map()),
     symbols: store.symbols,

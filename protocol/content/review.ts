@@ -3,7 +3,7 @@ import { ChangedFile } from "./goal.ts";
 
 export const ReviewHunk = z
   .object({
-    hunkId: z.string().describe("The same for as long as its lines are, wherever they move."),
+    hunkId: z.string().describe("It stays the same while other hunks come and go."),
     oldStart: z.int().describe("The number of its first line, counted from 1."),
     newStart: z.int(),
     lines: z

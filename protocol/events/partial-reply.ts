@@ -9,6 +9,8 @@ const ENDINGS: readonly EventType[] = [
   "turn.sleeping",
   "turn.paused",
   "turn.resumed",
+  "landing.progressed",
+  "landing.ended",
 ];
 
 /** Whether an event replaces the deltas before it, so that their offsets start again at 0. */

@@ -86,7 +86,7 @@ function header({ place, before, after }: FileChange): string {
   return `--- ${before ? from : "/dev/null"}\n+++ ${after ? to : "/dev/null"}\n`;
 }
 
-function formatHunk(hunk: Hunk): string {
+export function formatHunk(hunk: Hunk): string {
   const range = (start: number, count: number): string => `${count === 0 ? start - 1 : start},${count}`;
   return `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@\n${hunk.body}\n`;
 }

@@ -2,7 +2,6 @@ import { NOTE_ROOM } from "../budget.ts";
 import { runCommand } from "../programs/run-command.ts";
 import { type CommandOutput, reportCommand, untilFlooded } from "../shell/bash.ts";
 import { quote } from "../system-shell.ts";
-import type { ToolContext } from "../tool.ts";
 import type { GitHost } from "./repository/access.ts";
 import type { Checkout } from "./repository/checkout.ts";
 import { findGit } from "./repository/read-git.ts";
@@ -21,21 +20,21 @@ export class GitCommand {
   constructor(
     { base }: Checkout,
     steps: string[][],
-    private readonly context: ToolContext<GitHost>,
+    private readonly context: GitHost & { budget: number },
   ) {
     this.steps = steps.map((args) => (base === context.folder.root ? args : ["-C", base, ...args]));
     this.text = this.steps.map((args) => ["git", ...args].map(quote).join(" ")).join(" && ");
   }
 
   /** Stops at the first step that fails, and gives the output of the last that ran. */
-  async run(): Promise<CommandOutput> {
+  async run(stdin?: string): Promise<CommandOutput> {
     const { context } = this;
     const env = Object.fromEntries(Object.entries(context.env).filter(([name]) => !REDIRECTING.test(name)));
     const capacity = Math.max(NOTE_ROOM, Math.floor(context.budget / 2));
     const onOutput = untilFlooded((text) => context.onOutput(text));
     let output: CommandOutput = { text: "", remarks: "" };
     for (const args of this.steps) {
-      const command = { program: findGit(env), args, timeoutMs: TIMEOUT_MS, capacity, onOutput };
+      const command = { program: findGit(env), args, timeoutMs: TIMEOUT_MS, capacity, onOutput, stdin };
       const result = await runCommand(command, { ...context, env });
       output = reportCommand(result, capacity, TIMEOUT_MS, "timeout_ms of the bash tool, and use that,");
       if (!output.ok) break;

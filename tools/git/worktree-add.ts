@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import * as z from "zod";
+import { WorktreeName } from "../../protocol/content/worktree.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { contains, realPathOf } from "../folder.ts";
 import { layoutOf } from "../sandbox/layout.ts";
@@ -18,16 +19,14 @@ export const gitWorktreeAdd = defineTool({
   name: "git_worktree_add",
   op: "git-worktree-add",
   description:
-    "Make a worktree from HEAD on a new branch, beside the main checkout. " +
+    "Make a worktree on a new branch, by default from HEAD, beside the main checkout. " +
     "The result's first line is its root, and the second the working folder's counterpart in it.",
   level: "exec",
-  input: z.strictObject({ repo: RepoField }),
-  async prepare({ repo }, context: ToolContext<GitHost>) {
+  input: z.strictObject({ repo: RepoField, branch: WorktreeName.optional(), from: z.string().min(1).optional() }),
+  async prepare({ repo, branch: name, from = "HEAD" }, context: ToolContext<GitHost>) {
     const checkout = Checkout.at(context, repo);
-    const head = await checkout.commit("HEAD");
-    const [{ root: main } = checkout] = await worktreesOf(checkout);
-    const branch = await unusedName(checkout, `${main}.worktrees`);
-    const root = join(`${main}.worktrees`, branch);
+    const head = await checkout.commit(from);
+    const { branch, root } = await placeFor(checkout, { name });
     if (context.sandbox) await requireRoom(context.sandbox, checkout, dirname(root));
     const command = new GitCommand(checkout, [["worktree", "add", "--quiet", "-b", branch, root, head]], context);
     return {
@@ -58,11 +57,25 @@ export const gitWorktreeAdd = defineTool({
   },
 });
 
-/** A failure removes the folder and the branch of this name, so neither may be somebody's already. */
-async function unusedName(checkout: Checkout, parent: string): Promise<string> {
-  const name = `hearth-${randomBytes(3).toString("hex")}`;
-  const isTaken = existsSync(join(parent, name)) || (await checkout.text("for-each-ref", `refs/heads/${name}`));
-  return isTaken ? unusedName(checkout, parent) : name;
+/**
+ * A branch and a folder that are nobody's yet, since a failure removes both. A `name` is taken as it is, and a `stem`
+ * gets a number if need be.
+ */
+export async function placeFor(
+  checkout: Checkout,
+  { name, stem = `hearth-${randomBytes(3).toString("hex")}` }: { name?: string; stem?: string },
+): Promise<{ branch: string; root: string }> {
+  const [{ root: main } = checkout] = await worktreesOf(checkout);
+  if (name && (await checkout.find("check-ref-format", `refs/heads/${name}`)) === undefined)
+    throw new ToolError(`Git does not take ${name} for a branch's name.`);
+  for (let number = 1; ; number++) {
+    const branch = name ?? (number === 1 ? stem : `${stem}-${number}`);
+    const root = join(`${main}.worktrees`, branch.replaceAll("/", "-"));
+    const kin = name ? [] : [`refs/tags/${branch}`, `refs/remotes/*/${branch}`];
+    const isTaken = existsSync(root) || (await checkout.text("for-each-ref", `refs/heads/${branch}`, ...kin));
+    if (!isTaken) return { branch, root };
+    if (name) throw new ToolError(`There is a branch or a worktree ${name} already. Choose another name.`);
+  }
 }
 
 /** Takes back a worktree that nobody has worked in, also after a cancel. Returns a sentence if something stays. */

@@ -1,23 +1,18 @@
 import { lstatSync } from "node:fs";
-import { join } from "node:path";
 import * as z from "zod";
 import { plural } from "../../protocol/text.ts";
-import { putFile } from "../changes/disk.ts";
 import { readWhole } from "../changes/overlay.ts";
 import type { FileChange } from "../file-change.ts";
 import { contains, realPathOf } from "../folder.ts";
 import { versionOf } from "../seen-files.ts";
 import { defineTool, type Plan, type ToolContext, ToolError } from "../tool.ts";
+import { type Provided, readProvided, removeFolder, updateProvided } from "./provided.ts";
 import type { GitHost } from "./repository/access.ts";
 import { Checkout, nothingFound, RepoField } from "./repository/checkout.ts";
 import { worktreesOf } from "./worktrees.ts";
 
 const MOST_FILES = 200;
-/**
- * Records the version of each provided file. The record lies in git's folder for the worktree, and is removed with it.
- */
-const RECORD = "hearth-provided.json";
-const Provided = z.record(z.string(), z.string());
+const NO_LOCAL_FILES = "The setting worktreeFiles names no local files.";
 
 interface Work {
   changes: FileChange[];
@@ -25,13 +20,15 @@ interface Work {
   /** What the record is to gain, and to lose. */
   updates: [name: string, version: string | undefined][];
   ok: boolean;
+  /** The provided folders to remove. They are too large for the journal, and set-up can make them again. */
+  folders?: [name: string, kind: string][];
 }
 
 export const worktreeFiles = defineTool({
   name: "worktree",
   args: ["action", "repo..."],
   description:
-    "setup copies the ignored files of the setting worktreeFiles into a worktree, and teardown removes those that are unchanged.",
+    "setup copies the ignored files of the setting worktreeFiles into a worktree, and teardown removes what set-up made and nobody has changed.",
   level: "write",
   input: z.strictObject({ action: z.enum(["setup", "teardown"]), repo: RepoField }),
   async prepare({ action, repo }, context: ToolContext<GitHost>): Promise<Plan> {
@@ -40,20 +37,26 @@ export const worktreeFiles = defineTool({
     if (!main || main.isBare) throw new ToolError("This repository has no main checkout to take files from.");
     if (main.root === checkout.root) throw new ToolError("This is the main checkout. Name a worktree, with cwd:PATH.");
     if (action === "teardown") requireNoTurn(checkout, context);
-    const record = join(await checkout.gitFolder(), RECORD);
-    const { changes, lines, updates, ok } = await (action === "setup"
+    const work = await (action === "setup"
       ? setup(new Checkout(context, main.root), checkout, context)
-      : teardown(checkout, readRecord(record), context));
+      : teardown(checkout, await readProvided(checkout), context));
+    const { changes, lines, updates, folders = [] } = work;
+    if (folders.length > 0) context.requireWritable("worktree", "worktree teardown");
     return {
       summary: `worktree ${action}`,
       changes,
       isFormatted: true,
-      execute() {
-        const provided = { ...readRecord(record), ...Object.fromEntries(updates) };
-        if (updates.length > 0) putFile(record, Buffer.from(JSON.stringify(provided)));
-        const idle = action === "setup" ? "The setting worktreeFiles names no local files." : "No file was provided.";
+      async execute() {
+        for (const [name, kind] of folders) {
+          const isGone = await removeFolder(checkout.realOf(name.slice(0, -1)), kind);
+          lines.push(isGone ? `Removed ${name}.` : `Left ${name}, which holds more than set-up put there.`);
+          if (isGone) updates.push([name, undefined]);
+          else work.ok = false;
+        }
+        await updateProvided(checkout, updates);
+        const idle = action === "setup" ? NO_LOCAL_FILES : "No file was provided.";
         return {
-          ok,
+          ok: work.ok,
           text: lines.join("\n") || idle,
           outcome: plural(changes.length, "file"),
           details: { counts: { files: changes.length } },
@@ -69,14 +72,6 @@ function requireNoTurn({ root }: Checkout, { git }: ToolContext<GitHost>): void 
     .find(({ cwd, isInTurn }) => isInTurn && contains(root, cwd))
     ?.id.slice(0, 8);
   if (id) throw new ToolError(`Session ${id} is in a turn in this worktree. Wait, or run \`hearth cancel ${id}\`.`);
-}
-
-function readRecord(real: string): Record<string, string> {
-  try {
-    return Provided.parse(JSON.parse(readWhole({ real, shown: real })?.toString() ?? "{}"));
-  } catch {
-    throw new ToolError(`${real} is damaged, so it is not known which files were provided. Remove it.`);
-  }
 }
 
 async function setup(main: Checkout, worktree: Checkout, { git, folder, files }: ToolContext<GitHost>): Promise<Work> {
@@ -114,25 +109,27 @@ async function setup(main: Checkout, worktree: Checkout, { git, folder, files }:
 /** Teardown fails if a file stays, since `git worktree remove` would delete the file without asking. */
 async function teardown(
   worktree: Checkout,
-  provided: Record<string, string>,
+  provided: Provided,
   { folder, files }: ToolContext<GitHost>,
 ): Promise<Work> {
-  const work: Work = { changes: [], lines: [], updates: [], ok: true };
   const reachable = Object.keys(provided).filter((name) => isPlainPlace(worktree, name) && worktree.admits(name));
-  const ignored = await ignoredAmong(worktree, reachable);
+  const folders = Object.entries(provided).filter(([name]) => name.endsWith("/") && reachable.includes(name));
+  const work: Work = { changes: [], lines: [], updates: [], ok: true, folders };
+  const tracked = new Set(await worktree.records("ls-files", "-z"));
   for (const [name, version] of Object.entries(provided)) {
+    if (name.endsWith("/") && reachable.includes(name)) continue;
     const place = folder.placeOf(worktree.realOf(name));
     const before = reachable.includes(name) ? files.read(place) : undefined;
-    if (before === null || (before && ignored.has(name) && versionOf(before) === version)) {
+    if (before === null || (before && !tracked.has(name) && versionOf(before) === version)) {
       if (before) work.changes.push({ place, before, after: null });
       work.lines.push(before ? `Removed ${name}.` : `${name} was gone already.`);
       work.updates.push([name, undefined]);
     } else {
       const why = !before
         ? "is out of reach"
-        : ignored.has(name)
-          ? "has changed since it was provided"
-          : "is no longer ignored";
+        : tracked.has(name)
+          ? "is tracked now"
+          : "has changed since it was provided";
       work.lines.push(`Left ${name}, which ${why}. Move or remove it yourself.`);
       work.ok = false;
     }
@@ -140,13 +137,14 @@ async function teardown(
   return work;
 }
 
-function isPlainPlace(checkout: Checkout, name: string): boolean {
-  const real = checkout.realOf(name);
+/** The place lies in the checkout, and no link leads to it. */
+export function isPlainPlace(checkout: Checkout, name: string): boolean {
+  const real = checkout.realOf(name.replace(/\/$/, ""));
   return contains(checkout.root, real) && realPathOf(real) === real;
 }
 
 /** A tracked file is never among them. */
-async function ignoredAmong(checkout: Checkout, names: string[]): Promise<Set<string>> {
+export async function ignoredAmong(checkout: Checkout, names: string[]): Promise<Set<string>> {
   const input = names.map((name) => `./${name}\0`).join("");
   const output = await checkout.bytes(["check-ignore", "-z", "--stdin"], input).catch(nothingFound);
   return new Set(

@@ -10,6 +10,8 @@ export interface Task {
   agent: AgentDefinition;
   prompt: string;
   includesContext: boolean;
+  /** It works in a new worktree, and its work is committed there. */
+  hasWorktree?: boolean;
 }
 
 /** What became of a task. */

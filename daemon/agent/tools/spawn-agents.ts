@@ -19,21 +19,34 @@ export const spawnAgents: AgentTool = defineTool({
   input: z.strictObject({
     tasks: z
       .array(
-        z.strictObject({ agent: z.string(), prompt: z.string().regex(/\S/), include_context: z.boolean().optional() }),
+        z.strictObject({
+          agent: z.string(),
+          prompt: z.string().regex(/\S/),
+          include_context: z.boolean().optional(),
+          worktree: z.boolean().optional().describe("Work apart, on a new branch from HEAD"),
+        }),
       )
       .min(1)
       .max(LIMITS.agentsAtOnce),
   }),
-  async prepare({ tasks }, { agents, delegate, budget }) {
+  async prepare({ tasks }, { agents, delegate, budget, sandbox }) {
     const spawnable = [...(await agents()).values()].filter(({ canBeSpawned }) => canBeSpawned);
-    const resolved = tasks.map(({ agent: id, prompt, include_context: includesContext = false }) => {
-      const agent = spawnable.find((each) => each.id === id);
-      if (!agent)
-        throw new ToolError(`${id} cannot be spawned. These can: ${spawnable.map((each) => each.id).join(", ")}.`);
-      return { agent, prompt, includesContext };
-    });
+    const resolved = tasks.map(
+      ({ agent: id, prompt, include_context: includesContext = false, worktree: hasWorktree }) => {
+        const agent = spawnable.find((each) => each.id === id);
+        if (!agent)
+          throw new ToolError(`${id} cannot be spawned. These can: ${spawnable.map((each) => each.id).join(", ")}.`);
+        return { agent, prompt, includesContext, hasWorktree };
+      },
+    );
     return {
       summary: tasks.length > 1 ? plural(tasks.length, "sub-agent") : (tasks[0]?.agent ?? ""),
+      // Making a worktree runs hooks and the project's set-up, and so does committing there.
+      ...(tasks.some(({ worktree }) => worktree) && {
+        level: "exec",
+        command: "git worktree add && git commit",
+        sandboxed: sandbox !== undefined,
+      }),
       execute: async () => combined(await delegate(resolved), budget),
     };
   },

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { columns, oneLine, plural } from "../../../protocol/text.ts";
 import { linesWithin } from "../../../tools/budget.ts";
-import { COMMAND_KINDS, type CommandKind, type Configured } from "../../../tools/project.ts";
+import { COMMAND_KINDS, type CommandKind, type Configured, LONE_COMMANDS } from "../../../tools/project.ts";
 import { defineTool } from "../../../tools/tool.ts";
 import type { Op } from "./op.ts";
 
@@ -21,6 +21,11 @@ export const registry: Op = defineTool({
         ...project[kind].map((entry) => row(kind, entry, isNameTaken(kind, entry.name) ? "name is taken" : "in force")),
         ...project.heldBack[kind].map((entry) => row(kind, entry, "held back")),
       ]);
+      for (const name of LONE_COMMANDS) {
+        const { command, isHeldBack } = project.lone[name];
+        if (command) rows.push([name, "in force", "", oneLine(command, 120)]);
+        if (isHeldBack) rows.push([name, "held back", project.root, ""]);
+      }
       const lines = rows.length > 0 ? linesWithin(columns(rows).split("\n"), budget) : ["Nothing is configured."];
       if (lines.length < rows.length) lines.push(`[${rows.length - lines.length} more. Raise the budget for them.]`);
       const trust = project.whyHeldBack ?? `${project.root} is ${project.isTrusted ? "" : "not "}trusted.`;

@@ -2,35 +2,28 @@ import { HearthError } from "../../../protocol/errors.ts";
 import { oneLine } from "../../../protocol/text.ts";
 import { realPathOf } from "../../../tools/folder.ts";
 import { checkProfile, possibleTools, specsOf, toolNamesOf } from "../../agent/tools/toolbox.ts";
+import { branchOf } from "../../config/checkout.ts";
 import { waitingAbove } from "../../log/family.ts";
 import { withAgent } from "../../sessions/choose-agent.ts";
 import { describeContext } from "../../sessions/context.ts";
+import { createSession } from "../../sessions/create.ts";
 import { forkSession } from "../../sessions/fork.ts";
 import { endProcessesOf } from "../../sessions/recovery.ts";
 import type { Session } from "../../store/sessions.ts";
-import { newId } from "../../store/sqlite/ids.ts";
+import type { Store } from "../../store/store.ts";
 import { removeOutputs } from "../../workspaces/saved-outputs.ts";
 import type { Handlers } from "../requests/handler.ts";
 import { visibleFolders } from "../requests/rights.ts";
 import { workingFolder } from "../requests/working-folder.ts";
 
 export const sessionHandlers = {
-  async "session/create"({ cwd, settings = {}, profile = {}, agent, worktree }, { caller, toolSignal }, daemon) {
-    checkProfile(profile);
-    const { env } = caller;
-    const createIn = async (folder: string): Promise<{ sessionId: string }> => {
-      const sessionId = newId();
-      const given = { cwd: folder, settings: daemon.config.merge({ env, cwd: folder }, settings), profile };
-      const setup = agent ? await withAgent(daemon, env, given, agent) : given;
-      daemon.log.append(sessionId, caller.name, { type: "session.created", ...setup });
-      return { sessionId };
-    };
-    if (!worktree) return createIn(workingFolder(cwd));
-    const { inNewWorktree } = await import("../../ops/new-worktree.ts");
-    return inNewWorktree(daemon, { cwd: workingFolder(cwd), caller, signal: toolSignal }, createIn);
-  },
+  "session/create": (params, { caller, toolSignal }, daemon) =>
+    createSession(daemon, { ...params, cwd: workingFolder(params.cwd) }, caller, toolSignal),
 
-  "session/get": ({ sessionId }, _connection, { store }) => store.sessions.info(sessionId),
+  "session/get"({ sessionId }, _connection, { store }) {
+    const info = store.sessions.info(sessionId);
+    return { ...info, branch: branchOf(info.cwd) };
+  },
 
   "session/context": ({ sessionId }, { env }, daemon) =>
     describeContext(daemon, daemon.store.sessions.get(sessionId), env),
@@ -64,7 +57,7 @@ export const sessionHandlers = {
     const session = daemon.store.sessions.get(sessionId);
     if (profile) checkProfile(profile);
     const folder = cwd && workingFolder(cwd);
-    if (folder && folder !== session.cwd) requireIdle(session, "change its folder");
+    if (folder && folder !== session.cwd) requireIdle(daemon.store, session, "change its folder");
     const { env } = connection;
     const merged = settings && daemon.config.merge({ env, cwd: session.cwd, chosen: session.settings }, settings);
     const given = {
@@ -93,7 +86,7 @@ export const sessionHandlers = {
     const session = store.sessions.get(sessionId);
     const ids = store.sessions.withDescendants(session.id);
     const above = waitingAbove(store, session.id).map((parent) => parent.sessionId);
-    for (const id of [...ids, ...above]) requireIdle(store.sessions.get(id), "delete it");
+    for (const id of [...ids, ...above]) requireIdle(store, store.sessions.get(id), "delete it");
     for (const watch of ids.flatMap((id) => store.watches.list(id)))
       keeper?.end(watch, name, { cause: "removal", reason: "Its session was deleted." });
     store.transaction(() => {
@@ -130,7 +123,9 @@ export const sessionHandlers = {
   },
 } satisfies Partial<Handlers>;
 
-export function requireIdle(session: Session, deed: string): void {
+export function requireIdle({ landings }: Store, session: Session, deed: string): void {
+  if (landings.holds(session.cwd))
+    throw new HearthError("Busy", `The session's worktree is landing. Wait for that to end, then ${deed}.`);
   if (!session.turnId) return;
   throw new HearthError(
     "Busy",

@@ -15,6 +15,8 @@ export const turnHandlers = {
     }
     if (params.until && (params.delivery === "steer" || params.compact))
       throw new HearthError("InvalidParams", "A goal needs a turn of its own, so it cannot steer or compact.");
+    if (params.review && (params.delivery === "steer" || params.compact || params.until || params.outputSchema))
+      throw new HearthError("InvalidParams", "A review needs a turn of its own, with no goal or output schema.");
     if (params.outputSchema) await compileOutputSchema(params.outputSchema);
     const session = daemon.store.sessions.get(params.sessionId);
     // The new prompt would wait for ever behind one that this client cannot let go on.
@@ -27,7 +29,9 @@ export const turnHandlers = {
   async "session/cancel"({ sessionId, turnId, withdraw }, { name }, daemon) {
     const session = daemon.store.sessions.get(sessionId);
     const withdrawn = withdraw && (await withdrawPrompts(daemon, session, withdraw, name));
-    return { cancelled: await daemon.turns.cancel(session, turnId, name), withdrawn };
+    const isLanding = !turnId && daemon.store.landings.underWay().some(({ sessionId }) => sessionId === session.id);
+    const wasLanding = isLanding && (await (await daemon.landings.load()).cancel(session.id, name));
+    return { cancelled: (await daemon.turns.cancel(session, turnId, name)) || wasLanding, withdrawn };
   },
 
   async "session/resume"({ sessionId }, connection, daemon) {

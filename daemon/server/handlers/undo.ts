@@ -6,7 +6,7 @@ export const undoHandlers = {
   async "session/undo"(params, { caller }, daemon) {
     const { undoSession } = await import("../../undo/undo-session.ts");
     const session = daemon.store.sessions.get(params.sessionId);
-    requireIdle(session, "undo");
+    requireIdle(daemon.store, session, "undo");
     return undoSession(daemon, session, params, caller);
   },
 

@@ -2,6 +2,7 @@ import type { Method, Result, ValidParams } from "../../../protocol/methods/meth
 import type { Writer } from "../../../tools/changes/writer.ts";
 import type { LazyWatches } from "../../automation/lazy-watches.ts";
 import type { Editors } from "../../clients/editors.ts";
+import type { LazyLandings } from "../../landing/lazy-landings.ts";
 import type { Turns } from "../../sessions/turns.ts";
 import type { TurnServices } from "../../turn/services.ts";
 import type { Connection } from "../connection/connection.ts";
@@ -21,6 +22,7 @@ export interface Daemon extends TurnServices {
   editors: Editors;
   turns: Turns;
   watches: LazyWatches;
+  landings: LazyLandings;
   control: DaemonControl;
 }
 

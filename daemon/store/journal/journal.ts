@@ -31,6 +31,7 @@ export interface StandingSet {
   id: number;
   turnId: string;
   state: State;
+  at: number;
   files: number;
   command: string | null;
   gap: string | null;
@@ -48,7 +49,7 @@ export interface RecordedChange {
 
 export type CapturedEntry = JournalEntry & { modeAfter?: number };
 
-const STANDING = `SELECT id, turn_id AS turnId, state, command, gap,
+const STANDING = `SELECT id, turn_id AS turnId, state, at, command, gap,
   (SELECT count(*) FROM changes WHERE change_set = id) AS files
   FROM change_sets WHERE kind != 'undo' AND state IN ('applied', 'evicted', 'stuck')`;
 

@@ -166,7 +166,6 @@ test("--worktree provides local files, and teardown removes just the unchanged o
   const { code, stderr } = await h.cli(["run", "--worktree", "-y", "-d", "go"]);
   expect(code, stderr).toBe(0);
   const folder = /new worktree: (.*)/.exec(stderr)[1];
-  expect(stderr).toContain(`git worktree remove ${folder}`);
   const [{ sessionId }] = (await client.call("session/list", { cwd: folder })).sessions;
   await untilIdle(client, sessionId);
   expect(sh(`LC_ALL=C ls -A ${folder}`).split("\n")).toEqual([

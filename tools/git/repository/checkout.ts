@@ -1,6 +1,7 @@
 import { existsSync, lstatSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative } from "node:path";
 import * as z from "zod";
+import type { Env } from "../../../protocol/environment.ts";
 import { contains, realPathOf, slashed } from "../../folder.ts";
 import { isPresent } from "../../sandbox/placeholders.ts";
 import { ToolError } from "../../tool.ts";
@@ -18,6 +19,8 @@ export class Checkout {
   constructor(
     readonly host: GitHost,
     readonly base: string,
+    /** For git, such as another index. */
+    private readonly variables: Env = {},
   ) {
     if (!existsSync(base)) throw new ToolError(`${base} does not exist.`);
     let root = base;
@@ -142,7 +145,7 @@ export class Checkout {
 
   private ask(args: string[], input?: string): Promise<Buffer> {
     // Neither core.worktree nor a broken .git may lead to other files than those that were judged.
-    const variables = { NOTHING: "", GIT_CEILING_DIRECTORIES: dirname(this.root) };
+    const variables = { ...this.variables, NOTHING: "", GIT_CEILING_DIRECTORIES: dirname(this.root) };
     return readGit({ ...siteOf(this.host, this.root), variables }, ["--work-tree=.", ...args], input);
   }
 }
