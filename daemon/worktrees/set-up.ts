@@ -21,7 +21,7 @@ export async function setUp(site: Site, source: string, cwd: string): Promise<st
   const [files] = await new OpRunner(services, use).run([{ tool: "worktree", input: { action: "setup" } }], undefined);
   if (!files?.ok) throw new ToolError(`The worktree's local files were not provided. ${files?.text}`);
   const named = (from: string) => services.config.resolve({ env: actor.caller.env, cwd: from }).settings;
-  const { worktreeFiles, worktreeFolders } = named(source);
+  const { worktreeFiles, worktreeFolders = {} } = named(source);
   const notes = worktreeFiles.length > 0 || files.details?.counts?.files ? files.text.split("\n") : [];
   for (const [name, how] of Object.entries(worktreeFolders))
     notes.push(await provideFolder(site, source, name.replace(/^\.\/|\/+$/g, ""), how));

@@ -50,6 +50,7 @@ export const Settings = z.strictObject({
   worktreeFiles: z.array(InRepository).max(50).describe("Ignored files, such as `.env`, to copy into a new worktree."),
   worktreeFolders: z
     .record(InRepository, z.enum(["clone", "link"]))
+    .optional()
     .describe('Ignored folders that a new worktree gets, such as `{"node_modules": "clone", ".venv": "link"}`.'),
   sandbox: z.boolean().describe("Confine commands in the sandbox."),
   sandboxNetwork: z.boolean().describe("Let sandboxed commands use the network, this machine's own ports included."),
@@ -118,7 +119,6 @@ export const DEFAULT_SETTINGS: Settings = {
   ],
   extraFolders: [],
   worktreeFiles: [],
-  worktreeFolders: {},
   sandbox: false,
   sandboxNetwork: false,
   sandboxFolders: [],
