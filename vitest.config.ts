@@ -2,11 +2,23 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { defineConfig } from "vitest/config";
 
+/** These crash or flood the daemon over and over. They run with `npm run test:slow`, or when they are named. */
+const SLOW = [
+  "test/{crash,eval}/*.test.ts",
+  "test/daemon/sessions/kills.test.ts",
+  "test/daemon/store/storage.test.ts",
+  "test/daemon/server/lifecycle.test.ts",
+  "test/tools/shell/unruly-processes.test.ts",
+];
+const isSlowRun = process.env.HEARTH_TEST_SLOW === "1";
+const namesFiles = process.argv.some((word) => /(^|\/)test\//.test(word));
+
 export default defineConfig({
   define: { HEARTH_VERSION: '"0.0.0"', HEARTH_BUILD: "0" },
   resolve: { alias: { "hearth-agent": join(import.meta.dirname, "dist", "sdk.js") } },
   test: {
-    include: ["test/**/*.test.ts"],
+    include: isSlowRun ? SLOW : ["test/**/*.test.ts"],
+    exclude: isSlowRun || namesFiles ? [] : SLOW,
     // The built library runs as users get it, and not through Vite.
     server: { deps: { external: [/\/dist\/sdk\.js$/] } },
     // Tests mostly wait for other processes, so there is room for more files at once than there are cores.
