@@ -21,7 +21,7 @@ const FLOORS = {
   ],
   client: ["core", "sdk", "display", "args", "acp", "mcp", "tui", "cli"],
   "client/cli": ["io", "steps", "service", "completion", "commands"],
-  "client/tui": ["text", "terminal", "session", "widgets", "commands"],
+  "client/tui": ["text", "terminal", "session", "widgets", "review", "commands"],
 };
 const MOST_FILES = 20;
 /** A file for each line of a table. */

@@ -7,6 +7,17 @@ export const COMMANDS: Record<string, CommandEntry> = {
   cancel: { about: "Stop a session's turn", load: () => import("./commands/cancel.ts") },
   compact: { about: "Replace a session's conversation with a summary", load: () => import("./commands/compact.ts") },
   undo: { about: "Take back a session's last turn", load: () => import("./commands/undo.ts") },
+  diff: { about: "Show or review a session's changes", beginsPrompts: true, load: () => import("./commands/diff.ts") },
+  land: {
+    about: "Put a session's worktree on its base branch",
+    beginsPrompts: true,
+    load: () => import("./commands/land.ts"),
+  },
+  discard: {
+    about: "Drop a session's worktree, or bring it back",
+    beginsPrompts: true,
+    load: () => import("./commands/discard.ts"),
+  },
   ps: { about: "Watch all sessions, and answer them", load: () => import("./commands/ps.ts") },
   jobs: { about: "List, read or stop background jobs", load: () => import("./commands/jobs.ts") },
   watch: {

@@ -2,6 +2,7 @@ import type { SessionEvent } from "../../protocol/events/events.ts";
 import type { Params, SessionInfo } from "../../protocol/methods/methods.ts";
 import { type ApprovalHandler, ApprovalQueue } from "./approval-queue.ts";
 import type { Client } from "./client.ts";
+import { type LandingResult, type LandOptions, land } from "./land.ts";
 import { type SendOptions, send } from "./send.ts";
 import { type AgentOptions, profileOf } from "./tools.ts";
 import type { TurnResult } from "./turn-result.ts";
@@ -22,6 +23,11 @@ export class Session {
   /** Replaces the conversation with a summary, which is the result's `text`. `focus` says what to dwell on. */
   compact(focus = "", options: SendOptions = {}): Promise<TurnResult> {
     return this.send(focus.trim() || "Nothing further.", { ...options, compact: true });
+  }
+
+  /** Lands the session's worktree on its base branch. Resolves however that ends: check `status`. */
+  land(options: LandOptions = {}): Promise<LandingResult> {
+    return land(this.client, this.id, options);
   }
 
   /** The events after `after`, then live ones, until the loop is left or `signal` is aborted. */

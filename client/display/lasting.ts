@@ -1,4 +1,5 @@
 // The lines for goals, rests, watches and jobs. All are safe for a terminal, and none is wrapped.
+
 import type { ChangedFile, GoalCheck, Receipt, Until } from "../../protocol/content/goal.ts";
 import { dollars } from "../../protocol/content/money.ts";
 import { describeTrigger } from "../../protocol/content/trigger-text.ts";
@@ -8,6 +9,7 @@ import { oneLine, plural } from "../../protocol/text.ts";
 import type { Change, ChangeOf } from "../core/view/view.ts";
 import { costText } from "./cost.ts";
 import { duration, shortId } from "./format.ts";
+import { landingLines } from "./landing.ts";
 import { printableLine } from "./printable.ts";
 import type { Style } from "./style.ts";
 import { clockTime, span } from "./time.ts";
@@ -15,7 +17,7 @@ import { clockTime, span } from "./time.ts";
 const MOST_NAMED = 5;
 const FAILURE_LINES = 6;
 
-/** What a transcript says of a change, if the change belongs to lasting work. */
+/** What a transcript says of a change, if the change belongs to lasting work or to a landing. */
 export function lastingLines(change: Change, style: Style): string[] {
   switch (change.type) {
     case "turn.started":
@@ -41,7 +43,7 @@ export function lastingLines(change: Change, style: Style): string[] {
     case "turn.ended":
       return receiptLines(change, style);
     default:
-      return [];
+      return landingLines(change, style);
   }
 }
 

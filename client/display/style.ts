@@ -3,6 +3,7 @@ const CODES = {
   dim: [2, 22],
   italic: [3, 23],
   underline: [4, 24],
+  inverse: [7, 27],
   struck: [9, 29],
   red: [31, 39],
   green: [32, 39],

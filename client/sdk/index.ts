@@ -8,6 +8,7 @@ export type { Delta, EventOf, SessionEvent } from "../../protocol/events/events.
 export type { Approval, Method, Params, Result, SessionInfo } from "../../protocol/methods/methods.ts";
 export type { SessionSettings, Settings } from "../../protocol/settings/settings.ts";
 export type { Answer, ApprovalHandler } from "../core/approval-queue.ts";
+export type { LandingResult, LandOptions } from "../core/land.ts";
 export { PausedError } from "../core/paused-turn.ts";
 export type { SendOptions } from "../core/send.ts";
 export type { Session } from "../core/session.ts";

@@ -24,8 +24,8 @@ import type { Surface } from "./terminal/surface.ts";
 import { style, useTheme } from "./text/theme.ts";
 
 const REPLAYED_TURNS = 5;
-const CHANGES_CONTEXT = ["session.updated", "session.undone", "history.compacted"];
-const CHANGES_INFO = ["request.served", "agent.finished", "turn.ended", "watch.added", "watch.ended"];
+const CHANGES_CONTEXT = ["session.updated", "session.undone", "history.compacted", "worktree.removed"];
+const CHANGES_INFO = ["request.served", "agent.finished", "turn.ended", "watch.added", "watch.ended", "landing.ended"];
 
 export interface ChatOptions extends FeedOptions {
   /** `--yolo` covers this terminal's prompts, and is not kept with the session. */
@@ -75,7 +75,9 @@ export class Chat {
   }
 
   get isBusy(): boolean {
-    return this.view.turn !== undefined || this.ownCommand !== undefined || this.lostAt !== undefined;
+    return (
+      (this.view.turn ?? this.view.landing) !== undefined || this.ownCommand !== undefined || this.lostAt !== undefined
+    );
   }
 
   /** Whether what is drawn changes by itself, as a spinner does. */
@@ -196,7 +198,8 @@ export class Chat {
     const id = shortId(this.session.id);
     const isUnused = this.events.every(({ type, by }) => type.startsWith("session.") && by === this.options.self);
     if (!isUnused || this.others.length > 0) {
-      this.feed.note(`${this.view.turn ? "The turn goes on. " : ""}Come back with: hearth attach ${id}`);
+      const work = this.view.landing ? "landing" : this.view.turn && "turn";
+      this.feed.note(`${work ? `The ${work} goes on. ` : ""}Come back with: hearth attach ${id}`);
     } else if (this.lostAt === undefined) {
       await this.hearth.call("session/delete", { sessionId: this.session.id }).catch(() => {});
     }

@@ -19,7 +19,7 @@ export async function runSlashCommand(chat: ChatParts, line: string, delivery: "
     return chat.send(text, delivery, undefined, line);
   }
   if (argument && !command.takes) throw new Error(`/${typed} takes nothing after it.`);
-  chat.feed.echo(line);
+  if (!command.isPrompt) chat.feed.echo(line);
   await command.run(chat, argument);
 }
 

@@ -97,6 +97,17 @@ export class FullSurface implements Surface, Scene {
     return value;
   }
 
+  async lend<Result>(work: () => Promise<Result>): Promise<Result> {
+    this.isPaging = true;
+    this.screen.close();
+    try {
+      return await work();
+    } finally {
+      this.isPaging = false;
+      this.screen.open();
+    }
+  }
+
   render(width: number): string[] {
     const { chat, picker, question, box } = this;
     clearTimeout(this.ticker);

@@ -11,7 +11,7 @@ import { printable, printableLine } from "../../display/printable.ts";
 import type { Hearth, Session, SessionEvent } from "../../sdk/index.ts";
 import { Narrator } from "../io/narrator.ts";
 import { errorStyle, hasTerminal, printJson, warn } from "../io/output.ts";
-import { EXIT_OF_STATUS, exitIfPaused } from "../steps/turn-end.ts";
+import { EXIT_OF_STATUS, exitIfPaused, exitOfLanding } from "../steps/turn-end.ts";
 
 const FLAGS = {
   follow: { short: "f", about: "With no terminal, stay when the session falls idle" },
@@ -20,11 +20,13 @@ const FLAGS = {
   verbose: TURN_FLAGS.verbose,
 } as const;
 
+const MAY_END_WORK: readonly SessionEvent["type"][] = ["turn.ended", "session.updated", "landing.ended"];
+
 export const command = defineCommand({
   usage: "hearth attach [ID]",
   details:
     "Without an id, it takes the folder's latest. On a terminal this is a chat. Otherwise it prints the session so " +
-    "far, follows it until it is idle, and exits with the code of its last turn. Leaving does not stop the turn.",
+    "far, follows it until it is idle, and exits with the code of its last turn or landing. Leaving does not stop the turn.",
   example: 'hearth attach "$(hearth run -d "update the docs")"',
   flags: FLAGS,
   completes: ["sessions"],
@@ -44,9 +46,9 @@ async function follow(hearth: Hearth, session: Session, flags: FlagValues<typeof
 
   await new Promise<void>((resolve, reject) => {
     const leaveIfIdle = async (): Promise<void> => {
-      const { state, seq, queued, outcome } = await session.info();
+      const { state, seq, queued, outcome, landing } = await session.info();
       if (outcome) await session.markSeen(seq <= view.seq ? undefined : (view.outcome?.turnId ?? ""));
-      if (!flags.follow && state === "idle" && queued === 0 && seq <= view.seq) resolve();
+      if (!flags.follow && state === "idle" && queued === 0 && !landing?.step && seq <= view.seq) resolve();
     };
     const onStuck = (error: unknown): void =>
       flags.follow && error instanceof PausedError ? warn(error.message) : reject(error);
@@ -56,7 +58,7 @@ async function follow(hearth: Hearth, session: Session, flags: FlagValues<typeof
       if (flags.json) printJson(event);
       else tell(narrator, change);
       if (isLive) liftPauses(event);
-      if (isLive && (event.type === "turn.ended" || event.type === "session.updated")) leaveIfIdle().catch(reject);
+      if (isLive && MAY_END_WORK.includes(event.type)) leaveIfIdle().catch(reject);
     };
     const start = async (): Promise<void> => {
       await session.watch({
@@ -72,6 +74,7 @@ async function follow(hearth: Hearth, session: Session, flags: FlagValues<typeof
     };
     start().catch(reject);
   });
+  if (view.landingOutcome) return exitOfLanding(view.landingOutcome);
   return EXIT_OF_STATUS[view.outcome?.status ?? "completed"];
 }
 

@@ -1,5 +1,5 @@
 import { EXIT } from "../../args/command.ts";
-import { PausedError, type TurnStatus } from "../../sdk/index.ts";
+import { type LandingResult, PausedError, type TurnStatus } from "../../sdk/index.ts";
 import { complain } from "../io/output.ts";
 
 export const EXIT_OF_STATUS: Record<TurnStatus, number> = {
@@ -9,6 +9,10 @@ export const EXIT_OF_STATUS: Record<TurnStatus, number> = {
   stopped: EXIT.stopped,
   cancelled: EXIT.interrupted,
 };
+
+export function exitOfLanding({ status }: LandingResult): number {
+  return status === "landed" ? EXIT.done : EXIT.failed;
+}
 
 /** A turn that needs the user has stopped early, as far as a script can tell. */
 export function exitIfPaused(error: unknown): number {

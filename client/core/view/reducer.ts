@@ -160,6 +160,14 @@ function fold(view: SessionView, event: SessionEvent): Change {
       if (view.turn) view.turn.rest = event.type === "turn.resumed" ? undefined : event;
       enter(view, event);
       return record(view, event);
+    case "landing.queued":
+    case "landing.progressed":
+    case "landing.ended":
+      [view.landing, view.landingOutcome] = event.type === "landing.ended" ? [undefined, event] : [event, undefined];
+      if (!view.turn) enter(view, event);
+      return record(view, event);
+    case "review.reverted":
+    case "worktree.removed":
     case "watch.added":
     case "watch.ended":
     case "job.ended":
@@ -191,6 +199,7 @@ function dequeue({ queued }: SessionView, promptId: string): string | undefined 
 function startTurn(view: SessionView, start: Pick<EventOf<"turn.started">, "turnId" | "at" | "until">): void {
   view.turn = { turnId: start.turnId, key: dequeue(view, start.turnId), ...nothingSpent() };
   if (start.until) view.turn.until = start.until;
+  view.landingOutcome = undefined;
   view.history?.turns.push(view.turn);
   enter(view, start);
 }

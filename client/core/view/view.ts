@@ -16,6 +16,10 @@ export interface SessionView extends Spending {
   turn?: Turn;
   /** The end of the last turn that ran. */
   outcome?: EventOf<"turn.ended">;
+  /** The latest step of the landing under way. What its check prints is in `activity.output`. */
+  landing?: EventOf<"landing.queued" | "landing.progressed">;
+  /** The end of the last landing, until another turn or landing starts. */
+  landingOutcome?: EventOf<"landing.ended">;
   /** The prompts that no turn has read yet, by `promptId`. */
   queued: Map<string, EventOf<"prompt.queued">>;
   /** The reply that is streaming. */
@@ -139,6 +143,11 @@ export type Entry =
       | "watch.added"
       | "watch.ended"
       | "job.ended"
+      | "review.reverted"
+      | "landing.queued"
+      | "landing.progressed"
+      | "landing.ended"
+      | "worktree.removed"
       | "notice"
       | "turn.ended"
     >;

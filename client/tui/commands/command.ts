@@ -14,7 +14,7 @@ interface Offered {
   readonly view: SessionView;
   readonly events: readonly SessionEvent[];
   readonly feed: Pick<Feed, "say" | "note" | "echo">;
-  readonly surface: Pick<Surface, "width" | "pick" | "offer">;
+  readonly surface: Pick<Surface, "width" | "pick" | "offer" | "lend">;
   readonly options: { thinking: boolean; verbose: boolean; yolo: boolean };
   readonly mode: Mode;
   readonly isBusy: boolean;
@@ -36,6 +36,8 @@ export interface SlashCommand<Used extends keyof Offered = keyof Offered> {
   about: string;
   /** Names what may follow the command. */
   takes?: string;
+  /** The typed line comes back as a prompt, and is shown then. */
+  isPrompt?: true;
   run(chat: ChatParts<Used>, argument: string): void | Promise<void>;
 }
 

@@ -12,8 +12,8 @@ const SHOWN_QUEUED = 3;
 
 /** What a session is waiting for right now. */
 export function activityLines(view: SessionView, model: string): string[] {
-  const { turn, activity } = view;
-  if (!turn) return [];
+  const { turn, activity, landing } = view;
+  if (!turn) return landing ? [waitLine("Landing", activity.since), ...outputLines(activity.output)] : [];
   const queued = [...view.queued.values()].map(({ turnId, promptId, text }) => {
     const line = `${turnId === promptId ? "Queued" : "Steering"}: ${splitAttachments(text).typed}`;
     return style.dim(`  ${printableLine(oneLine(line, 200))}`);

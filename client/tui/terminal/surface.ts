@@ -18,5 +18,7 @@ export interface Surface {
   offer(text: string): void;
   /** Puts prompts that did not run back into the input, ahead of any draft. */
   giveBack(text: string): void;
+  /** Lends the terminal to a screen of its own, for as long as `work` takes. A dumb terminal has none to lend. */
+  lend?<Result>(work: () => Promise<Result>): Promise<Result>;
   close(): void;
 }

@@ -1,4 +1,5 @@
 import { common, createLowlight } from "lowlight";
+import type { Token } from "../../display/diff.ts";
 import type { Style } from "../../display/style.ts";
 import { style } from "./theme.ts";
 
@@ -27,18 +28,28 @@ const COLOURS: Record<string, keyof Style> = {
 
 /** Colours lines of code. Each line stands alone: no colour runs on into the next. */
 export function highlight(lines: string[], language: string): string[] {
-  const code = lines.join("\n");
-  if (!lowlight.registered(language) || code.length > LONGEST_CODE) return lines;
-  const { children } = lowlight.highlight(language, code, { prefix: "" });
-  return children
-    .map((node) => paint(node, undefined))
-    .join("")
-    .split("\n");
+  const paint = ({ text, colour }: Token): string => (colour ? style[colour](text) : text);
+  return tokenize(lines, language)?.map((tokens) => tokens.map(paint).join("")) ?? lines;
 }
 
-function paint(node: Node, inherited: keyof Style | undefined): string {
-  if (node.type === "text") return inherited ? node.value.replace(/.+/g, style[inherited]) : node.value;
-  if (node.type !== "element") return "";
+/** The tokens of each line, or nothing if the language is unknown or the code too long. */
+export function tokenize(lines: string[], language: string): Token[][] | undefined {
+  const code = lines.join("\n");
+  if (!lowlight.registered(language) || code.length > LONGEST_CODE) return undefined;
+  const rows: Token[][] = [[]];
+  for (const { text, colour } of lowlight
+    .highlight(language, code, { prefix: "" })
+    .children.flatMap((node) => tokensOf(node)))
+    for (const [index, piece] of text.split("\n").entries()) {
+      if (index > 0) rows.push([]);
+      if (piece) rows.at(-1)?.push({ text: piece, colour });
+    }
+  return rows;
+}
+
+function tokensOf(node: Node, inherited?: keyof Style): Token[] {
+  if (node.type === "text") return [{ text: node.value, colour: inherited }];
+  if (node.type !== "element") return [];
   const [name = ""] = String(node.properties.className).split(",");
-  return node.children.map((child) => paint(child, COLOURS[name] ?? inherited)).join("");
+  return node.children.flatMap((child) => tokensOf(child, COLOURS[name] ?? inherited));
 }
