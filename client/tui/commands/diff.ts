@@ -1,3 +1,5 @@
+import { isError } from "../../../protocol/errors.ts";
+import { colourDiff } from "../../display/approval.ts";
 import { promptSettings } from "../../args/turn-flags.ts";
 import { noChangesLine, reviewLines } from "../../display/diff.ts";
 import { style } from "../text/theme.ts";
@@ -7,7 +9,14 @@ export const diff: SlashCommand<"hearth" | "session" | "feed" | "surface" | "opt
   about: "Review this session's changes: keep, revert or comment on each hunk",
   async run({ hearth, session, feed, surface, options }) {
     const sessionId = session.id;
-    const review = await hearth.call("review/get", { sessionId });
+    const review = await hearth.call("review/get", { sessionId }).catch((error) => {
+      // An older daemon serves on while it is busy, and has only the plain diff.
+      if (!isError(error, "MethodNotFound")) throw error;
+    });
+    if (!review) {
+      const { diff: text } = await hearth.call("session/diff", { sessionId });
+      return text ? feed.say(colourDiff(text, style)) : feed.note("This session has changed no file.");
+    }
     if (review.files.length > 0 && surface.lend) {
       const { runReview } = await import("../review/scene.ts");
       const exit = await surface.lend(() =>

@@ -109,7 +109,7 @@ class ReviewScene implements Scene {
       ];
     const acts = [
       stop?.hunk?.isKept ? "Y unkeep" : "y keep",
-      "r revert",
+      "x revert",
       "u undo revert",
       "c comment",
       "s send comments",
@@ -141,7 +141,8 @@ class ReviewScene implements Scene {
     return [
       [["y"], () => desk.keep(true)],
       [["shift+y"], () => desk.keep(false)],
-      [["r"], () => desk.revert().then(saying("Reverted. u puts it back."))],
+      // Not `r`, which opens the review from the board, and may be pressed twice.
+      [["x"], () => desk.revert().then(saying("Reverted. u puts it back."))],
       [["u"], () => desk.undoRevert().then(saying("The hunk is back."))],
       [["c"], () => this.startComment()],
       [["s"], () => this.send()],
@@ -154,6 +155,7 @@ class ReviewScene implements Scene {
       [["pageDown", "space"], () => page.scroll(pageRows)],
       [["pageUp", "b"], () => page.scroll(-pageRows)],
       [["ctrl+l"], () => desk.reload()],
+      [["l"], saying("A capital L lands.")],
       [["shift+l"], () => this.leave("land")],
       [["q", "escape", "ctrl+c"], () => this.leave(undefined)],
     ];

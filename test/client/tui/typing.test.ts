@@ -191,7 +191,9 @@ describe.skipIf(!hasTmux)("in a terminal", () => {
     model.script(edit("one", "two"), "Two.", edit("two", "three"), "Three.", "In the fork.", "Afresh.");
     await command("first step", "Two.");
     await command("second step", "Three.");
-    await command("/diff", "-one\n+three");
+    await command("/diff", /- one\n.*\+ three/);
+    terminal.press("q");
+    await terminal.waitUntilGone("q quit");
     await command("/undo", "You took back 1 turn: a.");
     expect(h.read("a")).toBe("two\n");
 
