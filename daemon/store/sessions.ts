@@ -27,6 +27,8 @@ export interface SessionFilter {
   inTurn?: boolean;
   unseen?: boolean;
   inWorktree?: boolean;
+  /** Only the sessions that have a worktree of this project. */
+  project?: string;
   parentId?: string;
   limit: number;
   cursor?: number;
@@ -80,7 +82,7 @@ export class SessionStore {
     return infoOf(this.db.row(`SELECT ${INFO} FROM sessions s WHERE id = ?`, id) as InfoRow);
   }
 
-  list({ cwd, folders, query, inTurn, unseen, inWorktree, parentId, limit, cursor }: SessionFilter): {
+  list({ cwd, folders, query, inTurn, unseen, inWorktree, project, parentId, limit, cursor }: SessionFilter): {
     sessions: SessionInfo[];
     nextCursor?: number;
   } {
@@ -95,10 +97,12 @@ export class SessionStore {
        WHERE NOT hidden AND recency < ? ${cwd ? "AND cwd = ?" : ""} ${inTurn ? "AND turn_id IS NOT NULL" : ""}
        ${unseen ? "AND s.id IN (SELECT session_id FROM outcomes)" : ""}
        ${inWorktree ? "AND s.id IN (SELECT session_id FROM worktrees WHERE state = 'open')" : ""}
+       ${project ? "AND s.id IN (SELECT session_id FROM worktrees WHERE project = ?)" : ""}
        ${folders ? "AND cwd IN (SELECT value FROM json_each(?))" : ""} ${family} ORDER BY recency DESC LIMIT ?`,
       ...(query ? [matchExpression(query)] : []),
       cursor ?? Number.MAX_SAFE_INTEGER,
       ...(cwd ? [cwd] : []),
+      ...(project ? [project] : []),
       ...(folders ? [JSON.stringify(folders)] : []),
       ...(parentId ? [this.get(parentId).id] : []),
       limit + 1,

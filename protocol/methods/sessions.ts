@@ -128,7 +128,10 @@ export const SESSION_METHODS = {
       parentId: sessionId.optional().describe("Its sub-agents. Otherwise they are found only by a query."),
       inTurn: z.boolean().optional().describe("Only those that are running or waiting."),
       unseen: z.boolean().optional().describe("Only those that have an `outcome`."),
-      inWorktree: z.boolean().optional().describe("Only those whose worktree is open."),
+      inWorktree: z
+        .boolean()
+        .optional()
+        .describe("Only those whose worktree is open. `cwd` then means its whole project."),
       limit: z.int().min(1).max(1000).default(50),
       cursor: z.int().optional().describe("The `nextCursor` of the page before."),
     }),

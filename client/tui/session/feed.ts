@@ -37,6 +37,7 @@ export class Feed {
   private thought = "";
   /** The limits of a goal, which wait to stand under its prompt. */
   private goal: string[] = [];
+  private readonly reverts = new Set<string>();
   private last: Kind | undefined;
 
   constructor(
@@ -89,8 +90,13 @@ export class Feed {
         return this.note(this.decision(change));
       case "followups.suggested":
         return this.say(followupLines(change).flatMap((line) => wrap(line, this.out.width)));
+      case "review.reverted":
+        this.reverts.add(change.revertId);
+        return this.say(this.lasting(change));
       case "session.undone":
-        return this.note(`${change.by === this.options.self ? "You" : change.by} took back ${undone(change)}.`);
+        return this.note(
+          `${change.by === this.options.self ? "You" : change.by} took back ${undone(change, this.reverts)}.`,
+        );
       case "notice":
         return this.note(change.text, change.level === "warning" ? style.yellow : style.dim);
       case "turn.ended":
@@ -232,8 +238,8 @@ function planLines(steps: EventOf<"plan.updated">["steps"], width: number): stri
   return [style.bold("Plan"), ...lines];
 }
 
-function undone({ what, turnIds, files }: EventOf<"session.undone">): string {
-  const turns = plural(turnIds.length, "turn");
+function undone({ what, turnIds, files }: EventOf<"session.undone">, reverts: Set<string>): string {
+  const turns = plural(turnIds.length, turnIds.every((id) => reverts.has(id)) ? "revert" : "turn");
   if (what === "conversation") return `${turns} of the conversation`;
   return `${turns}: ${what === "both" ? "the conversation and " : ""}${files.join(", ") || "no files"}`;
 }

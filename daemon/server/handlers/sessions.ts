@@ -2,7 +2,7 @@ import { HearthError } from "../../../protocol/errors.ts";
 import { oneLine } from "../../../protocol/text.ts";
 import { realPathOf } from "../../../tools/folder.ts";
 import { checkProfile, possibleTools, specsOf, toolNamesOf } from "../../agent/tools/toolbox.ts";
-import { branchOf } from "../../config/checkout.ts";
+import { branchOf, checkoutOf } from "../../config/checkout.ts";
 import { waitingAbove } from "../../log/family.ts";
 import { withAgent } from "../../sessions/choose-agent.ts";
 import { describeContext } from "../../sessions/context.ts";
@@ -44,7 +44,9 @@ export const sessionHandlers = {
   "session/list": ({ cwd, ...filter }, connection, { store }) =>
     store.sessions.list({
       ...filter,
-      cwd: cwd && realPathOf(cwd),
+      ...(cwd && filter.inWorktree
+        ? { project: checkoutOf(realPathOf(cwd)).project }
+        : { cwd: cwd && realPathOf(cwd) }),
       folders: visibleFolders(connection, () => store.sessions.folders()),
     }),
 

@@ -33,7 +33,9 @@ test("a script reviews, discards, restores and lands", async () => {
   const two = await work("two", edit(2, "rival"), "Done.");
 
   const { stdout } = await h.cli(["diff"], { cwd: one.cwd });
-  expect(stdout).toContain('  1   1   const line1 = "old";\n  2     - const line2 = "old";\n      2 + const line2 = "kept";');
+  expect(stdout).toContain(
+    '  1   1   const line1 = "old";\n  2     - const line2 = "old";\n      2 + const line2 = "kept";',
+  );
   expect(stdout).toMatch(/^a\.ts · changed · \+3 -3\n.*unwanted␛\[2J.*1 file · \+3 -3 · against main\n$/s);
   const [first, second, third] = [...stdout.matchAll(/^@@ (\S+)/gm)].map((match) => match[1]);
   expect(await h.cli(["diff", one.id, "--revert", first, "--comment", "nope=x"])).toMatchObject({
@@ -50,7 +52,7 @@ test("a script reviews, discards, restores and lands", async () => {
   expect(await h.cli(["land"])).toMatchObject({ code: 2, stderr: expect.stringMatching(`${two.id} +two`) });
   expect((await h.cli(["discard", two.id])).stdout).toContain(`hearth discard --restore ${two.id}`);
   expect(existsSync(two.cwd)).toBe(false);
-  expect(await h.cli(["land", "--check", "echo bro''ken; false"])).toMatchObject({
+  expect(await h.cli(["land", "-m", "Take one", "--check", "echo bro''ken; false"])).toMatchObject({
     code: 1,
     stderr: expect.stringMatching(/Landing one on main.*│ broken.*✗/s),
   });
@@ -61,7 +63,7 @@ test("a script reviews, discards, restores and lands", async () => {
   expect(h.read("a.ts")).toBe(CODE);
 
   expect((await h.cli(["discard", "--restore", two.id])).code).toBe(0);
-  expect((await h.cli(["land", "-m", "Take one", "--check", "grep -q kept a.ts"], { cwd: one.cwd })).code).toBe(0);
+  expect((await h.cli(["land", "--check", "grep -q kept a.ts"], { cwd: one.cwd })).code).toBe(0);
   expect(git("log", "-1", "--format=%s")).toBe("Take one\n");
   expect(h.read("a.ts")).toBe(CODE.replace('2 = "old"', '2 = "kept"').replace('28 = "old"', '28 = "odd"'));
   await h.cli(["land", "-d"]);
@@ -77,8 +79,7 @@ test.skipIf(!hasTmux)("a chat reviews by hunk, guards its comments, and lands", 
   const terminal = await openChat(h, ["attach", id], { columns: 80, rows: 24 });
   const press = async (keys: string, expected: string | RegExp) => {
     terminal.type(keys);
-    await until(() => terminal.visible().match(expected)).catch((e) => { throw new Error(terminal.visible()) }); //LOOK
-    console.log(terminal.visible()); //LOOK
+    await until(() => terminal.visible().match(expected));
   };
   await press("/diff\r", "1 of 3");
   expect(terminal.visible(true)).toMatch(/\[35mconst.*\[7m(.\[\d+m)?kept/);

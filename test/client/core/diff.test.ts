@@ -2,7 +2,9 @@ import { expect, test } from "vitest";
 import { diffLines, parseDiff } from "../../../client/core/index.ts";
 
 const marked = (lines: string[]) =>
-  diffLines({ oldStart: 1, newStart: 1, lines }).map(({ text, words }) => words.map(({ start, end }) => text.slice(start, end)));
+  diffLines({ oldStart: 1, newStart: 1, lines }).map(({ text, words }) =>
+    words.map(({ start, end }) => text.slice(start, end)),
+  );
 
 test("a unified diff is read by its counts, and its lines are numbered", () => {
   const files = parseDiff(
@@ -22,7 +24,11 @@ test("a unified diff is read by its counts, and its lines are numbered", () => {
 });
 
 test("words are marked in lines that are alike, within a bound", () => {
-  expect(marked(["-let café = sum(a);", "+// unrelated", "+let thé = sum(a, b);"])).toEqual([["café"], [], ["thé", ", b"]]);
+  expect(marked(["-let café = sum(a);", "+// unrelated", "+let thé = sum(a, b);"])).toEqual([
+    ["café"],
+    [],
+    ["thé", ", b"],
+  ]);
   expect(marked(["-same\r", "+same"])).toEqual([["\r"], []]);
   const many = (sign: string) => Array.from({ length: 200 }, () => `${sign}${"a ".repeat(200)}${sign}`);
   const words = marked([...many("-"), ...many("+")]);
