@@ -11,7 +11,7 @@ const FLOORS = {
   ".": ["protocol", "tools", "daemon", "client"],
   tools: [
     ...[".", "text", "changes", "syntax", "sandbox", "programs"],
-    ...["files", "search", "edit", "patch", "code", "shell", "git", "checks", "language", "web", "mcp"],
+    ...["files", "search", "edit", "patch", "code", "shell", "git", "checks", "language", "web", "mcp", "forge"],
     ...["read-only", "runner", "builtin", "guard"],
   ],
   daemon: [
