@@ -5,6 +5,7 @@ import { realPathOf } from "../folder.ts";
 import { occupancyOf } from "./occupancy.ts";
 import { defineReport, pageOf } from "./report.ts";
 import { Checkout } from "./repository/checkout.ts";
+import { rewrittenInto } from "./repository/rewritten.ts";
 import { operationIn, workingState } from "./repository/working-state.ts";
 
 export interface Worktree {
@@ -71,7 +72,10 @@ async function mergeState(checkout: Checkout, worktree: Worktree, main = worktre
   const count = Number(
     await checkout.text("rev-list", "--count", worktree.head, ...(main.head ? [`^${main.head}`] : []), "--"),
   );
-  if (count > 0) return `${plural(count, "commit")} not in ${target}`;
+  if (count > 0) {
+    const how = main.head && (await rewrittenInto(checkout, worktree.head, main.head));
+    return how ? `merged into ${target} (${how})` : `${plural(count, "commit")} not in ${target}`;
+  }
   // Only the branch's reflog, newest first, tells work that was merged from no work at all.
   const moves = worktree.branch
     ? await checkout.text("log", "-g", "--format=%gs", `refs/heads/${worktree.branch}`, "--")

@@ -21,6 +21,30 @@ test("teardown waits for a turn in the worktree, and only a branch with commits 
   expect(await text("git-worktrees")).toContain("tree; merged into main");
 });
 
+test("a squashed or rebased branch is called merged, though the base has moved on, and a near miss is not", async () => {
+  const { sh, text } = await startRepository();
+  sh(`
+    for name in squashed rebased partly indented binary; do seq 9 > $name; done
+    git add .; git commit -qm One
+    edit() { sed "$2" $1 > new; mv new $1; git commit -qam "$1 $2"; }
+    for name in squashed rebased partly indented binary; do git worktree add -q ../$name; done
+    for name in squashed rebased partly; do (cd ../$name; edit $name s/4/four/; edit $name s/8/eight/); done
+    (cd ../indented; edit indented 's/4/  four/'; cd ../binary; printf 'a\\0' > binary; git commit -qam A)
+    edit squashed s/2/two/; git merge -q --squash squashed; git commit -qm Squash; edit squashed s/four/vier/
+    git cherry-pick main..rebased partly~; edit rebased s/eight/acht/
+    edit indented s/4/four/; printf 'b\\0' > binary; git commit -qam B`);
+  const objects = sh("git count-objects");
+  expect((await text("git-worktrees")).match(/(?<=: )\w+; [^;]+/g).sort()).toEqual([
+    "binary; 1 commit not in main",
+    "indented; 1 commit not in main",
+    "main; the main checkout",
+    "partly; 2 commits not in main",
+    "rebased; merged into main (rebased)",
+    "squashed; merged into main (squashed)",
+  ]);
+  expect(sh("git count-objects")).toBe(objects);
+});
+
 test("git keeps a safe.directory that the environment gives", async () => {
   const { h, sh } = await startRepository();
   const cwd = h.path("../it's here!");
