@@ -20,8 +20,8 @@ const FLOORS = {
     ...["subagents", "goals", "turn", "sessions", "landing", "automation", "server", "doctor"],
   ],
   client: ["core", "sdk", "display", "args", "acp", "mcp", "tui", "cli"],
-  "client/cli": ["io", "steps", "service", "completion", "commands"],
-  "client/tui": ["text", "terminal", "session", "widgets", "review", "commands"],
+  "client/cli": ["io", "steps", "attempts", "service", "completion", "commands"],
+  "client/tui": ["text", "terminal", "session", "widgets", "review", "commands", "board"],
 };
 const MOST_FILES = 20;
 /** A file for each line of a table. */

@@ -14,6 +14,8 @@ export interface Flag {
   short?: string;
   /** Names its value in the help. A flag without one is a switch. */
   value?: string;
+  /** Names a value that a switch may be given, but only after `=`, so that the next word is never taken for it. */
+  optionalValue?: string;
   /** It may be given more than once. */
   repeats?: true;
   completes?: Completes;
@@ -24,7 +26,9 @@ export type FlagValues<Flags> = {
     ? string[]
     : Flags[Name] extends { value: string }
       ? string
-      : boolean;
+      : Flags[Name] extends { optionalValue: string }
+        ? string | boolean
+        : boolean;
 };
 
 export interface Command {
@@ -76,6 +80,11 @@ export function defineCommand<const Flags extends Record<string, Flag>>(definiti
   };
 }
 
+/** A flag as the help writes it, such as `--model NAME`. */
+export function flagUsage(name: string, { value, optionalValue }: Flag): string {
+  return `--${name}${value ? ` ${value}` : ""}${optionalValue ? `[=${optionalValue}]` : ""}`;
+}
+
 export function parseFlags(
   args: string[],
   flags: Record<string, Flag>,
@@ -84,12 +93,22 @@ export function parseFlags(
     name,
     { type: value ? "string" : "boolean", multiple: repeats, ...(short && { short }) },
   ]);
+  const given: Record<string, string> = {};
+  const end = args.includes("--") ? args.indexOf("--") : args.length;
+  const switched = args.map((arg, index) => {
+    const [, name = "", value = ""] = /^--([\w-]+)=(.*)$/s.exec(arg) ?? [];
+    if (index > end || !flags[name]?.optionalValue) return arg;
+    if (!value) throw new UsageError(`--${name}= needs a ${flags[name].optionalValue}. Give one, or leave out the =.`);
+    given[name] = value;
+    return `--${name}`;
+  });
   try {
-    return parseArgs({
-      args,
+    const { values, positionals } = parseArgs({
+      args: switched,
       allowPositionals: true,
       options: { ...Object.fromEntries(options), help: { type: "boolean", short: "h" }, version: { type: "boolean" } },
     });
+    return { values: { ...values, ...given }, positionals };
   } catch (error) {
     throw new UsageError(messageOf(error).replace(/ To specify a positional.*/s, ""));
   }

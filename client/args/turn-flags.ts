@@ -11,7 +11,7 @@ export const TURN_FLAGS = {
   "base-url": { value: "URL", about: "Send requests there" },
   "api-key": { value: "KEY", about: "Use this key (others can see it in the process list)" },
   cwd: { short: "C", value: "DIR", about: "Work in this folder" },
-  worktree: { about: "Start the session in a fresh git worktree" },
+  worktree: { optionalValue: "NAME", about: "Start in a new git worktree, on a branch named after the task or =NAME" },
   mode: { value: "MODE", completes: MODES, about: `What is asked, for the rest of the session: ${MODES.join(", ")}` },
   yolo: { short: "y", about: "Ask only where a rule says so, or to write outside the folder or to a guarded file" },
   web: { short: "w", about: "Let the model search the web, for the rest of the session" },

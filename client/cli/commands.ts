@@ -19,6 +19,11 @@ export const COMMANDS: Record<string, CommandEntry> = {
     load: () => import("./commands/discard.ts"),
   },
   ps: { about: "Watch all sessions, and answer them", load: () => import("./commands/ps.ts") },
+  attempts: {
+    about: "Compare the attempts of a run with --best-of",
+    beginsPrompts: true,
+    load: () => import("./commands/attempts.ts"),
+  },
   jobs: { about: "List, read or stop background jobs", load: () => import("./commands/jobs.ts") },
   watch: {
     about: "List, add or remove watches, which prompt a session when something happens",

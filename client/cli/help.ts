@@ -1,5 +1,5 @@
 import { columns } from "../../protocol/text.ts";
-import type { Command } from "../args/command.ts";
+import { type Command, flagUsage } from "../args/command.ts";
 import { COMMANDS } from "./commands.ts";
 
 function indented(rows: string[][]): string {
@@ -12,9 +12,9 @@ function wrapped(text = ""): string {
 }
 
 export function commandHelp(name: string, { usage, details, flags, example }: Command): string {
-  const rows = Object.entries(flags).map(([flag, { short, value, about }]) => [
-    `${short ? `-${short},` : "   "} --${flag}${value ? ` ${value}` : ""}`,
-    about,
+  const rows = Object.entries(flags).map(([long, flag]) => [
+    `${flag.short ? `-${flag.short},` : "   "} ${flagUsage(long, flag)}`,
+    flag.about,
   ]);
   const flagList = rows.length > 0 && `Flags:\n${indented(rows)}`;
   return [`Usage: ${usage}`, `${COMMANDS[name]?.about}.`, wrapped(details), flagList, `Example:\n  ${example}`]

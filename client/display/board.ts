@@ -1,8 +1,7 @@
-import { basename } from "node:path";
 import { isError } from "../../protocol/errors.ts";
-import { ago, columns } from "../../protocol/text.ts";
+import { ago, columns, oneLine } from "../../protocol/text.ts";
 import { applyEvent, createView } from "../core/view/reducer.ts";
-import type { Hearth, SessionInfo } from "../sdk/index.ts";
+import type { ErrorKind, Hearth, SessionInfo } from "../sdk/index.ts";
 import { waitedFor } from "./activity.ts";
 import { costText } from "./cost.ts";
 import { shortId } from "./format.ts";
@@ -10,13 +9,14 @@ import { fetchUnseen } from "./outcomes.ts";
 import { printableLine } from "./printable.ts";
 import { sessionFacts, stateText } from "./sessions.ts";
 import { clockTime } from "./time.ts";
+import { folderName, type SessionWork } from "./work.ts";
 
 const LATEST = 30;
 const EVENTS_READ = 12;
 /** A session that fires becomes one of the latest, so the list of all watches may be this old. */
 const WATCHES_KEPT_MS = 5000;
 
-export interface BoardSession extends SessionInfo {
+export interface BoardSession extends SessionWork {
   /** What its turn is busy with, unless the turn rests or waits for an answer. */
   doing?: string;
   /** Set if `hearth pause` holds its goal or its watches. */
@@ -35,16 +35,19 @@ export class BoardReader {
 
   constructor(private readonly hearth: Hearth) {}
 
-  /** Every session that is in a turn or has an outcome or a watch, however old, and then the latest of the others. */
+  /** Every session that is in a turn or has an outcome, an open worktree or a watch, and then the latest others. */
   async read(): Promise<BoardState> {
     const { hearth } = this;
-    const [active, unseen, { sessions: latest }, { pausedSince }] = await Promise.all([
+    const [active, unseen, inWorktree, { sessions: latest }, { pausedSince }] = await Promise.all([
       hearth.call("session/list", { inTurn: true, limit: 1000 }),
       fetchUnseen(hearth),
+      hearth
+        .call("session/list", { inWorktree: true, limit: 1000 })
+        .catch(ifOlderDaemon({ sessions: [] }, "InvalidParams")),
       hearth.call("session/list", { limit: LATEST }),
       hearth.call("work/get", {}).catch(ifOlderDaemon({ pausedSince: undefined })),
     ]);
-    const first = [...active.sessions.sort((a, b) => a.createdAt - b.createdAt), ...unseen];
+    const first = [...active.sessions.sort((a, b) => a.createdAt - b.createdAt), ...unseen, ...inWorktree.sessions];
     const known = byId([...first, ...latest]);
     const sleepers = (await this.watchingBeyond(known)).filter(({ sessionId }) => !known.has(sessionId));
     const all = byId([...first, ...latest.filter(({ watching }) => watching), ...sleepers, ...latest]);
@@ -87,13 +90,13 @@ export class BoardReader {
 }
 
 /** A heading, and a line for each session. */
-export function boardRows(sessions: SessionInfo[]): string[] {
+export function boardRows(sessions: SessionInfo[], folderWidth = 255): string[] {
   const rows = sessions.map((session) => [
     shortId(session.sessionId),
     stateText(session),
     costText(session.cost),
     ago(session.updatedAt),
-    printableLine(basename(session.cwd)),
+    printableLine(oneLine(folderName(session), folderWidth)),
     printableLine(session.title),
   ]);
   return columns([["ID", "STATE", "COST", "USED", "FOLDER", "TITLE"], ...rows]).split("\n");
@@ -116,9 +119,9 @@ function byId<Session extends SessionInfo>(sessions: Session[]): Map<string, Ses
 }
 
 /** An older daemon serves on while it is busy. */
-function ifOlderDaemon<Value>(value: Value): (error: unknown) => Value {
+function ifOlderDaemon<Value>(value: Value, refusal: ErrorKind = "MethodNotFound"): (error: unknown) => Value {
   return (error) => {
-    if (isError(error, "MethodNotFound")) return value;
+    if (isError(error, refusal)) return value;
     throw error;
   };
 }

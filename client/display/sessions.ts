@@ -5,6 +5,7 @@ import { awaited, currentTry, tryText } from "./lasting.ts";
 import { reasonLine } from "./outcomes.ts";
 import { printableLine } from "./printable.ts";
 import { clockTime } from "./time.ts";
+import { changeFacts, landingFact, landingState, overlapFacts, type SessionWork } from "./work.ts";
 
 export const FACT_INDENT = " ".repeat(12);
 
@@ -15,6 +16,8 @@ export function sessionTable(sessions: SessionInfo[]): string {
 
 export function stateText(session: SessionInfo): string {
   const { queued, goal, turnId } = session;
+  const landing = landingState(session);
+  if (landing) return landing;
   const doing = presentState(session);
   const now = queued > 0 ? `${doing} +${queued}` : doing;
   let outcome: string | undefined = session.outcome;
@@ -24,18 +27,21 @@ export function stateText(session: SessionInfo): string {
   return now === "idle" || now === "watching" ? outcome : `${now}, last ${outcome}`;
 }
 
-/** What a session is doing or waiting for, its goal, and why it ended as it did. */
-export function sessionFacts(session: SessionInfo & { doing?: string }): string[] {
+/** What a session has changed, what it is doing or waiting for, its goal, and why it ended as it did. */
+export function sessionFacts(session: SessionWork & { doing?: string }): string[] {
   const { state, doing, rest, watching } = session;
   const more =
     watching && watching.count > 1 ? ` (and ${plural(watching.count - 1, "more watch", "more watches")})` : "";
   return [
+    ...changeFacts(session),
     state === "waiting" && "Needs an answer",
     doing && oneLine(doing, 60),
     rest && (rest.until === undefined ? rest.reason : `Until ${clockTime(rest.until)}: ${oneLine(rest.reason, 60)}`),
     goalText(session),
     reasonLine(session),
+    landingFact(session),
     watching && `Waits for ${awaited(watching)}${more}`,
+    ...overlapFacts(session),
   ].flatMap((fact) => (fact ? printableLine(fact) : []));
 }
 

@@ -10,6 +10,7 @@ import type { Change } from "../core/view/view.ts";
 import { shortId, toolLine } from "../display/format.ts";
 import { goalLines } from "../display/lasting.ts";
 import { printable, printableLine } from "../display/printable.ts";
+import { nextStepsLine } from "../display/work.ts";
 import type { Answer, Approval, Hearth, Session, SessionEvent } from "../sdk/index.ts";
 import { runSlashCommand, slashCommands } from "./commands.ts";
 import { activityLines, waitLine } from "./session/activity.ts";
@@ -200,6 +201,7 @@ export class Chat {
     if (!isUnused || this.others.length > 0) {
       const work = this.view.landing ? "landing" : this.view.turn && "turn";
       this.feed.note(`${work ? `The ${work} goes on. ` : ""}Come back with: hearth attach ${id}`);
+      if (!work && this.status.info.worktree?.state === "open") this.feed.note(nextStepsLine(id));
     } else if (this.lostAt === undefined) {
       await this.hearth.call("session/delete", { sessionId: this.session.id }).catch(() => {});
     }

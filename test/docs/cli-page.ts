@@ -1,12 +1,13 @@
 // Renders docs/reference/cli.md from the tables behind `hearth --help` and `/help`.
+import { flagUsage } from "../../client/args/command.ts";
 import { COMMANDS } from "../../client/cli/commands.ts";
 import { slashCommands } from "../../client/tui/commands.ts";
 import { code, escaped, page, table } from "./markdown.ts";
 
 const flagRows = (flags) =>
-  flags.map(([name, { short, value, about }]) => [
-    code(`${short ? `-${short}, ` : ""}--${name}${value ? ` ${value}` : ""}`),
-    escaped(about),
+  flags.map(([name, flag]) => [
+    code(`${flag.short ? `-${flag.short}, ` : ""}${flagUsage(name, flag)}`),
+    escaped(flag.about),
   ]);
 
 /** A command that has most of `run`'s flags names the difference. */

@@ -13,6 +13,7 @@ export const command = defineCommand({
     sessionSettings(flags);
     if (!hasTerminal()) throw new UsageError("A chat needs a terminal. For scripts and pipes, use: hearth run PROMPT");
     const { runChat } = await import("../../tui/main.ts");
-    return runChat(flags, (hearth) => sessionFromFlags(hearth, flags), words.join(" ").trim());
+    const task = words.join(" ").trim();
+    return runChat(flags, (hearth) => sessionFromFlags(hearth, flags, { task }), task);
   },
 });

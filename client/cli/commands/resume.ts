@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
 import { ANY_NUMBER, defineCommand, UsageError } from "../../args/command.ts";
 import { withHearth } from "../../args/connection.ts";
+import { RUN_FLAGS } from "../../args/run-flags.ts";
 import { sessionSettings, turnEnv } from "../../args/turn-flags.ts";
 import { shortId } from "../../display/format.ts";
 import { printableLine } from "../../display/printable.ts";
 import { withProgress } from "../io/log-progress.ts";
 import { errorStyle, note, warn } from "../io/output.ts";
-import { RUN_FLAGS, runPrompt } from "./run.ts";
+import { runPrompt } from "./run.ts";
 
 const { session: _session, continue: _continue, steer: _steer, ...FLAGS } = RUN_FLAGS;
 

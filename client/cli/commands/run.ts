@@ -2,9 +2,10 @@ import { resolve } from "node:path";
 import { PLAN_QUESTION } from "../../../protocol/content/plan-choice.ts";
 import { ANY_NUMBER, defineCommand, type FlagValues, UsageError } from "../../args/command.ts";
 import { CLIENT_NAME, withHearth } from "../../args/connection.ts";
-import { GOAL_FLAGS, goalOf } from "../../args/goal-flags.ts";
-import { promptSettings, sessionSettings, TURN_FLAGS, turnEnv } from "../../args/turn-flags.ts";
-import { TERM_FLAGS, termsOf } from "../../args/turn-terms.ts";
+import { goalOf } from "../../args/goal-flags.ts";
+import { RUN_FLAGS } from "../../args/run-flags.ts";
+import { promptSettings, sessionSettings, turnEnv } from "../../args/turn-flags.ts";
+import { termsOf } from "../../args/turn-terms.ts";
 import { costText } from "../../display/cost.ts";
 import { shortId, usageLine } from "../../display/format.ts";
 import { receiptLines } from "../../display/lasting.ts";
@@ -19,15 +20,11 @@ import { mentionLeftBehind } from "../steps/left-behind.ts";
 import { giveUpSession, sessionFromFlags } from "../steps/open-session.ts";
 import { cancelOnInterrupt, EXIT_OF_STATUS, exitIfPaused } from "../steps/turn-end.ts";
 
-export const RUN_FLAGS = {
-  ...TURN_FLAGS,
-  ...GOAL_FLAGS,
-  ...TERM_FLAGS,
-  image: { value: "FILE", repeats: true, about: "Attach an image; give it again for more" },
-  detach: { short: "d", about: "Print the session's id and leave the turn running" },
-  steer: { about: "If a turn is under way, join it at its next step instead of queueing" },
-  "output-schema": { value: "FILE", about: "Print only a JSON value that fits this JSON Schema" },
-  json: { about: "Print the turn's events as JSON lines" },
+/** Only `run` itself makes several attempts. */
+const FLAGS = {
+  ...RUN_FLAGS,
+  model: { ...RUN_FLAGS.model, repeats: true },
+  "best-of": { value: "N", about: "With --until: compare N attempts in worktrees; -m may name several models" },
 } as const;
 
 type Flags = FlagValues<typeof RUN_FLAGS>;
@@ -37,11 +34,15 @@ export const command = defineCommand({
   usage: "hearth [run] [FLAGS] PROMPT...",
   details:
     "The reply goes to stdout and all else to stderr. Piped input is the prompt, or is added to it.\n" +
-    "With --until it exits 0 only when the check has passed, and 3 when it gives up or needs you.",
+    "With --until it exits 0 only when the check has passed, and 3 when it gives up or needs you.\n" +
+    "With --best-of it lands nothing, exits 0 if any attempt passed, and --json prints only the comparison.",
   example: 'npm test 2>&1 | hearth "why does this fail?"',
-  flags: RUN_FLAGS,
+  flags: FLAGS,
   words: [0, ANY_NUMBER],
-  run: runPrompt,
+  async run(words, { model: models = [], "best-of": count, ...flags }) {
+    if (count === undefined) return runPrompt(words, { ...flags, model: models.at(-1) });
+    return (await import("../attempts/best-of.ts")).runBestOf(words, flags, count, models);
+  },
 });
 
 export async function runPrompt(words: string[], flags: Flags): Promise<number> {
@@ -70,7 +71,7 @@ export async function runPrompt(words: string[], flags: Flags): Promise<number> 
   const approver = hasTerminal() && !flags.detach;
   return withHearth(
     async (hearth) => {
-      const session = await sessionFromFlags(hearth, flags, terms);
+      const session = await sessionFromFlags(hearth, flags, { terms, task: text });
       if (hearth.info.role === "user") {
         const unseen = await fetchUnseen(hearth, resolve(flags.cwd ?? "."));
         if (unseen.length > 0) note(errorStyle.yellow(unseenLine(unseen)));

@@ -3,7 +3,8 @@ import { ANY_NUMBER, defineCommand, EXIT } from "../../args/command.ts";
 import { withHearth } from "../../args/connection.ts";
 import { countFlag } from "../../args/count-flag.ts";
 import { sessionTable } from "../../display/sessions.ts";
-import { note, print, printJson } from "../io/output.ts";
+import { summarised } from "../../display/work.ts";
+import { note, print, printJson, warn } from "../io/output.ts";
 
 export const command = defineCommand({
   usage: "hearth sessions [QUERY...]",
@@ -26,7 +27,10 @@ export const command = defineCommand({
       limit: countFlag("limit", flags.limit) ?? 30,
       cursor: countFlag("cursor", flags.cursor),
     };
-    const { sessions, nextCursor } = await withHearth((hearth) => hearth.call("session/list", filter));
+    const { sessions, nextCursor } = await withHearth(async (hearth) => {
+      const page = await hearth.call("session/list", filter);
+      return { ...page, sessions: await summarised(hearth, page.sessions, warn) };
+    });
     if (flags.json) printJson(sessions);
     else if (sessions.length > 0) print(sessionTable(sessions));
     else

@@ -85,7 +85,7 @@ async function add(words: string[], flags: Flags): Promise<number> {
   const settings = { ...promptSettings(flags), ...terms };
   return withHearth(
     async (hearth) => {
-      const { id: sessionId } = await sessionFromFlags(hearth, sessionFlags, terms);
+      const { id: sessionId } = await sessionFromFlags(hearth, sessionFlags, { terms });
       const watch = await hearth
         .call("watch/add", { ...request, sessionId, settings })
         .catch((error) => giveUpSession(hearth, sessionId, sessionFlags, error));

@@ -10,17 +10,20 @@ type Prompt = Omit<Params<"session/prompt">, "sessionId">;
 export async function detach(hearth: Hearth, session: Session, prompt: Prompt, json?: boolean): Promise<number> {
   const { id: sessionId } = session;
   const after = prompt.until && (await session.info()).seq;
-  const send = (detached?: true) =>
-    hearth.call("session/prompt", { ...prompt, sessionId, unattended: "wait", detached });
-  // A daemon of an earlier release serves on while it is busy, and does not know `detached`.
-  const { turnId } = await send(true).catch((error) =>
-    isError(error, "InvalidParams") ? send() : Promise.reject(error),
-  );
+  const { turnId } = await sendDetached(hearth, sessionId, prompt);
   if (json) printJson({ sessionId, turnId });
   else print(sessionId);
   if (after !== undefined) await showLimits(session, turnId, after);
   note(errorStyle.dim(`Running. Follow it with: hearth attach ${shortId(sessionId)}`));
   return EXIT.done;
+}
+
+/** The turn's questions wait for an answer. */
+export function sendDetached(hearth: Hearth, sessionId: string, prompt: Prompt): Promise<{ turnId: string }> {
+  const send = (detached?: true) =>
+    hearth.call("session/prompt", { ...prompt, sessionId, unattended: "wait", detached });
+  // A daemon of an earlier release serves on while it is busy, and does not know `detached`.
+  return send(true).catch((error) => (isError(error, "InvalidParams") ? send() : Promise.reject(error)));
 }
 
 /** Read from the log, since the daemon fills in the defaults. */

@@ -10,12 +10,19 @@ export async function expandCommand(
 ): Promise<string> {
   const text = typed.join(" ").trim();
   if (!splitSlashCommand(text)) return text;
-  // The shell has taken the quotes off, so only it knows where each argument ends.
-  const words = splitSlashCommand(typed[0] ?? "")?.argument === "" ? typed.slice(1) : undefined;
   try {
-    return (await hearth.call("commands/expand", { cwd: (await session.info()).cwd, text, words })).text;
+    return await expandIn(hearth, (await session.info()).cwd, typed);
   } catch (error) {
     if (isNew) await hearth.call("session/delete", { sessionId: session.id }).catch(() => {});
     throw error;
   }
+}
+
+/** The same for a folder that has no session yet. */
+export async function expandIn(hearth: Hearth, cwd: string, typed: string[]): Promise<string> {
+  const text = typed.join(" ").trim();
+  if (!splitSlashCommand(text)) return text;
+  // The shell has taken the quotes off, so only it knows where each argument ends.
+  const words = splitSlashCommand(typed[0] ?? "")?.argument === "" ? typed.slice(1) : undefined;
+  return (await hearth.call("commands/expand", { cwd, text, words })).text;
 }

@@ -28,19 +28,24 @@ export async function mentionPause(hearth: Hearth): Promise<void> {
   if (since !== undefined) warn(pausedLine(since));
 }
 
-/** Compares the session's settings with those of a client that has only what survives a restart. */
 export async function mentionUnsavedKey(hearth: Hearth, sessionId: string): Promise<void> {
+  const line = await unsavedKeyLine(hearth, sessionId);
+  if (line) warn(line);
+}
+
+/** Compares the session's settings with those of a client that has only what survives a restart. */
+export async function unsavedKeyLine(hearth: Hearth, sessionId: string): Promise<string | undefined> {
   const { settings: now, sources } = await hearth.call("config/get", { sessionId });
-  if (![sources.apiKey, sources.baseURL].some((source) => source?.startsWith("$"))) return;
+  if (![sources.apiKey, sources.baseURL].some((source) => source?.startsWith("$"))) return undefined;
   const kept = Object.fromEntries(Object.entries(process.env).filter(([name]) => KEPT.test(name)));
   const { settings: later } = await withHearth((bare) => bare.call("config/get", { sessionId }), {
     env: { ...minimalEnv(process.env), ...kept },
     role: hearth.info.role,
   });
   const lacksKey = now.apiKey !== undefined && (later.apiKey === undefined || later.provider !== now.provider);
-  if (!lacksKey && later.baseURL === now.baseURL) return;
+  if (!lacksKey && later.baseURL === now.baseURL) return undefined;
   const [what, remedy] = lacksKey
     ? ["key", "`hearth login` saves it"]
     : ["provider's address", "Save it with `hearth config set`, as `hearth login` saves a key"];
-  warn(`The ${what} is only in the environment, so this would pause after a restart of the daemon. ${remedy}.`);
+  return `The ${what} is only in the environment, so this would pause after a restart of the daemon. ${remedy}.`;
 }

@@ -2,15 +2,18 @@ import { oneLine } from "../../../protocol/text.ts";
 import { shortId } from "../../display/format.ts";
 import { awaited } from "../../display/lasting.ts";
 import { printableLine } from "../../display/printable.ts";
+import { nextStepsLine } from "../../display/work.ts";
 import type { Hearth } from "../../sdk/index.ts";
-import { warn } from "../io/output.ts";
+import { note, warn } from "../io/output.ts";
 
-/** Names the jobs and watches that outlive a run. The turn's result stands even if the daemon has gone since. */
+/** Names the jobs, watches and worktree that outlive a run. The turn's result stands even if the daemon has gone since. */
 export async function mentionLeftBehind(hearth: Hearth, sessionId: string): Promise<void> {
-  const [{ jobs }, { watches }] = await Promise.all([
+  const [{ jobs }, { watches }, info] = await Promise.all([
     hearth.call("job/list", { sessionId }).catch(() => ({ jobs: [] })),
     hearth.call("watch/list", { sessionId }).catch(() => ({ watches: [] })),
+    hearth.call("session/get", { sessionId }).catch(() => undefined),
   ]);
+  if (info?.worktree?.state === "open") note(nextStepsLine(sessionId));
   for (const { job, command } of jobs.filter(({ status }) => status === "running")) {
     const shown = printableLine(oneLine(command, 60));
     warn(`Still running: ${shown}. Stop it with: hearth jobs stop ${shortId(sessionId)}:${job}`);

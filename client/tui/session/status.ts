@@ -1,6 +1,6 @@
 import { messageOf } from "../../../protocol/errors.ts";
 import type { Mode } from "../../../protocol/settings/permissions.ts";
-import { plural } from "../../../protocol/text.ts";
+import { oneLine, plural } from "../../../protocol/text.ts";
 import type { Turn } from "../../core/view/view.ts";
 import { costText } from "../../display/cost.ts";
 import { homeShort, shortId, tokens } from "../../display/format.ts";
@@ -8,6 +8,7 @@ import { currentTry } from "../../display/lasting.ts";
 import { ASKS } from "../../display/permissions.ts";
 import { printableLine } from "../../display/printable.ts";
 import { clockTime } from "../../display/time.ts";
+import { folderName } from "../../display/work.ts";
 import type { EventOf, Hearth, Result, SessionInfo, Settings } from "../../sdk/index.ts";
 import { pack, wrap } from "../text/lines.ts";
 import { style } from "../text/theme.ts";
@@ -83,6 +84,7 @@ export function statusLines(
     turn?.rest !== undefined &&
       style.yellow(turn.rest.type === "turn.paused" ? "paused" : `sleeping until ${clockTime(turn.rest.until)}`),
     info.watching !== undefined && style.cyan(plural(info.watching.count, "watch", "watches")),
+    style.dim(placeText(info)),
     style.dim(printableLine(settings.model)),
     mode !== "ask" && (mode === "plan" ? style.cyan : style.yellow)(mode),
     used > 0 &&
@@ -92,6 +94,12 @@ export function statusLines(
     others.length > 0 && style.cyan(`with ${printableLine(others.join(", "))}`),
   ].filter((part) => part !== false);
   return pack(parts, style.dim(SEPARATOR), width - 2).map((line) => `  ${line}`);
+}
+
+function placeText(info: SessionInfo): string {
+  const { branch, worktree } = info;
+  const folder = oneLine(folderName(info), 24) + (worktree?.state === "open" ? " worktree" : "");
+  return printableLine(branch ? `${folder} (${oneLine(branch, 40)})` : folder);
 }
 
 function percent(share: number): string {

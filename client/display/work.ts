@@ -1,0 +1,118 @@
+// What a session has changed, and how far that is from landing. The facts are not yet safe for a terminal.
+import { basename, dirname } from "node:path";
+import type { WorkSummary } from "../../protocol/content/review.ts";
+import type { LandingStatus, LandingStep } from "../../protocol/content/worktree.ts";
+import { isError, messageOf } from "../../protocol/errors.ts";
+import { oneLine, plural } from "../../protocol/text.ts";
+import type { Hearth, SessionInfo } from "../sdk/index.ts";
+import { shortId } from "./format.ts";
+
+const MOST_SUMMARIES = 200;
+/** What is printed once waits this long for git, and then goes without. */
+const PATIENCE_MS = 3000;
+
+const STEPS: Record<LandingStep, string> = {
+  queued: "waits for its turn",
+  committing: "committing",
+  rebasing: "rebasing",
+  checking: "running the check",
+  moving: "moving the base",
+  clearing: "removing the worktree",
+  fixing: "the agent is fixing it",
+};
+const ENDS: Record<LandingStatus, string> = {
+  landed: "landed",
+  empty: "empty",
+  conflict: "conflict",
+  checkFailed: "check failed",
+  blocked: "blocked",
+  cancelled: "not landed",
+};
+
+export type SessionWork = SessionInfo & Partial<Pick<WorkSummary, "files" | "overlaps">>;
+
+/** The sessions whose changes are worth asking git for. */
+export function liveIds(sessions: SessionInfo[]): string[] {
+  return sessions
+    .filter(({ state, worktree, outcome }) => state !== "idle" || worktree?.state === "open" || outcome)
+    .map(({ sessionId }) => sessionId)
+    .slice(0, MOST_SUMMARIES);
+}
+
+export async function fetchSummaries(hearth: Hearth, sessionIds: string[]): Promise<WorkSummary[]> {
+  if (sessionIds.length === 0 || hearth.info.role !== "user") return [];
+  try {
+    return (await hearth.call("review/summaries", { sessionIds })).summaries;
+  } catch (error) {
+    // An older daemon serves on while it is busy, and a session may have been deleted since it was listed.
+    if (isError(error, "MethodNotFound") || isError(error, "NotFound")) return [];
+    throw error;
+  }
+}
+
+/** Summaries may be older than the sessions, so what they say of one that is no longer live is left out. */
+export function withSummaries<Session extends SessionInfo>(
+  sessions: Session[],
+  summaries: WorkSummary[],
+): (Session & SessionWork)[] {
+  const live = new Set(liveIds(sessions));
+  return sessions.map((session) => {
+    const summary = summaries.find(({ sessionId }) => sessionId === session.sessionId && live.has(sessionId));
+    if (!summary) return session;
+    return { ...session, ...summary, overlaps: summary.overlaps.filter(({ sessionId }) => live.has(sessionId)) };
+  });
+}
+
+/** For a listing that is printed once. `warn` is told why the changes are missing, if they are. */
+export async function summarised<Session extends SessionInfo>(
+  hearth: Hearth,
+  sessions: Session[],
+  warn: (text: string) => void,
+): Promise<(Session & SessionWork)[]> {
+  const late = new Promise<never>((_, reject) => setTimeout(reject, PATIENCE_MS, new Error("git is slow.")).unref());
+  const summaries = await Promise.race([fetchSummaries(hearth, liveIds(sessions)), late]).catch((error) => {
+    warn(`Changed files are left out: ${messageOf(error)}`);
+    return [];
+  });
+  return withSummaries(sessions, summaries);
+}
+
+/** The word for a session whose last news is of its worktree. */
+export function landingState({ landing, worktree, state, outcome }: SessionInfo): string | undefined {
+  if (landing?.step) return state === "waiting" ? undefined : "landing";
+  if (state !== "idle") return undefined;
+  if (worktree?.state === "discarded" && !outcome) return "discarded";
+  return landing?.status && ENDS[landing.status];
+}
+
+/** A worktree's own folder only repeats its branch, so it goes by the project that it stands beside. */
+export function folderName({ cwd, worktree }: SessionInfo): string {
+  const project = worktree?.root === cwd ? /^(.+)\.worktrees$/.exec(basename(dirname(cwd)))?.[1] : undefined;
+  return project ?? (basename(cwd) || cwd);
+}
+
+export function changeFacts({ worktree, branch, files, state }: SessionWork): string[] {
+  const isOpen = worktree?.state === "open";
+  const name = isOpen ? worktree.branch : branch;
+  const changed = files
+    ? `${plural(files, "file")} changed`
+    : isOpen && state === "idle" && files === 0 && "No changes";
+  return [name && `On ${name}`, changed].flatMap((fact) => fact || []);
+}
+
+export function landingFact({ landing, worktree }: SessionInfo): string | undefined {
+  if (landing?.step) return `Landing: ${STEPS[landing.step]}`;
+  return landing?.reason && worktree?.state !== "discarded" ? oneLine(landing.reason, 300) : undefined;
+}
+
+/** One for each other session. */
+export function overlapFacts({ overlaps = [] }: SessionWork): string[] {
+  return [...new Set(overlaps.map(({ sessionId }) => sessionId))].map((other) => {
+    const paths = overlaps.filter(({ sessionId }) => sessionId === other).map(({ path }) => path);
+    return `! Same lines as ${shortId(other)} in ${oneLine(paths.join(", "), 80)}`;
+  });
+}
+
+export function nextStepsLine(sessionId: string): string {
+  return `Review it with: hearth diff ${shortId(sessionId)} · Land it with: hearth land ${shortId(sessionId)}`;
+}
