@@ -72,13 +72,16 @@ export async function newSession(
     return await hearth.createSession({ ...options, worktree });
   } catch (error) {
     if (!isError(error, "InvalidParams")) throw error;
-    // A daemon of an earlier release serves on while it is busy, and takes only `true`.
+    // A daemon of an earlier release serves on while it is busy, and takes `true` at most.
     if (!(await isOlder(hearth))) throw name ? new UsageError(error.message) : error;
     if (name)
       throw new Error(
         "The daemon is of an earlier release, and cannot name a branch. Leave out the name, or wait until it is idle.",
       );
-    return hearth.createSession({ ...options, worktree: true });
+    return hearth.createSession({ ...options, worktree: true }).catch((refusal) => {
+      if (!isError(refusal, "InvalidParams")) throw refusal;
+      throw new Error(`The daemon is of an earlier release. Try again once it is idle. It said: ${refusal.message}`);
+    });
   }
 }
 
