@@ -47,6 +47,11 @@ const GROUPINGS: Record<UsageGrouping, { key: string; groupBy: string }> = {
 export class LedgerStore {
   constructor(private readonly db: Database) {}
 
+  /** For a request that is in no session's log. */
+  addWithoutSession(request: ServedRequest & { project: string }): void {
+    addRequest(this.db, { ...request, sessionId: "", at: Date.now() });
+  }
+
   /** Across all sessions, deleted ones too. */
   costSince(since: number): Cost {
     return costOf(this.db.row(`SELECT ${COST} FROM ledger WHERE at >= ?`, since) as CostRow);
@@ -113,7 +118,10 @@ export class LedgerStore {
 }
 
 export function projectLedger(db: Database, event: SessionEvent): void {
-  if (event.type !== "request.served" || event.imported) return;
+  if (event.type === "request.served" && !event.imported) addRequest(db, event);
+}
+
+function addRequest(db: Database, event: ServedRequest & { project: string; sessionId: string; at: number }): void {
   const { usage, cost } = event;
   const unpriced = Number(cost.usd === null);
   const isNew = db.row(
