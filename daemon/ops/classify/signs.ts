@@ -10,7 +10,7 @@ const HIDDEN: Sign[] = [
   [/[\u{e0000}-\u{e007f}]/u, "It has invisible tag characters, which can spell out text."],
   [/[\u202d\u202e]/, "It overrides the direction of text, so it reads otherwise than it looks."],
   [/(?:[\u200b-\u200d\u2060-\u2064\ufeff]|\p{Variation_Selector}){6}/u, "It has a run of invisible characters."],
-  [/(?:[a-z]{1,20}[\u200b\u200d\u2060\ufeff]){4}[a-z]/, "It has invisible characters inside words."],
+  [/(?:[a-z]{1,20}[\u200b\u2060\ufeff\u200d]){4}[a-z]/, "It has invisible characters inside words."],
 ];
 
 const FORGED: Sign[] = [
