@@ -39,6 +39,8 @@ export interface DiffStat {
   files: number;
   added: number;
   removed: number;
+  /** The forge held back the lines of some large files, so `added` and `removed` are too low. */
+  isPartial?: boolean;
 }
 
 export type CheckState =
