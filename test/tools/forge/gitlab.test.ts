@@ -100,6 +100,10 @@ describe("what only GitLab has", () => {
     expect(await reviews()).toMatchObject([{ id: early?.id }, { verdict: "approved" }]);
     request.approvers.clear();
     expect(await reviews()).toMatchObject([{ verdict: "commented" }, { verdict: "commented" }]);
+    stage.project.addNote(request, "dev", "requested changes", { system: true });
+    expect((await reviews()).at(-1)).toMatchObject({ author: "dev", verdict: "changesRequested" });
+    stage.project.addNote(request, "colleague", "removed review request for @stranger and @dev", { system: true });
+    expect((await reviews()).at(-1)).toMatchObject({ author: "dev", verdict: "commented" });
     expect(await Promise.all(["colleague", "stranger", "nobody"].map(forge.canWrite))).toEqual([true, false, false]);
   });
 

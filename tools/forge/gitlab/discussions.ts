@@ -52,6 +52,10 @@ function threadsOf({ id, notes }: Discussion): Thread[] {
   ];
 }
 
+function removes({ system, body }: Note, reviewer: string): boolean {
+  return system && Boolean(body.split("removed review request for ")[1]?.split(/[ ,]+/).includes(`@${reviewer}`));
+}
+
 /**
  * The notes give the history, and the approvals and the reviewers' states say what still stands. GitLab writes a note
  * some time after the state, or never, so an id counts a person's reviews and stays the same when the note arrives.
@@ -65,10 +69,12 @@ function reviewsOf(notes: Note[], approvers: string[], reviewers: Reviewer[]): R
       .map((note) => ({ verdict: VERDICTS.get(note.body), at: note.created_at }));
     const last = history.at(-1);
     const reviewer = reviewers.find(({ user }) => user === author);
-    // A request for changes outlasts the call for another review. It ends with an approval, or with the reviewer's removal.
+    // A request for changes outlasts the call for another review, and one need not be a reviewer to make it. It ends
+    // with an approval, or with the reviewer's removal.
+    const isRemoved = !reviewer && notes.some((note) => note.created_at > (last?.at ?? 0) && removes(note, author));
     const wantsChanges =
       reviewer?.state === "requested_changes" ||
-      (reviewer && last?.verdict === "changesRequested" && !approvers.includes(author));
+      (last?.verdict === "changesRequested" && !isRemoved && !approvers.includes(author));
     const standing = wantsChanges ? "changesRequested" : approvers.includes(author) ? "approved" : undefined;
     if (standing && standing !== last?.verdict)
       history.push({ verdict: standing, at: Math.max(last?.at ?? 0, reviewer?.created_at ?? 0) });
