@@ -23,6 +23,8 @@ export interface Action {
   reads?: Place[];
   writes?: Place[];
   sandboxed?: boolean;
+  /** A text is why this is asked about in every mode and whatever the rules allow. `true`: the user has consented beforehand. */
+  consent?: string | true;
   /** For a command that would otherwise be asked about or refused. After a success, it runs as it was proved. */
   proveReadOnly?(): Promise<boolean>;
 }

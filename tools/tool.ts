@@ -95,7 +95,7 @@ interface CommandEffect {
   /** Makes `execute` run the command in the way that was proved to only read. A plan without this is never proved. */
   runAs?(proved: ProvedRun): void;
   /** For a tool that stands for many: the name that rules know this call by, and all that a person must see. */
-  askAs?: { tool: string; summary: string };
+  askAs?: Pick<Action, "tool" | "tools" | "summary" | "consent">;
 }
 
 interface FetchEffect {
@@ -147,6 +147,8 @@ export interface Tool<Host extends ToolHost = ToolHost> extends ToolIdentity {
   args: string[];
   /** The tool comes from a config file. */
   isCustom?: true;
+  /** The op that this is another name for. Lists leave it out. */
+  aliasOf?: string;
   inputSchema(): JsonObject;
   prepare(input: unknown, context: ToolContext<Host>): Plan | Promise<Plan>;
 }

@@ -14,6 +14,9 @@ export const WATCH_FLAGS = {
   file: { value: "PATH", about: "Fire when this file, or an entry of this folder, changes" },
   job: { value: "N", about: "Fire once, when this job of the session ends" },
   prints: { value: "TEXT", about: "With --job: fire as soon as the job prints this" },
+  pr: { value: "N", about: "Fire on a failed check, a review, a conflict or the end of this pull request" },
+  merge: { about: "With --pr: the session may merge it unasked, and is woken when it is green" },
+  ci: { value: "REF", about: "Fire on each failed check of this branch or commit, and once it is green" },
   fresh: { about: "Give each firing of a time or schedule a new session" },
   worktree: { about: "As --fresh, each in a new git worktree" },
   until: { value: "CMD", about: "Let each firing go on until this shell command passes" },
@@ -27,7 +30,7 @@ export const WATCH_FLAGS = {
 type Flags = FlagValues<typeof WATCH_FLAGS>;
 export type WatchRequest = Omit<Params<"watch/add">, "sessionId" | "settings">;
 
-const TRIGGERS = ["in", "at", "cron", "file", "job"] as const;
+const TRIGGERS = ["in", "at", "cron", "file", "job", "pr", "ci"] as const;
 
 /** The words are the prompt. A relative `--file` starts at `cwd`. */
 export function watchRequest(words: string[], flags: Flags, cwd: string): WatchRequest {
@@ -39,6 +42,7 @@ export function watchRequest(words: string[], flags: Flags, cwd: string): WatchR
   return {
     text,
     on,
+    mayMerge: flags.merge,
     fresh: flags.fresh,
     worktree: flags.worktree,
     until: goal && { ...goal, budgetUsd },
@@ -49,15 +53,18 @@ export function watchRequest(words: string[], flags: Flags, cwd: string): WatchR
 }
 
 /** For a line that no shell has split. Quotes count only around a whole word, so that "it's" stays as typed. */
+export function wordsOfLine(line: string): string[] {
+  return [...line.matchAll(/(["'])(.*?)\1(?=\s|$)|\S+/gs)].map(([word, , quoted]) => quoted ?? word);
+}
+
 export function watchRequestOfLine(line: string, cwd: string): WatchRequest {
-  const args = [...line.matchAll(/(["'])(.*?)\1(?=\s|$)|\S+/gs)].map(([word, , quoted]) => quoted ?? word);
-  const { values, positionals } = parseFlags(args, WATCH_FLAGS);
+  const { values, positionals } = parseFlags(wordsOfLine(line), WATCH_FLAGS);
   return watchRequest(positionals, values as Flags, cwd);
 }
 
 function triggerOf(flags: Flags, cwd: string): Trigger {
   const [kind, second] = TRIGGERS.filter((each) => flags[each] !== undefined);
-  if (!kind) throw new UsageError("Say when the watch fires, with --in, --at, --cron, --file or --job.");
+  if (!kind) throw new UsageError("Say when the watch fires, with --in, --at, --cron, --file, --job, --pr or --ci.");
   if (second) throw new UsageError(`A watch waits for one thing. Give --${kind} or --${second}, not both.`);
   if (flags.prints !== undefined && kind !== "job") throw new UsageError("--prints needs --job N.");
   const typed = flags[kind];
@@ -66,5 +73,7 @@ function triggerOf(flags: Flags, cwd: string): Trigger {
   if (kind === "at") return { seconds: momentFlag(kind, typed) };
   if (kind === "cron") return { cron: typed };
   if (kind === "file") return { file: typedPath(typed, cwd) };
+  if (kind === "ci") return { ci: typed };
+  if (kind === "pr") return { pr: /^[#!]?\d+$/.test(typed) ? Number(typed.replace(/\D/, "")) : typed };
   return { job: countFlag(kind, typed) ?? 0, prints: flags.prints };
 }

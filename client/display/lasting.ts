@@ -100,9 +100,12 @@ export function currentTry(checks: number, tries: number): string {
 }
 
 /** Completes "It waits for …", with the time that is next due as seen from `now`. */
-export function awaited({ on, nextAt }: { on: Trigger; nextAt?: number }, now = Date.now()): string {
+export function awaited(
+  { on, nextAt, problem }: { on: Trigger; nextAt?: number; problem?: string },
+  now = Date.now(),
+): string {
   const trigger = printableLine(describeTrigger(on));
-  if (nextAt === undefined) return trigger;
+  if (nextAt === undefined) return problem ? `${trigger} (paused: see hearth watch)` : trigger;
   return "seconds" in on ? clockTime(nextAt, now) : `${trigger}, next at ${clockTime(nextAt, now)}`;
 }
 

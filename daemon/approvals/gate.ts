@@ -36,7 +36,11 @@ export class Gate {
     const readsInPlan = mode === "plan" && (await this.onlyReads(action, callId));
     if (action.host === undefined && !readsInPlan) this.requireWritable(action.summary);
     const rules = policy.rules(folder);
-    const isFree = mode === "yolo" || (mode === "accept-edits" && action.writes) || (trustsSandbox && action.sandboxed);
+    const isFree =
+      mode === "yolo" ||
+      action.consent === true ||
+      (mode === "accept-edits" && action.writes) ||
+      (trustsSandbox && action.sandboxed);
     if (!(await this.askIfBound(action, rules, callId))) {
       const missing = isFree || readsInPlan ? [] : await rules.missing(action);
       if (missing.length === 0 || (await this.onlyReads(action, callId))) return;
@@ -93,7 +97,9 @@ export class Gate {
   /** Asks the questions that no mode and no allow rule can spare. Returns whether there was one. */
   private async askIfBound(action: Action, rules: Rulebook, callId: string): Promise<boolean> {
     const outside = action.outside.length > 0 && `Outside the working folder: ${action.outside.join(", ")}`;
-    const warning = [outside, await rules.objection(action)].filter(Boolean).join(". ");
+    const warning = [outside, action.consent !== true && action.consent, await rules.objection(action)]
+      .filter(Boolean)
+      .join(". ");
     if (warning) await this.decide({ ...shownOf(action), callId, warning });
     return warning !== "";
   }

@@ -91,7 +91,9 @@ export class Rulebook {
   async missing(action: Action): Promise<Rule[]> {
     const allowed = this.entries.filter(({ effect }) => effect === "allow");
     const { command, host, writes, tool, tools = [tool] } = action;
-    if (tools.every((name) => allowed.some(({ subject }) => namesTool(subject, name)))) return [];
+    const isNamed = (name: string): boolean => allowed.some(({ subject }) => namesTool(subject, name));
+    // A change set's tools each need their own rule. Any other call has its several names for one act.
+    if (writes ? tools.every(isNamed) : tools.length === 0 || tools.some(isNamed)) return [];
     if (command !== undefined) {
       const granted = allowed.flatMap(({ subject }) =>
         subject.kind === "command" || subject.kind === "script" ? subject : [],

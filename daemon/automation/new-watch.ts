@@ -28,6 +28,8 @@ export function newWatch(
     throw new HearthError("LimitExceeded", `There are ${LIMITS.watches} watches already. Remove some first.`);
   if ((order.fresh || order.worktree) && !("cron" in on || "seconds" in on))
     throw new HearthError("InvalidParams", "Only a time or a schedule can start a fresh session.");
+  if (order.mayMerge && !("pr" in on))
+    throw new HearthError("InvalidParams", "Only a watch on a pull request can allow a merge.");
   if (order.worktree && !checkoutOf(session.cwd).claimed)
     throw new HearthError("InvalidParams", `A worktree needs a git repository, and ${session.cwd} is in none.`);
   if ("job" in on && !shells.jobs().some(({ sessionId, job }) => sessionId === session.id && job.id === on.job))
@@ -65,7 +67,7 @@ export function firstStateOf(
     if (!nextAt) throw new HearthError("InvalidParams", `The schedule ${on.cron} never comes due.`);
     return { nextAt };
   }
-  if ("job" in on) return {};
+  if (!("file" in on)) return {};
   const { real: path, named: link, inside } = new Folder(cwd, env.HOME ?? env.USERPROFILE).locate(on.file);
   if (!inside && role === "agent") throw new HearthError("Forbidden", `An agent may not watch outside ${cwd}.`);
   const { version, newest } = stateOf(path);

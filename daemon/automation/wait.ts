@@ -40,7 +40,7 @@ export async function happening(on: Trigger, cwd: string, caller: Caller, signal
     return { hasFired: true, text: describeTime("cron" in on ? on.cron : undefined, nextAt, Date.now()) };
   }
   if (!path || !("file" in on))
-    throw new HearthError("InvalidParams", "A job belongs to a session. Add a watch there, and wait for its id.");
+    throw new HearthError("InvalidParams", "A job or a forge needs a session. Add a watch there, and wait for its id.");
   return new Promise((resolve) => {
     const hints = new PathHints(() => {
       const now = stateOf(path).version;

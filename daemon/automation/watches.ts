@@ -9,9 +9,10 @@ import { type Caller, DAEMON_NAME } from "../log/caller.ts";
 import { sleepUntil } from "../log/clock.ts";
 import { tellOfJob } from "../processes/shells.ts";
 import type { Session } from "../store/sessions.ts";
-import { infoOfWatch, type Watch } from "../store/watches.ts";
+import { infoOfWatch, toldOf, type Watch } from "../store/watches.ts";
 import type { WatchEnd, WatchKeeper, WatchSetter } from "../turn/services.ts";
 import { type FiringServices, fire, makeTarget } from "./firing.ts";
+import type { Pollers } from "./forges/pollers.ts";
 import { firstStateOf, newWatch } from "./new-watch.ts";
 import { isOwnEdit } from "./own-edits.ts";
 import { PathHints } from "./path-hints.ts";
@@ -34,6 +35,7 @@ export class Watches implements WatchKeeper {
   private alarm: { at: number; off: AbortController } | undefined;
   private round: Promise<void> | undefined;
   private isStale = false;
+  private pollers: Promise<Pollers> | undefined;
 
   constructor(
     private readonly services: FiringServices,
@@ -53,13 +55,17 @@ export class Watches implements WatchKeeper {
     this.advance();
   }
 
-  add(session: Session, order: WatchOrder, setter: WatchSetter): WatchInfo {
+  async add(session: Session, order: WatchOrder, setter: WatchSetter): Promise<WatchInfo> {
     const { store, log, shells } = this.services;
-    const watch = newWatch(this.services, session, order, setter);
+    const checked = newWatch(this.services, session, order, setter);
+    const isOnForge = "pr" in order.on || "ci" in order.on;
+    const { watch, notices } = isOnForge
+      ? await (await this.forges()).begin(checked, setter.caller)
+      : { watch: checked, notices: [] };
     const { id, path, expiresAt, nextAt } = watch;
     const { on, text } = order;
     const added = { type: "watch.added", watchId: id, on, text, nextAt: nextAt ?? undefined, expiresAt } as const;
-    log.appendWith(() => store.watches.add(watch), session.id, setter.caller.name, added);
+    log.appendWith(() => store.watches.add(watch), session.id, setter.caller.name, added, ...notices);
     this.callers.set(id, setter.caller);
     for (const each of [path, watch.terms.link]) if (each) this.hints.add(each);
     if ("job" in on) {
@@ -77,6 +83,19 @@ export class Watches implements WatchKeeper {
     this.hints.keepOnly(store.watches.paths());
     this.outcomes.emit(id, false, `The watch has ended. ${reason}`);
     this.onChange();
+  }
+
+  /** Gives the watches that lost their forge's token in a restart the one that this caller has. Returns their sessions. */
+  async lend(caller: Caller, sessionId?: string): Promise<string[]> {
+    return this.pollers ? (await this.pollers).lend(caller, sessionId) : [];
+  }
+
+  private forges(): Promise<Pollers> {
+    const { services, callers, closing } = this;
+    this.pollers ??= import("./forges/pollers.ts").then(
+      ({ Pollers }) => new Pollers(services, callers, closing.signal, () => this.advance()),
+    );
+    return this.pollers;
   }
 
   async close(): Promise<void> {
@@ -166,6 +185,12 @@ export class Watches implements WatchKeeper {
     }
     for (const watch of store.watches.spent()) this.end(watch, DAEMON_NAME, whySpent(watch));
     for (const { id } of store.watches.ready()) await this.deliver(id);
+    const onForges = store.watches.onForges();
+    for (const watch of onForges) {
+      const { over } = toldOf(watch);
+      if (over && !watch.happened) this.end(watch, DAEMON_NAME, { cause: "firings", reason: over });
+    }
+    if (onForges.length > 0 || this.pollers) (await this.forges()).update();
     this.wakeAt(store.watches.nextTime());
   }
 

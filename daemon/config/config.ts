@@ -155,7 +155,9 @@ export class Config {
 
   /** `key` may be a path, such as `providers.groq.model`. */
   set(key: string, value: unknown): void {
-    const path = /^(providers|agentModels)\./.test(key) ? key.split(".") : [key];
+    // A host's name has dots of its own.
+    const byHost = /^(forges|forgeTokens)\.(.+)/.exec(key)?.slice(1);
+    const path = byHost ?? (/^(providers|agentModels)\./.test(key) ? key.split(".") : [key]);
     const file = readConfigFile(this.path);
     const isPresent = path.reduce<unknown>((inner, step) => Object(inner)[step], file) !== undefined;
     if (!KEYS.includes(path[0] ?? key) && !(value === undefined && isPresent)) {

@@ -19,7 +19,15 @@ export function maskSettings(settings: Settings): Settings {
   const providers = mapValues(settings.providers, maskProfile);
   const braveKey = settings.braveKey && mask(settings.braveKey);
   const webhookURL = settings.webhookURL?.replace(/\/\/.*/, "//…");
-  return { ...settings, providers, braveKey, webhookURL, apiKey: settings.apiKey && mask(settings.apiKey) };
+  const forgeTokens = settings.forgeTokens && mapValues(settings.forgeTokens, mask);
+  return {
+    ...settings,
+    providers,
+    forgeTokens,
+    braveKey,
+    webhookURL,
+    apiKey: settings.apiKey && mask(settings.apiKey),
+  };
 }
 
 function maskProfile({ apiKey, headers, ...rest }: ProviderProfile): ProviderProfile {

@@ -6,6 +6,8 @@ import type { Action } from "../../tools/action.ts";
 import { WORKSPACE_TOOLS } from "../../tools/builtin/tools.ts";
 import { init } from "../../tools/checks/init.ts";
 import { fieldsOf, inputFromColons, jsonUsage } from "../../tools/colon-form.ts";
+import { aliasesOf } from "../../tools/forge/aliases.ts";
+import { FORGE_ACTS, FORGE_REPORTS } from "../../tools/forge/ops.ts";
 import { GIT_OPS } from "../../tools/git/git.ts";
 import { CODE_OPS } from "../../tools/language/tools.ts";
 import type { Project } from "../../tools/project.ts";
@@ -23,12 +25,16 @@ import { type Attempt, guard, judgeAttempt, type Verdict } from "./built-in/guar
 import { help } from "./built-in/help.ts";
 import { listOps } from "./built-in/list-ops.ts";
 import { findOp, type Op, type OpHost, splitOp } from "./built-in/op.ts";
+import { radar } from "./built-in/radar.ts";
 import { registry } from "./built-in/registry.ts";
 import { aliasOp, Expansion } from "./custom/alias.ts";
 import { customOp } from "./custom/custom-op.ts";
 
 const ABOUT_HEARTH: readonly Op[] = [listOps, help, registry, listCalls, init, gc, guard];
 const BUILT_IN: readonly Op[] = [...WORKSPACE_TOOLS, ...CODE_OPS, ...GIT_OPS, ...ABOUT_HEARTH];
+const FORGE_OPS = [...FORGE_REPORTS, ...FORGE_ACTS];
+/** A custom op or alias of the same name comes first, since it may be the older one. */
+const YIELDING: readonly Op[] = [...FORGE_OPS, ...aliasesOf(FORGE_OPS), radar];
 
 /** `cwd` and `repo` are taken by `hearth batch`, and `batch` by the model's. */
 function isFree({ name }: { name: string }): boolean {
@@ -53,6 +59,8 @@ export class OpRunner {
     const project = workspace.host.project();
     const ops = new Map([...BUILT_IN, ...customOpsOf(project)].map((op) => [op.name, op]));
     const aliases = project.aliases.filter((alias) => isFree(alias) && !ops.has(alias.name));
+    const isTaken = (name: string): boolean => ops.has(name) || aliases.some((alias) => alias.name === name);
+    for (const op of YIELDING) if (!isTaken(op.name) && !isTaken(op.op)) ops.set(op.name, op);
     for (const alias of aliases) ops.set(alias.name, aliasOp(alias, aliases, ops));
     this.expansion = new Expansion(aliases, ops);
     const { role, env } = use.caller;
@@ -82,14 +90,14 @@ export class OpRunner {
   list(): ToolInfo[] {
     // The tool `git` stands for its reading ops.
     const folded: Op[] = GIT_OPS.filter(({ level }) => level === "read");
-    const listed = [...this.runtime.tools.values()].filter((op) => !folded.includes(op));
+    const listed = [...this.runtime.tools.values()].filter((op) => !folded.includes(op) && !op.aliasOf);
     return listed.map((op) => ({
       name: op.name,
       description: op.description,
       inputSchema: op.inputSchema(),
       usage: jsonUsage(op),
       level: op.level,
-      kind: op.isCustom ? "custom" : ABOUT_HEARTH.includes(op) ? "hearth" : "workspace",
+      kind: op.isCustom ? "custom" : ABOUT_HEARTH.includes(op) || YIELDING.includes(op) ? "hearth" : "workspace",
     }));
   }
 

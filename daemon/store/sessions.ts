@@ -50,8 +50,8 @@ const INFO = `s.id AS sessionId, title, cwd, turn_id AS turnId, s.seq, created_a
     FROM goals g WHERE g.session_id = s.id) AS goal,
   (SELECT json_patch('{}', json_object('reason', reason, 'until', until, 'needsClient', json(iif(needs_client, 'true', 'false'))))
     FROM rests r WHERE turn_id IS NOT NULL AND r.session_id IN ${withDescendants("s.id")}) AS rest,
-  (SELECT json_patch('{}', json_object('count', count(*) OVER (), 'on', terms -> 'on', 'nextAt', next_at))
-    FROM watches w WHERE w.session_id = s.id ORDER BY next_at NULLS LAST, w.rowid) AS watching,
+  (SELECT json_patch('{}', json_object('count', count(*) OVER (), 'on', terms -> 'on', 'nextAt', next_at, 'problem', problem))
+    FROM watches w WHERE w.session_id = s.id ORDER BY problem IS NULL, next_at NULLS LAST, w.rowid) AS watching,
   (SELECT json_patch('{}', json_object('root', root, 'branch', branch, 'base', base, 'port', port, 'state', state, 'groupId', group_id))
     FROM worktrees t WHERE t.session_id = s.id AND state != 'preparing') AS worktree,
   (SELECT json_patch('{}', json_object('step', step, 'status', status, 'reason', reason))

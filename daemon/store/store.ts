@@ -1,5 +1,6 @@
 import { CallStore } from "./calls.ts";
 import { EventStore } from "./events.ts";
+import { ForgePostStore } from "./forge-posts.ts";
 import { JournalStore } from "./journal/journal.ts";
 import { LastingStore } from "./lasting.ts";
 import { LedgerStore } from "./ledger.ts";
@@ -28,6 +29,7 @@ export function openStore(path: string, migrationsFolder: string) {
     approvals: new ApprovalStore(db),
     calls: new CallStore(db),
     events: new EventStore(db),
+    forgePosts: new ForgePostStore(db),
     journal: new JournalStore(db),
     landings: new LandingStore(db),
     lasting: new LastingStore(db),

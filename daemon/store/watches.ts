@@ -17,9 +17,28 @@ export interface WatchTerms extends Omit<WatchOrder, "expiresSeconds"> {
   sessionMode: Mode;
   /** For a file that is named through a symbolic link: the whole path as named. */
   link?: string;
+  /** For a forge: the repository as it was found then, so that no later remote can move the watch. */
+  repository?: { host: string; path: string; fork?: string };
 }
 
-/** `migrations/017-watches.sql` says what each is. */
+/** The `version` of a watch on a forge. */
+export interface Told {
+  /** Once a watched branch has a pull request. */
+  number?: number;
+  remarks: string[];
+  failures: string[];
+  /** The heads of which the session knows that they conflict, and that they are green. */
+  conflict?: string;
+  green?: string;
+  /** Why there is nothing more to wait for. */
+  over?: string;
+}
+
+export function toldOf({ version }: Pick<Watch, "version">): Told {
+  return version ? JSON.parse(version) : { remarks: [], failures: [] };
+}
+
+/** The migrations 017 and 019 say what each is. */
 export interface WatchState {
   nextAt: number | null;
   path: string | null;
@@ -28,6 +47,8 @@ export interface WatchState {
   targetId: string | null;
   turnId: string | null;
   firings: number;
+  target: string | null;
+  problem: string | null;
 }
 
 export interface Watch extends WatchState {
@@ -48,6 +69,8 @@ const COLUMNS: Record<keyof WatchState, string> = {
   targetId: "target_id",
   turnId: "turn_id",
   firings: "firings",
+  target: "target",
+  problem: "problem",
 };
 const STATE = Object.entries(COLUMNS).map(([key, column]) => `${column} AS ${key}`);
 const SELECT = `SELECT id, session_id AS sessionId, terms, expires_at AS expiresAt, spent_usd AS spentUsd, ${STATE} FROM watches`;
@@ -93,6 +116,10 @@ export class WatchStore {
 
   onJobs(): Watch[] {
     return this.select("WHERE terms ->> '$.on.job' IS NOT NULL");
+  }
+
+  onForges(): Watch[] {
+    return this.select("WHERE target IS NOT NULL");
   }
 
   onPath(path: string): Watch[] {
@@ -145,7 +172,7 @@ export class WatchStore {
   }
 }
 
-export function infoOfWatch({ id, sessionId, terms, firings, spentUsd, expiresAt, nextAt }: Watch): WatchInfo {
+export function infoOfWatch({ id, sessionId, terms, firings, spentUsd, expiresAt, nextAt, problem }: Watch): WatchInfo {
   const {
     caller: _caller,
     server: _server,
@@ -153,9 +180,20 @@ export function infoOfWatch({ id, sessionId, terms, firings, spentUsd, expiresAt
     mode: _mode,
     sessionMode: _then,
     link: _link,
+    repository,
     ...order
   } = terms;
-  return { watchId: id, sessionId, ...order, firings, spentUsd, expiresAt, nextAt: nextAt ?? undefined };
+  return {
+    watchId: id,
+    sessionId,
+    ...order,
+    firings,
+    spentUsd,
+    expiresAt,
+    nextAt: nextAt ?? undefined,
+    problem: problem ?? undefined,
+    repository: repository && `${repository.host}/${repository.path}`,
+  };
 }
 
 export function projectWatches(db: Database, event: SessionEvent): void {

@@ -33,7 +33,7 @@ export function watchesOf({ store, watches }: TurnServices, turn: Turn, policy: 
       const limited = { ...order, budgetUsd, maxFirings: MOST_UNPROMPTED_TURNS - turns };
       const keeper = await watches.load();
       try {
-        return keeper.add(store.sessions.get(sessionId), limited, { ...setter, mode: policy.permissions().mode });
+        return await keeper.add(store.sessions.get(sessionId), limited, { ...setter, mode: policy.permissions().mode });
       } catch (error) {
         throw error instanceof HearthError ? new ToolError(error.message) : error;
       }

@@ -11,10 +11,14 @@ import { specsOf } from "../agent/tools/toolbox.ts";
 /** Limits that a model seldom meets. Validation names them when it does. */
 const UNSAID = ["minLength", "maxLength", "minItems", "default"];
 
+/** These work only where another tool does. */
+const NEEDS: Record<string, string> = { rename: "code", forge_write: "forge" };
+
 interface Means {
   project: Project;
   env: Env;
   hasMcpServers: boolean;
+  hasForge(): boolean;
   isAttended: boolean;
 }
 
@@ -28,6 +32,7 @@ export function idleTools(tools: ReadonlyMap<string, AgentTool>, means: Means, b
     ask_user: () => means.isAttended,
     code: () => serversOf(project).some((server) => typeof startupOf(server, project, { env }) !== "string"),
     mcp: () => means.hasMcpServers,
+    forge: means.hasForge,
   };
   return Object.entries(canWork)
     .filter(([name]) => tools.has(name) && !tools.get(name)?.fromClient)
@@ -38,7 +43,7 @@ export function idleTools(tools: ReadonlyMap<string, AgentTool>, means: Means, b
 /** The definitions that go into a prefix. An idle tool can still be called, and then says what it lacks. */
 export function offeredSpecs(tools: ReadonlyMap<string, AgentTool>, { idle = [], profile }: Recipe): ToolSpec[] {
   const isIdle = ({ name, partOf = name }: AgentTool): boolean =>
-    idle.includes(name) || idle.includes(partOf) || (name === "rename" && idle.includes("code"));
+    idle.includes(name) || idle.includes(partOf) || idle.includes(NEEDS[name] ?? name);
   const offered = new Map<string, AgentTool>();
   for (const [name, tool] of tools) {
     if (tool.fromClient) offered.set(name, tool);

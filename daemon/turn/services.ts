@@ -45,7 +45,7 @@ export interface WatchSetter {
 export type WatchEnd = Pick<EventOf<"watch.ended">, "cause" | "reason">;
 
 export interface WatchKeeper {
-  add(session: Session, order: WatchOrder, setter: WatchSetter): WatchInfo;
+  add(session: Session, order: WatchOrder, setter: WatchSetter): Promise<WatchInfo>;
   end(watch: Watch, by: string, end: WatchEnd): void;
 }
 

@@ -1,3 +1,4 @@
+import { hasForge } from "../../tools/forge/repository/address.ts";
 import { agentsBriefing, catalogFor } from "../agent/agents/catalog.ts";
 import { needsSetOutput } from "../agent/output.ts";
 import { type Briefing, briefings } from "../agent/prompt/briefing.ts";
@@ -5,6 +6,7 @@ import { buildPrefix, type Recipe } from "../agent/prompt/prefix.ts";
 import type { AgentTool } from "../agent/tools/agent-tool.ts";
 import { setOutput } from "../agent/tools/set-output.ts";
 import { allows, toolboxFor } from "../agent/tools/toolbox.ts";
+import { checkoutOf } from "../config/checkout.ts";
 import { loadProject } from "../config/load-project.ts";
 import { extensionBriefings } from "../extensions/briefings.ts";
 import { unknownHookTools } from "../extensions/hook-tools.ts";
@@ -69,7 +71,11 @@ export async function buildToolset(
     recipe.setOutput = true;
   }
   const before: Recipe | undefined = prefixHash ? JSON.parse(store.prefixes.get(prefixHash).recipe) : undefined;
-  const idle = idleTools(tools, { project, env, hasMcpServers, isAttended }, before);
+  const idle = idleTools(
+    tools,
+    { project, env, hasMcpServers, isAttended, hasForge: () => hasForge(checkoutOf(cwd).claimed, settings) },
+    before,
+  );
   if (idle.length > 0) recipe.idle = idle;
 
   const facts = [

@@ -12,7 +12,7 @@ export function gitAccess(
   env: Env,
   settings: Settings,
   folder: Folder,
-): GitAccess {
+): Omit<GitAccess, "pullLines"> {
   return {
     authorOf: (real, version, since) => store.journal.authorOf(real, version, since),
     sessions: () =>

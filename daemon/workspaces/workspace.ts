@@ -7,6 +7,7 @@ import type { Journal, Writer } from "../../tools/changes/writer.ts";
 import type { ValidatorProcess } from "../../tools/checks/validator-process.ts";
 import { refuseIfUnsaved } from "../../tools/files/unsaved.ts";
 import { contains, Folder, type Place, realPathOf } from "../../tools/folder.ts";
+import { hasForge } from "../../tools/forge/repository/address.ts";
 import type { LanguageServer } from "../../tools/language/language-server.ts";
 import type { WorkspaceHost } from "../../tools/runner/host.ts";
 import type { ToolRuntime } from "../../tools/runner/runtime.ts";
@@ -14,6 +15,7 @@ import { withSafePath } from "../../tools/sandbox/sandbox.ts";
 import type { SeenFiles } from "../../tools/seen-files.ts";
 import { ToolError } from "../../tools/tool.ts";
 import type { Editors } from "../clients/editors.ts";
+import { checkoutOf } from "../config/checkout.ts";
 import type { Config } from "../config/config.ts";
 import { denyList } from "../config/deny-list.ts";
 import { loadProject } from "../config/load-project.ts";
@@ -27,6 +29,7 @@ import type { Store } from "../store/store.ts";
 import type { Subscriptions } from "../streaming/subscriptions.ts";
 import type { Captures } from "../undo/capture.ts";
 import { capturedFolders } from "./added-folders.ts";
+import { forgeAccess } from "./forge-access.ts";
 import { gitAccess } from "./git-access.ts";
 import type { Notifiers } from "./notifiers.ts";
 import { sandboxFor } from "./sandbox.ts";
@@ -114,7 +117,14 @@ export function openWorkspace(services: WorkspaceParts, use: WorkspaceUse): Work
         signal,
         sessionId: use.lead?.sessionId,
       }),
-    git: gitAccess(services, caller.env, settings, folder),
+    git: {
+      ...gitAccess(services, caller.env, settings, folder),
+      async pullLines(root, branch, isPushed) {
+        if (!hasForge(checkoutOf(root).claimed, settings)) return [];
+        return (await import("../../tools/forge/reports/branch.ts")).pullLines(host, root, branch, isPushed);
+      },
+    },
+    forges: forgeAccess(store, settings, use.lead?.sessionId),
     aroundCommand: (command, run) =>
       capturedFolders(folder).reduce(
         (inner, each) => () =>

@@ -7,5 +7,10 @@ export function describeTrigger(on: Trigger): string {
   if ("seconds" in on) return "its time";
   if ("cron" in on) return `the schedule ${oneLine(on.cron, 60)}`;
   if ("file" in on) return `a change to ${oneLine(on.file, 200)}`;
+  if ("pr" in on)
+    return typeof on.pr === "number"
+      ? `news of pull request ${on.pr}`
+      : `news of the pull request from ${oneLine(on.pr, 60)}`;
+  if ("ci" in on) return `the checks of ${oneLine(on.ci, 60)}`;
   return on.prints ? `job ${on.job} to print "${oneLine(on.prints, 60)}"` : `job ${on.job} to end`;
 }

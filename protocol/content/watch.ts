@@ -15,8 +15,19 @@ export const Trigger = z
         job: z.int().describe("Once, when this job of the session ends."),
         prints: z.string().min(1).max(1000).optional().describe("Or as soon as its output has this text."),
       }),
+      z.strictObject({
+        pr: z
+          .union([z.int().positive(), z.string().min(1).max(300)])
+          .describe(
+            "A failed check, a review, a conflict or the end of this pull request. A branch stands for the one from it, even a later one.",
+          ),
+        green: z.boolean().optional().describe("Also when its checks have all passed."),
+      }),
+      z.strictObject({
+        ci: z.string().min(1).max(300).describe("Each failed check of this branch or commit, until it is green."),
+      }),
     ],
-    "give one of {seconds}, {cron}, {file} and {job, prints?}",
+    "give one of {seconds}, {cron}, {file}, {job, prints?}, {pr} and {ci}",
   )
   .meta({ id: "Trigger" });
 export type Trigger = z.infer<typeof Trigger>;
@@ -31,6 +42,10 @@ export const WatchOrder = z.strictObject({
   fresh: z.boolean().optional().describe("Each firing of a schedule gets a new session like this one."),
   worktree: z.boolean().optional().describe("As `fresh`, each in a new git worktree."),
   until: Until.optional().describe("Makes each firing a goal."),
+  mayMerge: z
+    .boolean()
+    .optional()
+    .describe("The session may merge the watched pull request unasked, and is woken when it is green."),
 });
 export type WatchOrder = z.infer<typeof WatchOrder>;
 
@@ -44,6 +59,8 @@ export const WatchInfo = z
     spentUsd: z.number(),
     expiresAt: z.number(),
     nextAt: z.number().optional(),
+    repository: z.string().optional().describe("For a forge, such as `github.com/owner/name`."),
+    problem: z.string().optional().describe("Why its forge cannot be polled now, with the way out."),
   })
   .meta({ id: "WatchInfo" });
 export type WatchInfo = z.infer<typeof WatchInfo>;

@@ -275,7 +275,11 @@ export const EventBody = z.discriminatedUnion("type", [
     ok: z.boolean(),
     status: z.string(),
   }),
-  event("notice", "Something that the user should know.", { level: z.enum(["info", "warning"]), text: z.string() }),
+  event("notice", "Something that the user should know.", {
+    level: z.enum(["info", "warning"]),
+    text: z.string(),
+    watchId: z.string().optional().describe("Set if this watch can do nothing until the user acts."),
+  }),
   event("turn.ended", "The turn is over. `reason` says why unless it completed.", {
     turnId,
     status: TurnStatus,

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { ForgeHost } from "../settings/forges.ts";
 import { LocalServerKind } from "../settings/provider-profile.ts";
 import { SessionSettings, Settings } from "../settings/settings.ts";
 import { cwd, type MethodEntry, nothing, sessionId } from "./entry.ts";
@@ -76,6 +77,21 @@ export const CONFIG_METHODS = {
     keepsAlive: false,
     params: z.strictObject({ apiKey: z.string().trim().min(1), provider: z.string().default("anthropic") }),
     result: z.object({ path: z.string(), warnings: z.array(z.string()) }),
+  },
+  "auth/forge": {
+    about: "Checks a token with a forge and, unless it is rejected, saves it for that host.",
+    agents: "refused",
+    effect: "read",
+    retry: "unsafe",
+    keepsAlive: false,
+    params: z.strictObject({
+      host: ForgeHost,
+      token: z
+        .string()
+        .trim()
+        .regex(/^[!-~]+$/, "a token is one word"),
+    }),
+    result: z.object({ path: z.string(), login: z.string().optional(), warnings: z.array(z.string()) }),
   },
   "auth/require": {
     about: "Fails with `NoCredentials` unless a turn from this connection would have a key or a local model.",

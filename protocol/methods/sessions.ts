@@ -28,9 +28,9 @@ export const SessionInfo = z
       .optional()
       .describe("Set while the running turn, or a sub-agent of it, sleeps. Without `until` it is paused."),
     watching: z
-      .object({ count: z.int(), on: Trigger, nextAt: z.number().optional() })
+      .object({ count: z.int(), on: Trigger, nextAt: z.number().optional(), problem: z.string().optional() })
       .optional()
-      .describe("How many watches it has, and the one that is due first or else is oldest."),
+      .describe("How many watches it has, and the one that has a problem, is due first, or else is oldest."),
     worktree: WorktreeInfo.optional().describe("The one that was made for it, also once that is gone."),
     landing: z
       .object({ step: LandingStep.optional(), status: LandingStatus.optional(), reason: z.string().optional() })

@@ -12,6 +12,7 @@ export const WATCH_METHODS = {
       sessionId: "ownSession",
       settings: "settings",
       worktree: { mayNot: "make a worktree through Hearth", value: true },
+      mayMerge: { mayNot: "let a session merge", value: true },
     },
     effect: "write",
     retry: "unsafe",

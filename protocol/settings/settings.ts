@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { Price } from "../content/cost.ts";
 import { EFFORTS } from "./choices.ts";
+import { ForgeEntry, ForgeHost } from "./forges.ts";
 import { Mode, RuleLists } from "./permissions.ts";
 import { HttpUrl, ProviderProfile } from "./provider-profile.ts";
 
@@ -85,6 +86,20 @@ export const Settings = z.strictObject({
     .regex(/^https?:\/\/\S+$/, "give a URL that starts with http:// or https://")
     .optional()
     .describe("Where to post those alerts, such as a webhook of Slack or Discord, or a topic of ntfy."),
+  forges: z
+    .record(ForgeHost, ForgeEntry)
+    .optional()
+    .describe('Your own forges by host, such as `{"git.example": {"kind": "gitea"}}`.'),
+  forgeTokens: z
+    .record(ForgeHost, z.string().min(1))
+    .optional()
+    .describe("The tokens that `hearth login HOST` has saved."),
+  forgePollSeconds: z
+    .number()
+    .positive()
+    .max(86_400)
+    .optional()
+    .describe("The shortest wait between two looks at a watched pull request."),
   journalMegabytes: z.number().positive().describe("How much old file content is kept for undo."),
   idleExitSeconds: z.number().min(0).max(2_000_000).describe("When an idle daemon exits. 0 means never."),
 });
@@ -92,6 +107,8 @@ export type Settings = z.infer<typeof Settings>;
 
 /** The `model` of a provider that has no default one, while none is chosen. */
 export const NO_MODEL = "(none)";
+
+export const DEFAULT_POLL_SECONDS = 20;
 
 export const DEFAULT_SETTINGS: Settings = {
   provider: "anthropic",
@@ -129,6 +146,7 @@ export const DEFAULT_SETTINGS: Settings = {
   streamIdleSeconds: 300,
   maxRetries: 8,
   desktopAlerts: true,
+  forgePollSeconds: DEFAULT_POLL_SECONDS,
   journalMegabytes: 256,
   idleExitSeconds: 1800,
 };
@@ -167,6 +185,9 @@ export const SessionSettings = z
       braveURL: true,
       desktopAlerts: true,
       webhookURL: true,
+      forges: true,
+      forgeTokens: true,
+      forgePollSeconds: true,
       journalMegabytes: true,
       idleExitSeconds: true,
     }).shape,

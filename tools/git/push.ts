@@ -60,6 +60,7 @@ export const gitPush = defineTool({
           !(await checkout.find("config", "--get", `branch.${branch}.remote`))
         )
           lines.push(`No upstream was set, whatever git says: its config could not be written.`);
+        if (ok) lines.push(...(await context.git.pullLines(checkout.root, branch, true)));
         return { ok, text: lines.join("\n"), outcome: ok ? id.slice(0, 8) : "not confirmed", details: { commit: id } };
       },
     };

@@ -40,11 +40,13 @@ export const gitStatus = defineReport({
       checkout.branch(),
     ]);
     const isBorn = state.headers.get("branch.oid") !== "(initial)";
-    const [commits, seconds, submodules, filters] = await Promise.all([
+    const [commits, seconds, submodules, filters, trunk, pull] = await Promise.all([
       isBorn ? commitLines(checkout, [`-${RECENT_COMMITS}`, "HEAD", "--"]) : [],
       isBorn ? checkout.text("log", "-1", "--format=%ct", "HEAD", "--") : 0,
       changedSubmodules(checkout),
       checkout.filtersOff(),
+      isBorn ? againstDefault(checkout, branch, state.headers.get("branch.upstream")) : [],
+      isBorn && branch ? checkout.host.git.pullLines(checkout.root, branch, false) : [],
     ]);
     const entries = state.entries.filter(({ name }) => checkout.admits(name));
     const files = entries.map((entry, index) => {
@@ -56,6 +58,8 @@ export const gitStatus = defineReport({
       rows.length > 0 ? [title, ...rows.map((row) => `  ${row}`)] : [];
     const lines = [
       headLine(state, branch, isBorn),
+      ...trunk,
+      ...pull,
       ...(operation ? [`Under way: ${operation}.${forModel ? ` To end it: ${howToFinish(operation)}.` : ""}`] : []),
       // The advice names ops that a model lacks, and whether to commit or push is for its user to say.
       ...(forModel ? [] : [`Next: ${nextStep(state, operation, branch, submodules.length > 0)}.`]),
@@ -89,6 +93,27 @@ function headLine(state: WorkingState, branch: string | undefined, isBorn: boole
   if (!state.headers.has("branch.ab")) return `On ${branch}, whose upstream ${upstream} is gone.`;
   const { ahead, behind } = distance(state);
   return `On ${branch}: ${ahead} ahead of ${upstream} and ${behind} behind, as of the last fetch.`;
+}
+
+/** Nothing where the line about the upstream says it already, or on a default branch that has no remote. */
+async function againstDefault(
+  checkout: Checkout,
+  branch: string | undefined,
+  upstream: string | undefined,
+): Promise<string[]> {
+  const candidates = ["upstream", "origin"].flatMap((remote) =>
+    ["HEAD", "main", "master"].map((name) => `refs/remotes/${remote}/${name}`),
+  );
+  candidates.push("refs/heads/main", "refs/heads/master");
+  const listing = await checkout.text("for-each-ref", "--format=%(refname) %(symref)", ...candidates);
+  const found = new Map(listing.split("\n").map((line) => [line.split(" ")[0], line.trim().split(" ").at(-1)]));
+  const ref = found.get(candidates.find((each) => found.has(each)));
+  const name = ref?.replace(/^refs\/\w+\//, "");
+  if (!ref || name === branch || name === upstream) return [];
+  const [behind, ahead] = (await checkout.text("rev-list", "--count", "--left-right", `${ref}...HEAD`, "--")).split(
+    "\t",
+  );
+  return [`Against ${name}: ${ahead} ahead and ${behind} behind.`];
 }
 
 function nextStep(

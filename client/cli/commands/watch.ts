@@ -31,7 +31,7 @@ export const command = defineCommand({
   usage: "hearth watch [--json]\n       hearth watch add FLAGS PROMPT...\n       hearth watch remove ID",
   details:
     "A watch sends a session its prompt when something happens, and costs nothing until then. `add` takes one of " +
-    "--in, --at, --cron, --file and --job, and makes a new session here unless -s or -c names one.",
+    "--in, --at, --cron, --file, --job, --pr and --ci, and makes a new session here unless -s or -c names one.",
   example: 'hearth watch add --cron "0 3 * * *" --worktree --until "npm test" -y "update the dependencies"',
   flags: FLAGS,
   completes: [["add", "list", "remove"]],
@@ -58,6 +58,8 @@ async function list(hearth: Hearth, json: boolean | undefined): Promise<number> 
   if (json) printJson(watches);
   else if (watches.length === 0) note("There are no watches. `hearth help watch` says how to add one.");
   else print(columns([["ID", "SESSION", "WAITS FOR", "FIRED", "SPENT", "EXPIRES", "PROMPT"], ...watches.map(rowOf)]));
+  for (const { watchId, problem } of json ? [] : watches)
+    if (problem) note(errorStyle.yellow(`${shortId(watchId)} is paused. ${printableLine(problem)}`));
   await mentionPause(hearth);
   return EXIT.done;
 }

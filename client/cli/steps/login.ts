@@ -1,5 +1,6 @@
 import { INFERRED } from "../../../protocol/settings/choices.ts";
 import { EXIT } from "../../args/command.ts";
+import { printableLine } from "../../display/printable.ts";
 import type { Hearth } from "../../sdk/index.ts";
 import { note, warn } from "../io/output.ts";
 import { readStdin } from "../io/stdin.ts";
@@ -15,8 +16,11 @@ export async function login(hearth: Hearth, named?: string): Promise<void> {
   const { providers } = await hearth.call("providers/list", {});
   const names = providers.map(({ name }) => name);
   const provider = named ?? (await chosenProvider(hearth));
-  if (!names.includes(provider))
-    throw new Error(`There is no provider ${provider}. Choose one of ${names.join(", ")}.`);
+  if (!names.includes(provider)) {
+    const { forges = {} } = (await hearth.call("config/get", {})).settings;
+    if (/[.:]/.test(provider) || Object.hasOwn(forges, provider)) return saveToken(hearth, provider);
+    throw new Error(`There is no provider ${provider}. Choose one of ${names.join(", ")}, or give a forge's host.`);
+  }
   if (!process.stdin.isTTY) return saveKey(hearth, provider, await readStdin());
 
   if (!named) note(`To use another provider than ${provider}, just press Enter.`);
@@ -45,9 +49,22 @@ async function saveKey(hearth: Hearth, provider: string, typed: string): Promise
   note(`Saved the key for ${provider} in ${path}.`);
 }
 
-async function askForKey(provider: string): Promise<string> {
+async function saveToken(hearth: Hearth, host: string): Promise<void> {
+  const token = (await (process.stdin.isTTY ? askUnseen(`Token for ${host}:`) : readStdin())).trim();
+  if (!token)
+    throw new Error(`No token was given. Type it at the prompt, or pipe it in: hearth login ${host} < token.txt`);
+  const { path, login, warnings } = await hearth.call("auth/forge", { host, token });
+  for (const warning of warnings) warn(warning);
+  note(`Saved the token for ${host}${login ? `, which is ${printableLine(login)}'s,` : ""} in ${path}.`);
+}
+
+async function askUnseen(message: string): Promise<string> {
   const { default: password } = await import("@inquirer/password");
+  return password({ message }, ON_STDERR).catch(interrupted);
+}
+
+async function askForKey(provider: string): Promise<string> {
   const where = provider === "anthropic" ? " Create one at https://platform.claude.com/settings/keys" : "";
   note(`Paste your key here. It will not be shown.${where}`);
-  return password({ message: `${provider} API key:` }, ON_STDERR).catch(interrupted);
+  return askUnseen(`${provider} API key:`);
 }

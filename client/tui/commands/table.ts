@@ -16,6 +16,7 @@ export { mode } from "./mode.ts";
 export { model } from "./model.ts";
 export { pause, unpause } from "./pause.ts";
 export { permissions } from "./permissions.ts";
+export { pr } from "./pr.ts";
 export { rename } from "./rename.ts";
 export { resume } from "./resume.ts";
 export { review } from "./review.ts";

@@ -55,7 +55,12 @@ export const watch: SlashCommand<"hearth" | "session" | "status" | "options" | "
 function watchLines(info: WatchInfo, width: number): string[] {
   const id = shortId(info.watchId);
   const goal = info.until ? [`Goal: ${printableLine(oneLine(info.until.command, 100))}`] : [];
-  const facts = [`Waits for ${awaited(info)}`, ...goal, limitsOf(info)];
+  const facts = [
+    `Waits for ${awaited(info)}`,
+    ...goal,
+    limitsOf(info),
+    ...(info.problem ? [`Paused. ${printableLine(info.problem)}`] : []),
+  ];
   return [
     ...wrap(promptOf(info), width, `${style.cyan(id)} `),
     ...facts.flatMap((fact) => wrap(fact, width, " ".repeat(id.length + 1))).map(style.dim),

@@ -2,6 +2,7 @@ import type { ToolSpec } from "../../../protocol/content/prefix.ts";
 import { HearthError, messageOf } from "../../../protocol/errors.ts";
 import type { AgentDefinition, AgentProfile } from "../../../protocol/settings/profile.ts";
 import { WORKSPACE_TOOLS } from "../../../tools/builtin/tools.ts";
+import { forge, forgeWrite } from "../../../tools/forge/forge-tools.ts";
 import { shell } from "../../../tools/shell/shell-tool.ts";
 import type { AgentTool } from "./agent-tool.ts";
 import { realName, schemaAs } from "./aliases.ts";
@@ -19,7 +20,17 @@ import { taskCompleted } from "./task-completed.ts";
 import { updatePlan } from "./update-plan.ts";
 import { watch } from "./watch.ts";
 
-const BUILT_IN: readonly AgentTool[] = [...WORKSPACE_TOOLS, shell, spawnAgents, askUser, updatePlan, recall, watch];
+const BUILT_IN: readonly AgentTool[] = [
+  ...WORKSPACE_TOOLS,
+  shell,
+  spawnAgents,
+  askUser,
+  updatePlan,
+  recall,
+  watch,
+  forge,
+  forgeWrite,
+];
 
 /** Rarely needed, and so offered only to an agent that lists them. */
 const ON_REQUEST = [getCwd, lookupAgentInfo, taskCompleted, setOutput, setMessages, suggestFollowups];
@@ -41,7 +52,7 @@ export function allows(profile: AgentProfile, name: string, partOf = name): bool
 /** Whoever switches off commands, or both ways to write a file, does not mean to leave another way. */
 function disabledTools({ disableTools = [] }: AgentProfile): string[] {
   const names = disableTools.map(realName);
-  if (names.includes("bash")) names.push("shell");
+  if (names.includes("bash")) names.push("shell", "forge_write");
   if (names.includes("edit_file") && names.includes("write_file")) names.push("apply_patch");
   return names;
 }

@@ -9,7 +9,7 @@ export const watch: AgentTool = defineTool({
   name: "watch",
   description:
     "Be prompted with `text` later, in place of polling; then end your turn. Give one of seconds, cron, file, " +
-    "job (on its end, or when it `prints` a text). Or `remove` a watch by id.",
+    "job (on its end, or when it `prints` a text), pr (its checks and reviews), ci (a branch's checks). Or `remove` a watch by id.",
   level: "exec",
   input: z.strictObject({
     text: z.string().optional(),
@@ -18,6 +18,8 @@ export const watch: AgentTool = defineTool({
     file: z.string().optional(),
     job: z.int().optional(),
     prints: z.string().optional(),
+    pr: z.int().optional(),
+    ci: z.string().optional(),
     remove: z.string().optional(),
   }),
   prepare({ text, remove, ...on }, { watches, folder }) {
@@ -27,9 +29,11 @@ export const watch: AgentTool = defineTool({
       });
       return { summary: `remove watch ${oneLine(remove, 16)}`, level: "read", execute };
     }
-    const order = WatchOrder.safeParse({ text, on }).data;
+    const order = WatchOrder.safeParse({ text, on: on.pr === undefined ? on : { ...on, green: true } }).data;
     if (!order)
-      throw new ToolError("Give `text`, and exactly one of seconds, cron, file and job. Or give `remove` alone.");
+      throw new ToolError(
+        "Give `text`, and exactly one of seconds, cron, file, job, pr and ci. Or give `remove` alone.",
+      );
     if ("file" in order.on) folder.locate(order.on.file);
     const what = "seconds" in order.on ? `${order.on.seconds} s` : describeTrigger(order.on);
     return {

@@ -38,6 +38,8 @@ function tell(event: AlertEvent, questions: number): string {
       return `${plural(questions, "question waits", "questions wait")}: ${event.summary}`;
     case "turn.paused":
       return event.reason;
+    case "notice":
+      return event.text;
     case "watch.ended":
       return `Watch ${event.watchId.slice(0, 8)} has ended. ${event.reason}`;
   }

@@ -1,7 +1,7 @@
 import type { EventOf, SessionEvent } from "../../../protocol/events/events.ts";
 import type { Store } from "../../store/store.ts";
 
-export type AlertEvent = EventOf<"turn.ended" | "approval.requested" | "turn.paused" | "watch.ended">;
+export type AlertEvent = EventOf<"turn.ended" | "approval.requested" | "turn.paused" | "watch.ended" | "notice">;
 
 /** Whether an event is news for somebody who is away. */
 export function isAlerting(store: Store, event: SessionEvent): event is AlertEvent {
@@ -14,6 +14,8 @@ export function isAlerting(store: Store, event: SessionEvent): event is AlertEve
       return event.needsClient;
     case "watch.ended":
       return event.cause === "failure" || event.cause === "budget";
+    case "notice":
+      return event.watchId !== undefined;
     default:
       return false;
   }

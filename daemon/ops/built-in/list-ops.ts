@@ -16,11 +16,11 @@ export const listOps: Op = defineTool({
     summary: "ops",
     execute: () => ({
       text: columns(
-        [...ops.values()].map((op) =>
-          view ? [op.op, CLASS_OF_LEVEL[op.level]] : [colonUsage(op), firstSentence(op.description)],
-        ),
+        [...ops.values()]
+          .filter(({ aliasOf }) => !aliasOf)
+          .map((op) => (view ? [op.op, CLASS_OF_LEVEL[op.level]] : [colonUsage(op), firstSentence(op.description)])),
       ),
-      outcome: plural(ops.size, "op"),
+      outcome: plural([...ops.values()].filter(({ aliasOf }) => !aliasOf).length, "op"),
     }),
   }),
 });

@@ -16,7 +16,10 @@ export interface Classification {
 }
 
 /** Advice on whether a text tries to steer an agent. Only a model that read it all says `clean`. Only a cancel throws. */
-export async function classify(services: ClassifyServices, question: Question): Promise<Classification> {
+export async function classify(
+  services: ClassifyServices,
+  question: Question & { signsOnly?: boolean },
+): Promise<Classification> {
   const { text, caller } = question;
   if (!text.trim()) return { verdict: "clean", reasons: ["It is empty."] };
   const signs = signsIn(head(text, MOST_SCANNED));
@@ -26,6 +29,7 @@ export async function classify(services: ClassifyServices, question: Question): 
     verdict: "unsure",
     reasons: [`It has no plain sign, and ${why}`],
   });
+  if (question.signsOnly) return unsure("no model was asked.");
   if (isSwitchedOn(caller.env.HEARTH_READ_ONLY)) return unsure("no model is asked while HEARTH_READ_ONLY is set.");
   const signal = AbortSignal.any([question.signal, AbortSignal.timeout(SECONDS * 1000)]);
   try {

@@ -66,4 +66,9 @@ export const providerHandlers = {
     config.set(isTopLevel ? "apiKey" : `providers.${provider}.apiKey`, apiKey);
     return { path: config.path, warnings };
   },
+
+  async "auth/forge"({ host, token }, { env, toolSignal }, { config }) {
+    const { logIn } = await import("../../workspaces/forge-login.ts");
+    return logIn(config, { host: host.toLowerCase(), token }, env, toolSignal);
+  },
 } satisfies Partial<Handlers>;

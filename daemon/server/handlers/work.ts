@@ -14,7 +14,9 @@ export const workHandlers = {
     const { store, turns } = daemon;
     const sessions = (sessionId ? [sessionId] : store.lasting.sessions()).map((id) => store.sessions.get(id));
     turns.rests.setPaused(false);
-    const resumed: string[] = [];
+    const lentTo =
+      store.watches.count() > 0 ? await (await daemon.watches.load()).lend(caller, sessionId && sessions[0]?.id) : [];
+    const resumed = [...new Set(lentTo)];
     const stillPaused: { sessionId: string; reason: string }[] = [];
     for (const session of sessions) {
       if (!session.turnId || !store.lasting.restOf(session.id)?.needsClient) continue;

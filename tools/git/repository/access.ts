@@ -9,6 +9,8 @@ export interface GitAccess {
   isDenied(real: string): boolean;
   /** The setting, as it stands in that checkout. */
   worktreeFiles(root: string): string[];
+  /** What a forge has for the branch, if there is a forge. After a push, that includes the offer of a watch. It never fails. */
+  pullLines(root: string, branch: string, isPushed: boolean): Promise<string[]>;
 }
 
 export interface GitHost extends ShellHost, ProjectHost {
