@@ -1,3 +1,4 @@
+import type { Logger } from "pino";
 import { HearthError, messageOf } from "../../../protocol/errors.ts";
 import type { EventBody } from "../../../protocol/events/events.ts";
 import { DEFAULT_POLL_SECONDS } from "../../../protocol/settings/settings.ts";
@@ -30,7 +31,7 @@ export class Pollers {
   private readonly running = new Map<string, AbortController>();
 
   constructor(
-    private readonly services: OpServices,
+    private readonly services: OpServices & { logger: Logger },
     /** By watch. */
     private readonly callers: Map<string, Caller>,
     private readonly closing: AbortSignal,
