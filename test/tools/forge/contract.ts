@@ -112,8 +112,7 @@ export function forgeContract(startStage: () => Promise<Stage>): void {
     await untilSays("pr", `at ${second.slice(0, 8)}, into`);
     await stage.setStatus(second, { name: "unit", state: "passed" });
     expect(await op("pr-merge:@-", { number: 1, head: first })).toMatchObject(refused(`and not ${first}`));
-    // GitLab says of no approval which commit it is for. It takes approvals back on a push, where it is set to.
-    if (stage.kind !== "gitlab") expect(await op("pr-merge:1")).toMatchObject(refused("not the one that was approved"));
+    expect(await op("pr-merge:1")).toMatchObject(refused("not the one that was approved"));
     await stage.review("colleague", 1, { verdict: "approved", body: "" });
     relay.loseNextAnswer = true;
     expect(await op("pr-merge:1")).toMatchObject({ ok: true, text: expect.stringContaining("#1 is merged into main") });

@@ -46,6 +46,7 @@ export interface MergeRequest extends Item {
   target_branch: string;
   reviewers: Map<Person, string>;
   approvers: Set<Person>;
+  versions: { head_commit_sha: string; created_at: string }[];
   /** These replace what the mock works out. A merge fixes the commits here. */
   fixed: { sha?: string; start?: string; [field: string]: unknown };
 }
@@ -94,7 +95,14 @@ export class GitLabProject {
     if (twin) throw new Refusal(409, `Another open merge request already exists for this source branch: !${twin.iid}`);
     if (!this.git.headOf(source_branch)) throw new Refusal(400, "source_branch does not exist");
     const reviews = { reviewers: new Map(), approvers: new Set<Person>() };
-    const request = { ...this.#item(this.requests, by, params), source_branch, target_branch, ...reviews, fixed: {} };
+    const request = {
+      ...this.#item(this.requests, by, params),
+      source_branch,
+      target_branch,
+      ...reviews,
+      versions: [],
+      fixed: {},
+    };
     this.requests.push(request);
     return request;
   }
@@ -118,6 +126,14 @@ export class GitLabProject {
 
   commitsOf({ fixed, source_branch, target_branch }: MergeRequest): [start: string, head: string] {
     return [fixed.start ?? this.git.headOf(target_branch) ?? "", fixed.sha ?? this.git.headOf(source_branch) ?? ""];
+  }
+
+  /** The newest first. The mock learns of a push only when it looks. */
+  versionsOf(request: MergeRequest): MergeRequest["versions"] {
+    const [, head] = this.commitsOf(request);
+    if (request.versions[0]?.head_commit_sha !== head)
+      request.versions.unshift({ head_commit_sha: head, created_at: this.now() });
+    return request.versions;
   }
 
   merge(request: MergeRequest, { sha, squash }: Params): void {

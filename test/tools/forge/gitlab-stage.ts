@@ -115,6 +115,7 @@ function routesOf(project: GitLabProject, ci: GitLabCi): Routes {
         )
         .filter(({ source }) => source !== "parent_pipeline")
         .map((pipeline) => ci.show(pipeline)),
+    "GET /merge_requests/:/versions": (_, iid) => project.versionsOf(project.request(iid)),
     "GET /merge_requests/:/approvals": (_, iid) => ({
       approved_by: [...project.request(iid).approvers].map((name) => ({ user: userOf(name) })),
     }),
@@ -176,6 +177,7 @@ export async function startGitLab(): Promise<GitLabStage> {
     },
     async review(by, number, { verdict, body, on }) {
       const request = project.request(number);
+      project.versionsOf(request);
       if (on) {
         const position = { new_path: on.path, old_path: on.path, new_line: on.line, old_line: null };
         project.addNote(request, by, on.body, { resolvable: true, resolved: false, position });

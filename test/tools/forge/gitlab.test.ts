@@ -2,9 +2,12 @@ import { afterEach, beforeEach, describe, expect, test } from "vitest";
 import type { Check, Forge } from "../../../tools/forge/api/forge.ts";
 import { transportFor } from "../../../tools/forge/api/transport.ts";
 import { openGitLab } from "../../../tools/forge/gitlab/forge.ts";
+import { forgeContract } from "./contract.ts";
 import { type MockJob, traceOf } from "./gitlab-ci.ts";
 import { Refusal } from "./gitlab-server.ts";
 import { FORK_ID, type GitLabStage, startGitLab } from "./gitlab-stage.ts";
+
+forgeContract(startGitLab);
 
 describe("what only GitLab has", () => {
   let stage: GitLabStage;
@@ -97,7 +100,8 @@ describe("what only GitLab has", () => {
     request.reviewers.set("colleague", "unreviewed");
     expect(await reviews()).toMatchObject([{ id: early?.id, author: "colleague", verdict: "changesRequested" }]);
     await stage.review("colleague", 1, { verdict: "approved", body: "" });
-    expect(await reviews()).toMatchObject([{ id: early?.id }, { verdict: "approved" }]);
+    stage.project.git.git(["branch", "-f", "fix/é", commit(head)]);
+    expect(await reviews()).toMatchObject([{ id: early?.id }, { verdict: "approved", commit: head }]);
     request.approvers.clear();
     expect(await reviews()).toMatchObject([{ verdict: "commented" }, { verdict: "commented" }]);
     stage.project.addNote(request, "dev", "requested changes", { system: true });

@@ -21,6 +21,9 @@ const Discussion = z.object({ id: z.string(), notes: z.array(Note) });
 type Discussion = z.output<typeof Discussion>;
 const Reviewer = z.object({ user: login, state: text, created_at: time.catch(0) });
 type Reviewer = z.output<typeof Reviewer>;
+/** Each push makes one. */
+const Version = z.object({ head_commit_sha: text, created_at: time });
+type Version = z.output<typeof Version>;
 const Approvals = z.object({ approved_by: z.array(z.object({ user: login })).nullish() });
 
 /** GitLab records a review only as a system note with these words, which it does not translate. */
@@ -28,6 +31,10 @@ const VERDICTS = new Map<string, Remark["verdict"]>([
   ["approved this merge request", "approved"],
   ["requested changes", "changesRequested"],
 ]);
+
+function isVerdict({ system, body }: Note): boolean {
+  return system && VERDICTS.has(body);
+}
 
 function remarkOf({ id, author, body, created_at: at, position }: Note): Remark {
   const place = position && {
@@ -60,13 +67,17 @@ function removes({ system, body }: Note, reviewer: string): boolean {
  * The notes give the history, and the approvals and the reviewers' states say what still stands. GitLab writes a note
  * some time after the state, or never, so an id counts a person's reviews and stays the same when the note arrives.
  */
-function reviewsOf(notes: Note[], approvers: string[], reviewers: Reviewer[]): Remark[] {
-  const events = notes.filter((note) => note.system && VERDICTS.has(note.body));
+function reviewsOf(notes: Note[], approvers: string[], reviewers: Reviewer[], versions: Version[]): Remark[] {
+  // GitLab does not say which commit a review is of, and a project may keep approvals after a push.
+  const newestFirst = versions.toSorted((a, b) => b.created_at - a.created_at);
+  const headAt = (at: number): string | undefined =>
+    newestFirst.find((one) => one.created_at <= at)?.head_commit_sha || undefined;
+  const events = notes.filter(isVerdict);
   const people = new Set([...events.map((note) => note.author), ...approvers, ...reviewers.map(({ user }) => user)]);
   return [...people].flatMap((author) => {
     const history = events
       .filter((note) => note.author === author)
-      .map((note) => ({ verdict: VERDICTS.get(note.body), at: note.created_at }));
+      .map((note) => ({ verdict: VERDICTS.get(note.body), at: note.created_at, commit: headAt(note.created_at) }));
     const last = history.at(-1);
     const reviewer = reviewers.find(({ user }) => user === author);
     // A request for changes outlasts the call for another review, and one need not be a reviewer to make it. It ends
@@ -77,13 +88,14 @@ function reviewsOf(notes: Note[], approvers: string[], reviewers: Reviewer[]): R
       (last?.verdict === "changesRequested" && !isRemoved && !approvers.includes(author));
     const standing = wantsChanges ? "changesRequested" : approvers.includes(author) ? "approved" : undefined;
     if (standing && standing !== last?.verdict)
-      history.push({ verdict: standing, at: Math.max(last?.at ?? 0, reviewer?.created_at ?? 0) });
-    return history.map(({ verdict, at }, index): Remark => {
+      history.push({ verdict: standing, at: Math.max(last?.at ?? 0, reviewer?.created_at ?? 0), commit: undefined });
+    return history.map(({ verdict, at, commit }, index): Remark => {
       return {
         id: `${verdict}-${author}-${index + 1}`,
         author,
         body: "",
         at,
+        commit,
         verdict: standing ? verdict : "commented",
       };
     });
@@ -107,14 +119,19 @@ export function discussions({
       const remarks = notes.filter((note) => !note.system).map(remarkOf);
       if (subject.kind === "pull") {
         // The states are read after the notes, so that a new review cannot look dismissed.
-        const [approvals, reviewers] = await Promise.all([
+        const [approvals, reviewers, versions] = await Promise.all([
           read(Approvals, api.MergeRequestApprovals.showConfiguration(path, { mergerequestIId: subject.number })),
           // Before 15.3 GitLab has neither this route nor requests for changes.
           allOf(Reviewer, (paging) => api.MergeRequests.showReviewers(path, subject.number, paging)).catch(
             nothingIf("notFound"),
           ),
+          notes.some(isVerdict)
+            ? allOf(Version, (paging) => api.MergeRequests.allDiffVersions(path, subject.number, paging))
+            : [],
         ]);
-        remarks.push(...reviewsOf(notes, approvals.approved_by?.map(({ user }) => user) ?? [], reviewers ?? []));
+        remarks.push(
+          ...reviewsOf(notes, approvals.approved_by?.map(({ user }) => user) ?? [], reviewers ?? [], versions),
+        );
       }
       return remarks.sort((a, b) => a.at - b.at);
     },

@@ -63,7 +63,7 @@ export async function pr(repository: Repository, { number }: { number?: number }
     ...(pull.state === "open" ? await localDrift(repository, pull.branch, pull.head) : []),
     stat instanceof ForgeError
       ? `Diff: unknown. ${stat.message}`
-      : `Diff: ${plural(stat.files, "file")}, +${stat.added} -${stat.removed}`,
+      : `Diff: ${plural(stat.files, "file")}, +${stat.added} -${stat.removed}${stat.isPartial ? ", without the lines of files too large to show" : ""}`,
     pull.state === "open" &&
       `Mergeable: ${MERGEABLE[pull.mergeable]}${pull.mergeNote ? ` (${inline(pull.mergeNote)})` : ""}`,
     pull.state === "merged" && pull.mergeCommit && `Merged as ${pull.mergeCommit.slice(0, 8)}`,
