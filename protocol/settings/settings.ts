@@ -86,6 +86,10 @@ export const Settings = z.strictObject({
     .regex(/^https?:\/\/\S+$/, "give a URL that starts with http:// or https://")
     .optional()
     .describe("Where to post those alerts, such as a webhook of Slack or Discord, or a topic of ntfy."),
+  otherTools: z
+    .boolean()
+    .optional()
+    .describe("Read the settings, instructions and servers of Claude Code, Codex and Cursor where they are."),
   forges: z
     .record(ForgeHost, ForgeEntry)
     .optional()
@@ -146,6 +150,7 @@ export const DEFAULT_SETTINGS: Settings = {
   streamIdleSeconds: 300,
   maxRetries: 8,
   desktopAlerts: true,
+  otherTools: true,
   forgePollSeconds: DEFAULT_POLL_SECONDS,
   journalMegabytes: 256,
   idleExitSeconds: 1800,
@@ -185,6 +190,7 @@ export const SessionSettings = z
       braveURL: true,
       desktopAlerts: true,
       webhookURL: true,
+      otherTools: true,
       forges: true,
       forgeTokens: true,
       forgePollSeconds: true,
