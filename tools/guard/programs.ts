@@ -1,10 +1,24 @@
+import { gh, glab } from "./forge.ts";
 import { git } from "./git.ts";
 import { grep, ripgrep } from "./grep.ts";
 import { readFlags, type StandIn, type Translation, withCountFlag } from "./stand-in.ts";
 
 /** The programs that an op can stand in for. */
 export const PROGRAMS: ReadonlyMap<string, Translation> = new Map(
-  Object.entries({ cat, head: fileEnd("head"), tail: fileEnd("tail"), sed, ls, tree, find, grep, rg: ripgrep, git }),
+  Object.entries({
+    cat,
+    head: fileEnd("head"),
+    tail: fileEnd("tail"),
+    sed,
+    ls,
+    tree,
+    find,
+    grep,
+    rg: ripgrep,
+    git,
+    gh,
+    glab,
+  }),
 );
 
 function cat(args: string[]): StandIn[] {

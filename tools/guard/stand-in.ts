@@ -6,7 +6,7 @@ export interface StandIn {
   tool: string;
   /** The path as the other program was given it. */
   path: string;
-  needs: "file" | "folder" | "file or folder" | "file or nothing" | "repository";
+  needs: "file" | "folder" | "file or folder" | "file or nothing" | "repository" | "github" | "gitlab";
   /** Without `path`. */
   input?: JsonObject;
 }

@@ -39,7 +39,7 @@ function translate([program = "", ...args]: string[]): StandIn[] {
 }
 
 export function isWhatItNeeds({ real, shown }: Place, { needs }: StandIn): boolean {
-  if (needs === "repository") return shown === "." && isPresent(join(real, ".git"));
+  if (["repository", "github", "gitlab"].includes(needs)) return shown === "." && isPresent(join(real, ".git"));
   const stats = statSync(real, { throwIfNoEntry: false });
   const kind = stats ? (stats.isFile() ? "file" : stats.isDirectory() && "folder") : "nothing";
   return kind !== false && needs.includes(kind);

@@ -7,6 +7,7 @@ import { oneLine } from "../../../protocol/text.ts";
 import { hasOtherLinks } from "../../../tools/changes/disk.ts";
 import { realPathOf } from "../../../tools/folder.ts";
 import { type Advised, advice } from "../../../tools/guard/advice.ts";
+import type { StandIn } from "../../../tools/guard/stand-in.ts";
 import { defineTool } from "../../../tools/tool.ts";
 import { agentScreen } from "../../approvals/agent-screen.ts";
 import type { Op, OpHost } from "./op.ts";
@@ -56,16 +57,18 @@ export async function judgeAttempt(attempt: Attempt, host: OpHost): Promise<Verd
 }
 
 /** Throws unless an agent could make every one of the calls. */
-async function callsFor(attempt: Attempt, from: string, { folder, ops, services, use }: OpHost): Promise<Advised[]> {
+async function callsFor(attempt: Attempt, from: string, host: OpHost): Promise<Advised[]> {
+  const { folder, ops, services, use } = host;
   const { standInsFor, isWhatItNeeds } = await import("../../../tools/guard/stand-ins.ts");
   const standIns = await standInsFor(attempt.tool, attempt.input);
+  for (const standIn of standIns) await requireForge(standIn, host);
   const { env } = use.caller;
   const { restrictionOn } = agentScreen(services, folder, env);
   const mayWrite = use.settings.mode !== "plan" && !isSwitchedOn(env.HEARTH_READ_ONLY);
   return standIns.map((standIn) => {
     const tool = ops.get(standIn.tool);
     // After a symlink, `..` leads the shell to another place than it leads us.
-    if (!tool || !standIn.path || /^[./]*[^./].*\/\.\.(\/|$)/s.test(standIn.path))
+    if (!tool || tool.isCustom || !standIn.path || /^[./]*[^./].*\/\.\.(\/|$)/s.test(standIn.path))
       throw new Error("No op can do that here.");
     const place = folder.locate(isAbsolute(standIn.path) ? standIn.path : resolve(from, standIn.path));
     if (!place.inside || restrictionOn(place)) throw new Error(`An agent's ops may not touch ${place.shown}.`);
@@ -76,4 +79,11 @@ async function callsFor(attempt: Attempt, from: string, { folder, ops, services,
     const fields = Object.entries({ path, ...standIn.input }).filter(([, value]) => value !== undefined);
     return { tool, input: Object.fromEntries(fields) };
   });
+}
+
+async function requireForge({ needs, input }: StandIn, host: OpHost): Promise<void> {
+  if (needs !== "github" && needs !== "gitlab") return;
+  const { openRepository } = await import("../../../tools/forge/repository/repository.ts");
+  const { name, account } = await openRepository(host, input?.repo?.toString());
+  if (account.kind !== needs) throw new Error(`${name} is not on ${needs}.`);
 }
