@@ -20,6 +20,7 @@ import { agentScreen } from "../approvals/agent-screen.ts";
 import type { RuleSources } from "../approvals/saved-rules.ts";
 import type { Workspaces, WorkspaceUse } from "../workspaces/workspace.ts";
 import { listCalls } from "./built-in/calls.ts";
+import { claudeLog } from "./built-in/claude-log.ts";
 import { gc } from "./built-in/gc.ts";
 import { type Attempt, guard, judgeAttempt, type Verdict } from "./built-in/guard.ts";
 import { help } from "./built-in/help.ts";
@@ -27,14 +28,19 @@ import { listOps } from "./built-in/list-ops.ts";
 import { findOp, type Op, type OpHost, splitOp } from "./built-in/op.ts";
 import { radar } from "./built-in/radar.ts";
 import { registry } from "./built-in/registry.ts";
+import { claims } from "./claims/op.ts";
+import { classifyOp } from "./classify/op.ts";
 import { aliasOp, Expansion } from "./custom/alias.ts";
 import { customOp } from "./custom/custom-op.ts";
+import { pluginMarketplace } from "./marketplace/op.ts";
+import { vim } from "./vim/op.ts";
 
 const ABOUT_HEARTH: readonly Op[] = [listOps, help, registry, listCalls, init, gc, guard];
 const BUILT_IN: readonly Op[] = [...WORKSPACE_TOOLS, ...CODE_OPS, ...GIT_OPS, ...ABOUT_HEARTH];
 const FORGE_OPS = [...FORGE_REPORTS, ...FORGE_ACTS];
+const SMALL_OPS = [claims, classifyOp, vim, pluginMarketplace, claudeLog];
 /** A custom op or alias of the same name comes first, since it may be the older one. */
-const YIELDING: readonly Op[] = [...FORGE_OPS, ...aliasesOf(FORGE_OPS), radar];
+const YIELDING: readonly Op[] = [...FORGE_OPS, ...aliasesOf(FORGE_OPS), radar, ...SMALL_OPS];
 
 /** `cwd` and `repo` are taken by `hearth batch`, and `batch` by the model's. */
 function isFree({ name }: { name: string }): boolean {

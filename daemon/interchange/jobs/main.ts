@@ -1,11 +1,12 @@
 import { on } from "node:events";
 import { ERRORS, HearthError, messageOf } from "../../../protocol/errors.ts";
+import { claudeLog } from "./claude-log.ts";
 import { audit, inspect } from "./inspect.ts";
 import type { Emit, Piece } from "./job.ts";
 import { find, read } from "./read.ts";
 import { write } from "./write.ts";
 
-const JOBS = { inspect, audit, find, read, write };
+const JOBS = { inspect, audit, find, read, write, claudeLog };
 export type Jobs = typeof JOBS;
 export type Answer = { piece: Piece } | { output: unknown } | { error: { code: number; message: string } };
 
