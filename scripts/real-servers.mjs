@@ -1,11 +1,17 @@
-// Installs llama.cpp and Ollama from conda-forge outside the project, and runs the tests that start them.
+// Installs llama.cpp, Ollama, Gitea, gh and glab from conda-forge outside the project, and runs the tests that start them.
 import { existsSync, mkdirSync, statSync } from "node:fs";
 import { tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
 import { execaSync } from "execa";
 
 // Each has an environment of its own: Ollama crashes if it finds llama.cpp's libraries beside its own.
-const PACKAGES = { "llama-server": "llama.cpp=*=cpu*", ollama: "ollama=*=cpu*" };
+const PACKAGES = {
+  "llama-server": "llama.cpp=*=cpu*",
+  ollama: "ollama=*=cpu*",
+  gitea: "gitea=1.25",
+  gh: "gh",
+  glab: "glab",
+};
 
 const { uid } = userInfo();
 const programs = join(tmpdir(), `hearth-real-${uid}`);

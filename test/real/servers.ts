@@ -12,12 +12,12 @@ export interface RealServer {
   stop(): Promise<void>;
 }
 
-function programPath(name: string): string {
+export function programPath(name: string): string {
   if (!process.env.HEARTH_REAL_SERVERS) throw new Error("Run these with `npm run test:real`.");
   return join(process.env.HEARTH_REAL_SERVERS, name, "bin", name);
 }
 
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   const server = createServer();
   await once(server.listen(0, "127.0.0.1"), "listening");
   const { port } = server.address() as AddressInfo;
