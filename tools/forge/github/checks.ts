@@ -55,10 +55,13 @@ export function checksOn(client: Client): Pick<Forge, "checks" | "hasCi" | "run"
       const inRuns = new Set(runs.flatMap(jobsOf));
       const ofRuns = runs.flatMap((run) => {
         const later = runs.filter((other) => repeats(other, run));
-        const redone = new Set(later.flatMap((other) => jobsOf(other).filter(didRun)).map(({ name }) => name));
         const checks = checksOfRun(run, jobsOf(run));
         if (later.length === 0) return checks;
-        return checks.filter(({ name, state, jobId }) => jobId && state !== "cancelled" && !redone.has(name));
+        // A later run that skipped a job says nothing of how that job would end.
+        return checks.filter(({ name, state, jobId }) => {
+          const again = later.flatMap(jobsOf).filter((job) => job.name === name);
+          return jobId && (again.length > 0 ? !again.some(didRun) : state !== "cancelled");
+        });
       });
       return [...ofRuns, ...checkRuns.filter((each) => !inRuns.has(each)).map(checkOf), ...statuses.map(checkOfStatus)];
     },
