@@ -20,6 +20,8 @@ I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
 DB_TYPE = sqlite3
 SQLITE_JOURNAL_MODE = WAL
 SQLITE_TIMEOUT = 20000
+[git.config]
+core.fsync = none
 [security]
 INSTALL_LOCK = true
 [server]
@@ -93,13 +95,14 @@ export async function stopGitea(): Promise<void> {
   server = undefined;
 }
 
-/** `colleague` owns the repository, so that the token of `dev` has write access and no more. */
-export async function startGitea(): Promise<Stage> {
+/** `colleague` owns the repository or its organisation, so that the token of `dev` has write access and no more. */
+export async function startGitea(organisation?: string): Promise<Stage> {
   const { host, apiURL, tokens, as } = await giteaServer();
   const name = `app${++stages}`;
-  const path = `colleague/${name}`;
+  const path = `${organisation ?? "colleague"}/${name}`;
   const at = `/repos/${path}`;
-  await as("colleague", "POST /user/repos", { name, auto_init: true, readme: "Default", default_branch: "main" });
+  const home = organisation ? `/orgs/${organisation}` : "/user";
+  await as("colleague", `POST ${home}/repos`, { name, auto_init: true, readme: "Default", default_branch: "main" });
   await as("colleague", `PUT ${at}/collaborators/dev`, { permission: "write" });
   const labelIds = new Map<string, number>();
   return {

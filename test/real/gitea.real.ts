@@ -62,3 +62,24 @@ test("a session carries a pull request through a failure, a review and a kill, a
   await until(async () => !(await h.cli(["watch", "list"])).stdout.includes("Keep it green"));
   expect([(await logged("user.message")).length, await logged("approval.requested")]).toEqual([5, []]);
 });
+
+test("a comment by somebody whose rights Gitea will not tell holds up no other", async () => {
+  const { as } = await giteaServer();
+  await as("colleague", "POST /orgs", { username: "acme" });
+  const readers = { name: "readers", units_map: { "repo.pulls": "read" }, includes_all_repositories: true };
+  const writers = { name: "writers", units_map: { "repo.code": "write" }, includes_all_repositories: true };
+  for (const [member, team] of Object.entries({ stranger: readers, dev: writers }))
+    await as("colleague", `PUT /teams/${(await as("colleague", "POST /orgs/acme/teams", team)).id}/members/${member}`);
+  const { h, stage, client, push } = await onStage(() => startGitea("acme"));
+  push("work");
+  await stage.openPull("dev", { title: "Work", branch: "work" });
+  const { sessionId } = await client.call("session/create", { cwd: h.project });
+  await client.call("watch/add", { sessionId, text: "See to it.", on: { pr: 1 } });
+  h.model.script("Noted.");
+  await stage.comment("stranger", { kind: "pull", number: 1 }, "From a reader.");
+  await stage.comment("colleague", { kind: "pull", number: 1 }, "From the owner.");
+
+  const first = (type) => until(async () => ofType(await h.events(sessionId), type)[0]);
+  expect((await first("user.message")).text).toMatch(/^(?!.*From a reader).*From the owner/s);
+  expect((await first("notice")).text).toContain("whether stranger may push");
+});

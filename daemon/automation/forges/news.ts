@@ -16,7 +16,7 @@ export interface News {
   told: Told;
   /** Empty if nothing calls for a prompt. */
   text: string;
-  /** Comments are held back, since it could not be told whose they are. */
+  /** Some comments are held back, since it could not be told whether their authors can push. */
   failure?: unknown;
 }
 
@@ -62,13 +62,13 @@ export class Newsroom {
     if (standing.state === "green" && "ci" in on) told.over = "Its checks have passed.";
 
     let failure: unknown;
-    try {
-      for (const remark of this.sight.remarks.filter(({ id }) => !told.remarks.includes(id))) {
+    for (const remark of this.sight.remarks.filter(({ id }) => !told.remarks.includes(id))) {
+      try {
         if (await this.wakes(remark)) lines.push(await this.once(`remark ${remark.id}`, () => this.quote(remark)));
         told.remarks = [...told.remarks, remark.id];
+      } catch (error) {
+        failure ??= error;
       }
-    } catch (error) {
-      failure = error;
     }
     return { told, failure, text: lines.length > 0 ? [`${subject}:`, ...lines].join("\n") : "" };
   }
