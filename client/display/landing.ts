@@ -51,7 +51,7 @@ function endLines(
   return [
     ...quoted.map((line) => `  ${style.dim("│")} ${printable(line)}`),
     ...`${mark} ${printable(reason).replaceAll("\n", "\n  ")}`.split("\n"),
-    ...some(files).map((file) => `    ${printableLine(file)}`),
+    ...(files.every((file) => reason.includes(file)) ? [] : some(files)).map((file) => `    ${printableLine(file)}`),
     ...notes.map((note) => style.yellow(`! ${printableLine(note)}`)),
   ];
 }

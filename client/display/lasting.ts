@@ -1,5 +1,6 @@
 // The lines for goals, rests, watches and jobs. All are safe for a terminal, and none is wrapped.
 
+import { checkName } from "../../protocol/check-name.ts";
 import type { ChangedFile, GoalCheck, Receipt, Until } from "../../protocol/content/goal.ts";
 import { dollars } from "../../protocol/content/money.ts";
 import { describeTrigger } from "../../protocol/content/trigger-text.ts";
@@ -50,13 +51,13 @@ export function lastingLines(change: Change, style: Style): string[] {
 export function goalLines({ command, tries, budgetUsd, timeoutSeconds }: Until, style: Style): string[] {
   const limits = [plural(tries, "try", "tries"), dollars(budgetUsd), timeoutSeconds && span(timeoutSeconds * 1000)];
   return [
-    `${style.bold("Goal:")} ${brief(command, 200)}${style.dim(` · at most ${limits.filter(Boolean).join(", ")}`)}`,
+    `${style.bold("Goal:")} ${brief(checkName(command), 200)}${style.dim(` · at most ${limits.filter(Boolean).join(", ")}`)}`,
   ];
 }
 
 /** For the time that a check runs. */
 export function checkingLine({ command, attempt, tries }: ChangeOf<"goal.checking">): string {
-  return `Checking, ${tryText(attempt, tries)}: ${brief(command)}`;
+  return `Checking, ${tryText(attempt, tries)}: ${brief(checkName(command))}`;
 }
 
 /** A check's result, and under a failure the end of its output. */
@@ -81,7 +82,7 @@ export function receiptLines(
     files.length > 0 ? [style.yellow(`! The work touched ${what}: ${fileList(files, files.length)}`)] : [];
   const outcome = receipt.isMet ? "Goal met" : `Goal not met (${status === "stopped" ? "gave up" : status})`;
   return [
-    `${mark(receipt.isMet, style)} ${style.bold(`${outcome}:`)} ${brief(receipt.command, 200)}`,
+    `${mark(receipt.isMet, style)} ${style.bold(`${outcome}:`)} ${brief(checkName(receipt.command), 200)}`,
     row("check", lastCheckText(receipt)),
     row("files", filesText(receipt)),
     row("took", [span(receipt.ms), cost && costText(cost)].filter(Boolean).join(" · ")),

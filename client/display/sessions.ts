@@ -1,3 +1,4 @@
+import { checkName } from "../../protocol/check-name.ts";
 import { ago, columns, oneLine, plural } from "../../protocol/text.ts";
 import type { SessionInfo } from "../sdk/index.ts";
 import { homeShort, shortId } from "./format.ts";
@@ -54,7 +55,7 @@ function goalText({ goal, turnId }: SessionInfo): string | undefined {
   if (!goal) return undefined;
   const { command, checks, tries, isMet } = goal;
   const ended = isMet ? `met on ${tryText(checks, tries)}` : "not met";
-  return `Goal: ${oneLine(command, 40)}, ${turnId ? currentTry(checks, tries) : ended}`;
+  return `Goal: ${oneLine(checkName(command), 40)}, ${turnId ? currentTry(checks, tries) : ended}`;
 }
 
 function rowOf(session: SessionInfo): string[] {

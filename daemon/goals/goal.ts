@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import { existsSync } from "node:fs";
+import { checkName } from "../../protocol/check-name.ts";
 import type { ToolResult } from "../../protocol/content/content.ts";
 import type { GoalCheck, Until } from "../../protocol/content/goal.ts";
 import type { EventBody, EventOf } from "../../protocol/events/events.ts";
@@ -88,7 +89,7 @@ export class Goal {
   private reasonToGiveUp(checks: Pick<EventOf<"goal.checked">, "ok" | "outcome" | "fingerprint">[]): Verdict {
     const last = checks.at(-1);
     if (!last || last.ok) return undefined;
-    const fails = `\`${oneLine(this.until.command, 80)}\` still fails (${last.outcome})`;
+    const fails = `\`${oneLine(checkName(this.until.command), 80)}\` still fails (${last.outcome})`;
     if (checks.length >= this.until.tries)
       return stopped(`Gave up: ${fails} after ${plural(checks.length, "try", "tries")}.`, "tries");
     if (checks.filter(({ fingerprint }) => fingerprint === last.fingerprint).length < MOST_ALIKE) return undefined;

@@ -4,11 +4,13 @@ import { oneLine } from "../../protocol/text.ts";
 import { operationIn } from "../../tools/git/repository/working-state.ts";
 import type { Landing, LandingProgress } from "../store/parallel/landings.ts";
 import type { Worktree } from "../store/parallel/worktrees.ts";
-import { commitWork, Obstacle, requireClean } from "../worktrees/commit-work.ts";
+import { commitWork, isMarked, Obstacle, requireClean } from "../worktrees/commit-work.ts";
+import { messagesOf } from "../worktrees/own-commit.ts";
 import { homeOf, removeWorktree, requireAllIdle, whyItStays } from "../worktrees/remove.ts";
 import { type Actor, Site } from "../worktrees/site.ts";
 import { differences, leftOut, listed, unmergedIn } from "../worktrees/work.ts";
 import { Base, type Move } from "./base.ts";
+import type { Conflicts } from "./fix.ts";
 import type { LandingServices } from "./services.ts";
 
 /** How often a landing starts again because somebody committed on the base meanwhile. */
@@ -50,13 +52,10 @@ export class Lander {
     const site = new Site(this.services, worktree.root, this.actor);
     for (let round = 1; round <= MOST_ROUNDS; round++) {
       await this.progress("committing", "Committing the work");
-      const { ancestor, withheld } = await commitWork(
-        site,
-        worktree,
-        landing.terms.message,
-        landing.progress.fix !== undefined,
-      );
-      const notes = leftOut("Not committed", withheld);
+      const { message, isMessageChosen: isChosen } = landing.terms;
+      const isFixed = landing.progress.fix !== undefined;
+      const { ancestor, withheld } = await commitWork(site, worktree, message, { isChosen, isFixed });
+      const notes = [...leftOut("Not committed", withheld), ...(await this.ifMessageUnused(site, ancestor))];
 
       const from = await base.tip();
       await this.progress("rebasing", `Putting it on top of ${base.name}`, { notes });
@@ -77,14 +76,24 @@ export class Lander {
   }
 
   /** For a fix: merges the base into the worktree, and returns the files that this leaves in conflict. */
-  async openConflicts(): Promise<string[]> {
+  async openConflicts(): Promise<Conflicts> {
     const site = new Site(this.services, this.worktree.root, this.steadfast);
     const merge = ["merge", "--quiet", "--no-commit", "--no-ff", "--no-squash", "--no-autostash", this.base.ref];
     const { ok, remarks } = await site.git([...PLAIN, ...merge]);
     const files = await unmergedIn(site.checkout);
     if (!ok && files.length === 0)
       throw new Obstacle("blocked", `Git did not merge ${this.base.name}.`, { output: remarks });
-    return files;
+    const unmarked: string[] = [];
+    for (const name of files) if (!(await isMarked(site.checkout, name))) unmarked.push(name);
+    return { files, unmarked };
+  }
+
+  private async ifMessageUnused({ checkout }: Site, ancestor: string): Promise<string[]> {
+    const { message, isMessageChosen } = this.landing.terms;
+    if (!isMessageChosen) return [];
+    const [subject = ""] = message.trim().split(/\s*\n/);
+    const isUsed = (await messagesOf(checkout, `${ancestor}..HEAD`)).some((each) => each.includes(subject));
+    return isUsed ? [] : ["Your message was not used: the work was committed already, and those commits keep theirs."];
   }
 
   private async rebase(site: Site, ancestor: string, onto: string): Promise<void> {

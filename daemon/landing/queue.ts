@@ -14,10 +14,10 @@ import { isChanging } from "../worktrees/discard.ts";
 import { worktreeOf } from "../worktrees/find.ts";
 import { finishRemoval, requireAllIdle } from "../worktrees/remove.ts";
 import type { Actor } from "../worktrees/site.ts";
-import { fixFor } from "./fix.ts";
+import { fixFor, unmarkedNotes } from "./fix.ts";
 import { Lander, type Progress } from "./land.ts";
 import type { LandingServices } from "./services.ts";
-import { termsOf } from "./terms.ts";
+import { isMetBy, termsOf } from "./terms.ts";
 
 const MOST_FIXES = 3;
 /** A check that brings the machine down must not be run at every start for ever. */
@@ -49,9 +49,16 @@ export class LandingQueue {
       const landing = store.landings
         .underWay()
         .find((each) => each.sessionId === session.id || each.worktreeId === here);
-      if (!landing || landing.sessionId === session.id)
-        return landing && { landingId: landing.id, after: landing.terms.seq - 1 };
-      throw new HearthError("Busy", `Session ${landing.sessionId.slice(0, 8)} is landing this worktree already.`);
+      if (!landing) return undefined;
+      const short = landing.sessionId.slice(0, 8);
+      if (landing.sessionId !== session.id)
+        throw new HearthError("Busy", `Session ${short} is landing this worktree already.`);
+      if (!isMetBy(params, landing.terms))
+        throw new HearthError(
+          "Busy",
+          `It is landing already, with other options. To change them, first run \`hearth cancel ${short}\`.`,
+        );
+      return { landingId: landing.id, after: landing.terms.seq - 1 };
     };
     const earlier = underWay();
     if (earlier) return earlier;
@@ -208,16 +215,17 @@ export class LandingQueue {
     const { status } = error;
     if (status !== "conflict" && status !== "checkFailed") throw error;
     const isNew = status === "conflict" && landing.step === "rebasing";
-    const conflicts = isNew ? await lander.openConflicts() : (error.details.files ?? []);
+    const conflicts = isNew ? await lander.openConflicts() : { files: error.details.files ?? [], unmarked: [] };
     await store.whenWritable();
     const session = store.sessions.get(sessionId);
     // A merge may succeed where a rebase, which goes commit by commit, did not.
-    if (status === "conflict" && conflicts.length === 0)
+    if (status === "conflict" && conflicts.files.length === 0)
       return void this.record(landing, "queued", `Merged ${terms.base}`, { fix: { turnId: "", round, status } });
 
     const prompt = { sessionId, ...fixFor(error, conflicts, terms, session.cwd), settings: terms.fix.settings };
+    const unmarked = [...new Set([...(landing.progress.unmarked ?? []), ...conflicts.unmarked])];
     const alongside = (turnId: string): void =>
-      store.landings.setProgress(sessionId, { ...landing.progress, fix: { turnId, round, status } });
+      store.landings.setProgress(sessionId, { ...landing.progress, unmarked, fix: { turnId, round, status } });
     const text = `${error.message} It goes back to the agent.`;
     const fixing = { type: "landing.progressed", landingId: landing.id, step: "fixing", text } as const;
     turns.prompt(session, { ...prompt, delivery: "queue", unattended: "wait" }, caller, {
@@ -248,7 +256,12 @@ export class LandingQueue {
 
   private end({ id: landingId, sessionId, terms, progress }: Landing, end: LandingEnd): void {
     const { store, log, turns } = this.services;
-    const notes = [...terms.notes, ...(progress.notes ?? []), ...(end.notes ?? [])];
+    const notes = [
+      ...terms.notes,
+      ...(progress.notes ?? []),
+      ...unmarkedNotes(progress.unmarked, end),
+      ...(end.notes ?? []),
+    ];
     log.append(sessionId, DAEMON_NAME, { type: "landing.ended", landingId, ...end, notes });
     this.callers.delete(landingId);
     // Later, since the turn whose end brought this about may not have left yet.

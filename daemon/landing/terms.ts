@@ -55,9 +55,15 @@ export async function termsOf(
     ...{ base, check, notes },
     project: worktree.project,
     message: message ?? messageOf(store.sessions.info(session.id).title, prompts[0]) ?? worktree.branch,
+    isMessageChosen: message !== undefined,
     caller: keep(caller),
     fix: fix ? { settings, server: serverRecordOf(services, session, settings, caller.env) } : undefined,
   };
+}
+
+/** Whether a landing that is under way does all that a second request asks. */
+export function isMetBy({ check, message, fix }: ValidParams<"worktree/land">, terms: LandingTerms): boolean {
+  return (!check || check === terms.check?.command) && (!message || message === terms.message) && (!fix || !!terms.fix);
 }
 
 /** The branch that the worktree came from or, where there is none such, the one that its origin is on now. */

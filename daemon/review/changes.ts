@@ -37,7 +37,7 @@ export async function changesOf(services: OpServices, session: Session, actor: A
     if (!existsSync(worktree.root))
       throw new HearthError(
         "NotFound",
-        `${worktree.root} is gone. \`hearth discard ${session.id.slice(0, 8)}\` forgets it.`,
+        `${worktree.root} is gone. \`hearth discard ${session.id.slice(0, 8)}\` keeps its commits.`,
       );
     const site = new Site(services, worktree.root, actor);
     const { ancestor, changes, withheld } = await workIn(site, worktree);

@@ -95,7 +95,7 @@ export async function revert(
   return { files };
 }
 
-/** The prompt that carries comments to the agent, each under the lines that it is about. */
+/** The prompt that carries comments to the agent, each above the lines that it is about, since a chat folds long prompts. */
 export async function commentPrompt(
   services: OpServices,
   session: Session,
@@ -111,7 +111,7 @@ export async function commentPrompt(
         0,
         hunk.body.split("\n", 10).findIndex((each) => !each.startsWith(" ")),
       );
-    return `${file.path}:${line}\n${codeBlock(middleCut(hunk.body, LONGEST_QUOTE), "diff")}\n${text.trim()}`;
+    return `${file.path}:${line}: ${text.trim()}\n${codeBlock(middleCut(hunk.body, LONGEST_QUOTE), "diff")}`;
   });
   return ["I have reviewed your changes. Please see to these comments.", ...sections].join("\n\n");
 }

@@ -5,6 +5,7 @@ import { type Checkout, literal } from "../../tools/git/repository/checkout.ts";
 import { hasMarkers } from "../../tools/git/repository/conflict-markers.ts";
 import { howToFinish, operationIn, workingState } from "../../tools/git/repository/working-state.ts";
 import type { Worktree } from "../store/parallel/worktrees.ts";
+import { messagesOf, type OwnCommit, readOwnCommit, recordOwnCommit } from "./own-commit.ts";
 import type { Site } from "./site.ts";
 import { allBut, differences, listed, unmergedIn, untrackedIn, type Work, workIn } from "./work.ts";
 
@@ -28,11 +29,23 @@ export async function requireGit(site: Site, args: string[], failure: string, st
   if (!ok) throw new Obstacle("blocked", failure, { output: remarks });
 }
 
+interface CommitTerms {
+  /** The user gave the message, so it replaces that of Hearth's earlier commit. */
+  isChosen?: boolean;
+  /** The agent has seen to the open conflicts. */
+  isFixed?: boolean;
+}
+
 /**
  * Commits all of a worktree's work. Afterwards its commits since `ancestor` form one line, none of them holds a
- * withheld file, and its tracked files are exactly those of HEAD. `isFixed`: the agent has seen to the open conflicts.
+ * withheld file, and its tracked files are exactly those of HEAD. If HEAD is Hearth's own commit, that is amended.
  */
-export async function commitWork(site: Site, worktree: Worktree, message: string, isFixed = false): Promise<Work> {
+export async function commitWork(
+  site: Site,
+  worktree: Worktree,
+  offered: string,
+  { isChosen, isFixed }: CommitTerms = {},
+): Promise<Work> {
   const { checkout, root } = site;
   const operation = await operationIn(checkout);
   if (operation && operation !== "merge")
@@ -59,9 +72,16 @@ export async function commitWork(site: Site, worktree: Worktree, message: string
   const untracked = new Set(await untrackedIn(checkout));
   const others = allBut(withheld.filter(({ name }) => untracked.has(name)));
   await requireGit(site, ["add", "--all", ...FROM_STDIN], "The work could not be staged.", others);
-  await commitIndex(site, message, operation === "merge");
+  const own = await readOwnCommit(checkout);
+  const message = isChosen ? offered : (own?.message ?? offered);
+  const [latest] = await messagesOf(checkout, "-1", `${ancestor}..HEAD`);
+  if (operation === "merge") await commit(site, [message]);
+  else if (own && own.written === latest) {
+    if (own.message !== message || (await hasStaged(checkout)))
+      await commitOwn(site, message, own.joined, "--amend", "--allow-empty");
+  } else if (await hasStaged(checkout)) await commitOwn(site, message, []);
 
-  if (await needsSquash(checkout, work)) await squash(site, ancestor, message);
+  if (await needsSquash(checkout, work)) await squash(site, ancestor, message, own);
   const slipped = (await differences(checkout, [ancestor, "HEAD"])).map(({ name }) => name).filter(work.whyWithheld);
   if (slipped.length > 0)
     throw new Obstacle("blocked", `A hook added ${listed(slipped)}, which Hearth never commits.`, { files: slipped });
@@ -78,11 +98,24 @@ export async function requireClean({ checkout }: Site, who: string): Promise<voi
     throw new Obstacle("blocked", `${who}: ${listed(files)}. Land again to include them.`, { files });
 }
 
-async function commitIndex(site: Site, message: string, isMerge = false): Promise<void> {
-  const isEmpty = (await differences(site.checkout, ["--cached", "HEAD"])).length === 0;
-  if (isEmpty && !isMerge) return;
+async function hasStaged(checkout: Checkout): Promise<boolean> {
+  return (await differences(checkout, ["--cached", "HEAD"])).length > 0;
+}
+
+async function commit(site: Site, messages: string[], ...flags: string[]): Promise<void> {
+  const whole = [...new Set(messages.map((each) => each.trim()))].join("\n\n");
   const failure = "Git did not commit the work, as when a hook objects or no author is set.";
-  await requireGit(site, ["commit", "--quiet", "--cleanup=whitespace", "--file=-"], failure, message);
+  await requireGit(site, ["commit", "--quiet", "--cleanup=whitespace", "--file=-", ...flags], failure, whole);
+}
+
+async function commitOwn(site: Site, message: string, joined: string[], ...flags: string[]): Promise<void> {
+  await commit(site, [message, ...joined], ...flags);
+  await recordOwnCommit(site.checkout, { message, joined });
+}
+
+export async function isMarked(checkout: Checkout, name: string): Promise<boolean> {
+  const real = checkout.realOf(name);
+  return lstatSync(real, { throwIfNoEntry: false })?.isFile() === true && hasMarkers(await readFile(real));
 }
 
 /** Staging a file would pass it off as resolved, so markers count in any file that has gained them. */
@@ -91,8 +124,7 @@ async function requireNoMarkers(checkout: Checkout, { changes, ancestor }: Work,
   const unmerged = new Set(await unmergedIn(checkout));
   const files: string[] = [];
   for (const { name, change } of changes.filter(({ name }) => hasMerged || unmerged.has(name))) {
-    const real = checkout.realOf(name);
-    if (!lstatSync(real, { throwIfNoEntry: false })?.isFile() || !hasMarkers(await readFile(real))) continue;
+    if (!(await isMarked(checkout, name))) continue;
     if (change === "added" || !hasMarkers(await checkout.bytes(["cat-file", "blob", `${ancestor}:${name}`])))
       files.push(name);
   }
@@ -108,10 +140,9 @@ async function needsSquash(checkout: Checkout, { ancestor, whyWithheld }: Work):
 }
 
 /** One commit on the ancestor, which keeps the messages of those that it replaces. */
-async function squash(site: Site, ancestor: string, message: string): Promise<void> {
-  const range = [`${ancestor}..HEAD`, "--"];
-  const earlier = await site.checkout.records("log", "-z", "--reverse", "--no-merges", "--format=%B", ...range);
-  const whole = [...new Set([message, ...earlier].map((each) => each.trim()))].join("\n\n");
+async function squash(site: Site, ancestor: string, message: string, own: OwnCommit | undefined): Promise<void> {
+  const earlier = await messagesOf(site.checkout, "--reverse", "--no-merges", `${ancestor}..HEAD`);
+  const joined = earlier.flatMap((each) => (each === own?.written ? own.joined : each));
   await requireGit(site, ["reset", "--quiet", "--soft", ancestor], "The commits could not be joined.");
-  await commitIndex(site, whole);
+  if (await hasStaged(site.checkout)) await commitOwn(site, message, joined);
 }

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { HearthError } from "../../protocol/errors.ts";
 import type { SessionSettings } from "../../protocol/settings/settings.ts";
 import { GitCommand } from "../../tools/git/git-command.ts";
@@ -64,12 +66,28 @@ export class Site {
   }
 
   /** Runs git as the user would, with hooks. In the sandbox it may write the repository too. */
-  git(args: string[], stdin?: string): Promise<CommandOutput> {
+  async git(args: string[], stdin?: string): Promise<CommandOutput> {
     const { claimed } = checkoutOf(this.root);
     const { host } = this.services.workspaces.open(
       useOf(this.services, this.root, this.actor, claimed ? [claimed] : []),
     );
-    return new GitCommand(this.checkout, [args], { ...host, budget: 2 * OUTPUT_ROOM }).run(stdin);
+    const hooks = await this.borrowedHooks();
+    const command = hooks ? ["-c", `core.hooksPath=${hooks}`, ...args] : args;
+    return new GitCommand(this.checkout, [command], { ...host, budget: 2 * OUTPUT_ROOM }).run(stdin);
+  }
+
+  /** The main checkout's folder of hooks, if this one lacks it. Husky's is ignored, so git would run no hook here. */
+  private async borrowedHooks(): Promise<string | undefined> {
+    const { project } = checkoutOf(this.root);
+    if (project === this.root) return undefined;
+    const found = await this.checkout.find("config", "--show-scope", "--type=path", "--get-all", "core.hooksPath");
+    // The scope `command` is Hearth's own, which turns hooks off for plumbing.
+    const path = found
+      ?.split("\n")
+      .findLast((line) => !line.startsWith("command\t"))
+      ?.replace(/^\w+\t/, "");
+    if (!path || existsSync(resolve(this.root, path))) return undefined;
+    return existsSync(resolve(project, path)) ? resolve(project, path) : undefined;
   }
 
   /** Runs a command of the user's or of a trusted project's. Of long output, the failures are kept. */

@@ -1,4 +1,5 @@
 import { constants } from "node:os";
+import { resolve } from "node:path";
 import { plural } from "../../../protocol/text.ts";
 import { defineCommand, EXIT, type FlagValues, UsageError } from "../../args/command.ts";
 import { findSession, withHearth } from "../../args/connection.ts";
@@ -8,6 +9,7 @@ import { printableLine } from "../../display/printable.ts";
 import { PLAIN, styleFor } from "../../display/style.ts";
 import type { Hearth, Params, Session } from "../../sdk/index.ts";
 import { hasTerminal, note, print, printJson, warn } from "../io/output.ts";
+import { findWorktreeSession } from "../steps/find-worktree.ts";
 
 const FLAGS = {
   interactive: { short: "i", about: "Go through the hunks on the whole screen" },
@@ -25,7 +27,7 @@ export const command = defineCommand({
   usage: "hearth diff [ID]",
   details:
     "Shows what a session has changed, or what its worktree would land. Without an id, it takes the folder's latest " +
-    "session. HUNK is the id after @@, and each flag that takes one may be given again.",
+    "session, or else the project's only open worktree. HUNK is the id after @@, and each flag that takes one may be given again.",
   example: 'hearth diff 3fa8 --revert 9c1e07b2 --comment "41d0aa73=Name this constant"',
   flags: FLAGS,
   completes: ["sessions"],
@@ -38,7 +40,12 @@ export const command = defineCommand({
       throw new UsageError("-i needs a full terminal. Without one, use --keep, --revert and --comment.");
     const comments = (flags.comment ?? []).map(readComment);
     return withHearth(async (hearth) => {
-      const session = await findSession(hearth, id);
+      const session = await findSession(hearth, id).catch(async (error: unknown) => {
+        const { sessions } = await hearth.call("session/list", { cwd: resolve("."), inWorktree: true, limit: 1 });
+        if (id !== undefined || sessions.length === 0) throw error;
+        return findWorktreeSession(hearth, "diff");
+      });
+      if (!session) return EXIT.usage;
       if (flags.interactive) return interact(hearth, session);
       await (acts ? act(hearth, session.id, flags, comments) : show(hearth, session.id, flags));
       return EXIT.done;

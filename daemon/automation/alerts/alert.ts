@@ -18,7 +18,8 @@ const HEADINGS = { done: "Done", gaveUp: "Gave up", needsYou: "Needs you" };
 
 /** `questions` is how many wait in the session. */
 export function alertOf(event: AlertEvent, { sessionId, cwd, title }: SessionInfo, questions: number): Alert {
-  const ending = event.type === "turn.ended" && (event.status === "completed" ? "done" : "gaveUp");
+  const isEnd = event.type === "turn.ended" || event.type === "landing.ended";
+  const ending = isEnd && (event.status === "completed" || event.status === "landed" ? "done" : "gaveUp");
   const alert = ending || "needsYou";
   return {
     alert,
@@ -37,6 +38,7 @@ function tell(event: AlertEvent, questions: number): string {
     case "approval.requested":
       return `${plural(questions, "question waits", "questions wait")}: ${event.summary}`;
     case "turn.paused":
+    case "landing.ended":
       return event.reason;
     case "notice":
       return event.text;

@@ -6,7 +6,7 @@ import type { TurnServices } from "../../turn/services.ts";
 import type { Alerts } from "./alerts.ts";
 import { type AlertEvent, isAlerting } from "./cause.ts";
 
-type Parts = Pick<TurnServices, "store" | "config" | "log" | "logger"> & { turns: Turns };
+type Parts = Pick<TurnServices, "store" | "config" | "log" | "logger" | "subscriptions"> & { turns: Turns };
 
 /** Hears each new event, and loads the alerts' code for the first that calls for one. Stored events never ring again. */
 export class LazyAlerts implements BackgroundOwner {
@@ -21,7 +21,7 @@ export class LazyAlerts implements BackgroundOwner {
   ) {
     parts.log.onAppended((event) => {
       try {
-        if (isAlerting(parts.store, event)) this.raise(event);
+        if (isAlerting(parts, event)) this.raise(event);
       } catch (error) {
         this.warn(error);
       }

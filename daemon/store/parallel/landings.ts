@@ -11,6 +11,7 @@ export interface LandingTerms {
   project: string;
   base: string;
   message: string;
+  isMessageChosen?: boolean;
   check?: LandingCheck & { folder: string };
   notes: string[];
   caller: KeptCaller;
@@ -23,6 +24,8 @@ export interface LandingProgress {
   move?: { from: string; to: string };
   /** Of the latest fix. */
   fix?: { turnId: string; round: number; status: "conflict" | "checkFailed" };
+  /** The conflicts without markers that went to the agent. */
+  unmarked?: string[];
   notes?: string[];
   restarts?: number;
 }

@@ -67,7 +67,7 @@ test("a script reviews, discards, restores and lands", async () => {
   expect(git("log", "-1", "--format=%s")).toBe("Take one\n");
   expect(h.read("a.ts")).toBe(CODE.replace('2 = "old"', '2 = "kept"').replace('28 = "old"', '28 = "odd"'));
   await h.cli(["land", "-d"]);
-  expect(await h.cli(["attach", two.id])).toMatchObject({ code: 1, stderr: expect.stringMatching(/✗ .*\n +a\.ts/) });
+  expect(await h.cli(["attach", two.id])).toMatchObject({ code: 1, stderr: expect.stringMatching(/✗ .* in a\.ts/) });
 
   h.model.script("Touchdown.");
   expect((await h.cli(["land", "the", "plane"])).stdout).toBe("Touchdown.\n");
@@ -90,7 +90,7 @@ test.skipIf(!hasTmux)("a chat reviews by hunk, guards its comments, and lands", 
   await press("q", "1 comment not sent");
   h.model.script("It is meant to be.");
   await press("s", "It is meant to be");
-  expect(h.model.lastRequest.userTexts.join("\n")).toMatch(/"odd".*Too odd/s);
+  expect(h.model.lastRequest.userTexts.join("\n")).toMatch(/Too odd.*"odd"/s);
 
   h.model.script("a.ts:28 is odd.");
   await press("/review\r", /a\.ts:28 is odd/);

@@ -137,6 +137,39 @@ test("the user's files, a hook, a changing check and a moving base each leave th
   expect(await land(await start("idle"))).toMatchObject({ status: "empty" });
 });
 
+test("a landing that is tried again takes a new message, runs ignored hooks, and tells somebody who is away", async () => {
+  const { h, sh, client, start, land, ending, bash } = await startProject({
+    files: { a: "a\n", image: "\0", ".gitignore": "hooks\n" },
+    config: { notifiers: { mine: { on: "alerts", command: 'cat >> "$HOME/told"' } } },
+  });
+  sh(`mkdir hooks; git config core.hooksPath hooks; ${hook("hooks/commit-msg", "echo Hooked >> $1")}; touch ~/told`);
+  const one = await start("one", { a: "one\n", image: "\0one" });
+  sh("echo two > a; echo two >> image; git commit -qnam Two");
+  expect(await land(one)).toMatchObject({ status: "conflict" });
+  await land(one, { message: "Better" });
+  expect(sh("git log --format=%B main..one")).toBe("Better\nHooked");
+
+  h.model.script(bash("echo both > a"), "Merged.");
+  await client.call("session/update", { sessionId: one.sessionId, settings: { mode: "ask" } });
+  const { landingId } = await client.call("worktree/land", { sessionId: one.sessionId, fix: true });
+  const { approvalId } = await nextApproval(client);
+  await expect(land(one, { message: "Too late" })).rejects.toThrow("with other options");
+  await client.call("approval/answer", { approvalId, decision: "allow" });
+  expect(await ending(one.sessionId, landingId)).toMatchObject({ notes: [expect.stringContaining("Check image:")] });
+  expect(h.model.lastRequest.userTexts.join()).toContain("one side deleted them: image.");
+  expect(sh("git log -1 --format=%B")).toBe("Better\nHooked");
+  expect((await h.cli(["sessions"])).stdout).toContain("Goal: no conflict markers, met");
+
+  const own = await start("own");
+  sh(`cd ${own.cwd}; touch b; git add b; git commit -qm Mine`);
+  await client.call("worktree/land", { sessionId: own.sessionId, message: "Unused" });
+  await until(() => sh("cat ~/told").includes("Landed own"));
+  expect(sh("cat ~/told")).not.toContain("markers");
+  expect(ofType(await h.events(own.sessionId), "landing.ended")[0].notes).toEqual([
+    expect.stringContaining("not used"),
+  ]);
+});
+
 test("a discarded worktree comes back whole, and one that the user made lands and stays", async () => {
   const { h, sh, client, start, land } = await startProject({ files: { a: "a\n", gone: "", ".gitignore": ".env\n" } });
   const { sessionId, cwd } = await start("try", { done: "1\n" });

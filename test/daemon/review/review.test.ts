@@ -90,7 +90,7 @@ test.for(["worktree", "journal"])("hunks of a %s are kept, reverted, undone and 
   });
   await untilIdle(client, sessionId);
   const told = h.model.lastRequest.userTexts.join("\n");
-  expect(told).toMatch(/é.txt:28.*\+changed 28.*Why\?.*new:1.*Name it\./s);
+  expect(told).toMatch(/é.txt:28: Why\?.*\+changed 28.*new:1: Name it\./s);
   expect(/reverted these changes.*?\n```\n/s.exec(told)[0]).toMatch(/^(?!.*new \(added).*\+changed 2\n/s);
 });
 
