@@ -4,6 +4,7 @@ import { dollars } from "../../protocol/content/money.ts";
 import type { WatchInfo, WatchOrder } from "../../protocol/content/watch.ts";
 import { isError, isStorageError, messageOf } from "../../protocol/errors.ts";
 import { plural } from "../../protocol/text.ts";
+import { contains } from "../../tools/folder.ts";
 import type { Job } from "../../tools/shell/job.ts";
 import { type Caller, DAEMON_NAME } from "../log/caller.ts";
 import { sleepUntil } from "../log/clock.ts";
@@ -50,6 +51,7 @@ export class Watches implements WatchKeeper {
       if (!happened && firings === 0)
         this.note(() => store.watches.update(id, { happened: "Its job was ended, because Hearth stopped." }));
     }
+    services.log.onAppended(({ type }) => type === "worktree.removed" && this.note(() => this.endInRemovedWorktrees()));
     turns.on("change", () => this.advance());
     turns.rests.onUnpaused(() => this.advance());
     this.advance();
@@ -108,6 +110,16 @@ export class Watches implements WatchKeeper {
     if (this.closing.signal.aborted) return;
     this.services.store.eventually(write);
     this.advance();
+  }
+
+  /** The removal itself would fire such a watch, and its turn would then run in the user's own checkout. */
+  private endInRemovedWorktrees(): void {
+    const { watches, worktrees } = this.services.store;
+    for (const { root, removal } of worktrees.unsettled()) {
+      const paths = removal ? watches.paths().filter((path) => contains(root, path)) : [];
+      for (const watch of paths.flatMap((path) => watches.onPath(path)))
+        this.end(watch, DAEMON_NAME, { cause: "removal", reason: "The worktree that held its file is removed." });
+    }
   }
 
   private async follow(id: string, job: Job, prints: string | undefined): Promise<void> {

@@ -1,5 +1,7 @@
+import { existsSync } from "node:fs";
 import { withAttachments } from "../../protocol/content/attachments.ts";
 import { asData, middleCut } from "../../protocol/text.ts";
+import { worktreesOf } from "../../tools/git/worktrees.ts";
 import { ToolError } from "../../tools/tool.ts";
 import { checkoutOf } from "../config/checkout.ts";
 import type { OpServices } from "../ops/runner.ts";
@@ -25,7 +27,8 @@ export async function reviewBrief(
 ): Promise<string | undefined> {
   const { title } = services.store.sessions.info(session.id);
   const { about, files } = target
-    ? await revision(new Site(services, checkoutOf(session.cwd).root, actor), session.cwd, target)
+    ? ((await openWork(services, session, target, actor)) ??
+      (await revision(new Site(services, checkoutOf(session.cwd).root, actor), session.cwd, target)))
     : {
         about: `the changes that were made for this task: ${title}`,
         files: (await changesOf(services, session, actor)).files,
@@ -34,6 +37,23 @@ export async function reviewBrief(
   if (!diff) return undefined;
   const task = `Review ${about}\nNumber your findings, and begin each with its path:line in the new text.`;
   return withAttachments(task, [{ name: "the changes", text: asData(middleCut(diff, LONGEST_DIFF)) }]).text;
+}
+
+/** The branch of an open worktree stands for all that it would land, most of which is not committed yet. */
+async function openWork(
+  services: OpServices,
+  { cwd }: Session,
+  branch: string,
+  actor: Actor,
+): Promise<Subject | undefined> {
+  const { store } = services;
+  const { checkout } = new Site(services, checkoutOf(cwd).root, actor);
+  const root = (await worktreesOf(checkout).catch(() => [])).find((each) => each.branch === branch)?.root;
+  const sessionId = root && existsSync(root) && store.worktrees.at(root)?.sessionId;
+  if (!sessionId) return undefined;
+  const owner = store.sessions.get(sessionId);
+  const { files } = await changesOf(services, owner, actor);
+  return { about: `the work on the branch ${branch}, committed or not. Its files are in ${owner.cwd}.`, files };
 }
 
 /** A branch is compared with where it left this one. If it lies behind, what this one adds to it is reviewed. */

@@ -176,7 +176,9 @@ test("a discarded worktree comes back whole, and one that the user made lands an
   sh(`cd ${cwd}; git add .; git commit -qm Done; rm gone; mkdir d; echo 2 | tee a d/new d/k.pem .env`);
   const state = () => sh(`cd ${cwd}; git status --short -uall --ignored; git log --format=%s; cat a d/* .env`);
   const before = state();
+  await client.call("watch/add", { sessionId, text: "Look.", on: { file: "a" } });
   await client.call("worktree/discard", { sessionId });
+  expect(await client.call("watch/list", {})).toEqual({ watches: [] });
   expect([h.exists(cwd), sh("git branch; git log --all --format= --name-only | grep -c pem || true")]).toEqual([
     false,
     "* main\n0",

@@ -122,6 +122,9 @@ test("a review is read-only, and the board hears of sessions that touch the same
     await reviewOf(target);
     expect(h.model.lastRequest.userTexts.join()).toMatch(/^(?!.*\+one).*\+top/s);
   }
+  h.model.script("Sound.");
+  await reviewOf("far");
+  expect(h.model.lastRequest.userTexts.join()).toContain("+far");
   expect(await reviewOf("nowhere")).toMatchObject({
     status: "failed",
     reason: expect.stringContaining("no commit, branch or tag"),
