@@ -33,7 +33,8 @@ export function fixFor(
       `Make it pass, and keep what both sides meant. ${LEAVE_GIT}\n<check-output>\n${asData(details.output ?? "")}\n</check-output>`;
     return { text, until: Until.parse({ command: check && way ? namedCheck(check.command, passes ?? "") : passes }) };
   }
-  const paths = conflicts.slice(0, MOST_SEARCHED).map((name) => singleQuoted(`:(top,literal)${name}`));
+  // With `:/:` joined to it, a name is not taken for one of the check's own scripts, whose change is warned of.
+  const paths = conflicts.slice(0, MOST_SEARCHED).map((name) => singleQuoted(`:/:${name.replace(/[*?[\\]/g, "\\$&")}`));
   const hasNoMarkers = `! git grep -nE '^(<{7}|>{7}) ' -- ${paths.join(" ")}`;
   const choose =
     unmarked.length > 0

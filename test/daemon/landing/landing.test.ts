@@ -149,7 +149,7 @@ test("a landing that is tried again takes a new message, runs ignored hooks, and
   await land(one, { message: "Better" });
   expect(sh("git log --format=%B main..one")).toBe("Better\nHooked");
 
-  h.model.script(bash("echo both > a"), "Merged.");
+  h.model.script("Nothing to do.", bash("echo both > a"), "Merged.");
   await client.call("session/update", { sessionId: one.sessionId, settings: { mode: "ask" } });
   const { landingId } = await client.call("worktree/land", { sessionId: one.sessionId, fix: true });
   const { approvalId } = await nextApproval(client);
@@ -158,7 +158,8 @@ test("a landing that is tried again takes a new message, runs ignored hooks, and
   expect(await ending(one.sessionId, landingId)).toMatchObject({ notes: [expect.stringContaining("Check image:")] });
   expect(h.model.lastRequest.userTexts.join()).toContain("one side deleted them: image.");
   expect(sh("git log -1 --format=%B")).toBe("Better\nHooked");
-  expect((await h.cli(["sessions"])).stdout).toContain("Goal: no conflict markers, met");
+  expect(ofType(await h.events(one.sessionId), "turn.ended")).toMatchObject([{ receipt: { scripts: [] } }]);
+  expect((await h.cli(["sessions"])).stdout).toContain("Goal: no conflict markers, met on try 2");
 
   const own = await start("own");
   sh(`cd ${own.cwd}; touch b; git add b; git commit -qm Mine`);
