@@ -34,7 +34,18 @@ const Validator = z
 const Formatter = z.strictObject(onFiles).superRefine(checkFilePlaceholder);
 const Notifier = z.strictObject({ command, on: z.enum(["calls", "alerts"]).optional() });
 const Hook = z.strictObject({
-  on: z.enum(["beforeTool", "afterTool", "turnEnd", "inputNeeded"]),
+  on: z.enum([
+    "beforeTool",
+    "afterTool",
+    "turnEnd",
+    "inputNeeded",
+    "sessionStart",
+    "prompt",
+    "stop",
+    "agentStart",
+    "agentStop",
+    "beforeCompact",
+  ]),
   tools: z.array(z.string().min(1)).min(1).optional(),
   command,
   timeoutSeconds: timeoutSeconds(30),
@@ -107,6 +118,10 @@ export type Configured<Kind extends CommandKind> = ProjectCommands[Kind][string]
   source: string;
   /** Where a hook runs that comes from above the project's `root`, or from another checkout. */
   folder?: string;
+  /** It stands in a file of the user's own that another tool keeps. */
+  isUsers?: boolean;
+  /** Set on a hook from Claude Code's settings, which is selected, fed and understood in that tool's way. */
+  claude?: { event: string; matcher: string; only?: string[]; isAsync?: boolean; projectFolder?: string };
 };
 export type ConfiguredLists = { [Kind in CommandKind]: Configured<Kind>[] };
 
@@ -117,6 +132,8 @@ export interface Project extends ConfiguredLists {
   isTrusted: boolean;
   /** The project's entries that wait for trust. */
   heldBack: ConfiguredLists;
+  /** A sentence for each thing in other tools' settings that is not used, with the reason. */
+  unused: string[];
   /** The command that is in force, and whether one of the project's waits for trust. */
   lone: Record<LoneCommand, { command?: string; isHeldBack: boolean }>;
   /** Why something is not in force, with the way out: trust is missing or suspended, or a file has become invalid. */

@@ -18,5 +18,11 @@ const SCOPES: Record<Permission["scope"], string> = {
 };
 
 export function ruleTable(rules: Permission[]): string {
-  return columns(rules.map(({ effect, rule, scope }) => [effect, printableLine(rule), SCOPES[scope]]));
+  return columns(
+    rules.map(({ effect, rule, scope, source }) => [
+      effect,
+      printableLine(rule),
+      SCOPES[scope] + (source ? `, from ${printableLine(source)}` : ""),
+    ]),
+  );
 }

@@ -20,10 +20,12 @@ export interface TurnContext extends ModelContext {
   /** Tells the model what has changed under it, such as files or the mode. */
   takeNews(): Promise<void>;
   /** Appends the prompts that steer this turn. */
-  takeSteering(): void;
+  takeSteering(): Promise<void>;
   hasSteering(): boolean;
   /** Runs the check of the turn's goal, if it has one. */
   checkGoal?(): Promise<Verdict>;
+  /** Runs the user's `stop` hooks, which may send the model back. */
+  wouldStop(): Promise<Verdict>;
   /** Runs the user's `turnEnd` hooks. */
   onEnding(ending: Ending): Promise<void>;
 }

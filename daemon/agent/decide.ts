@@ -18,6 +18,7 @@ const CHECKS: readonly Check[] = [
   silence,
   failedTests,
   openPlan,
+  stopHooks,
   planChoice,
 ];
 
@@ -51,6 +52,10 @@ function steering(turn: TurnContext): Verdict {
   return turn.hasSteering() ? "go on" : undefined;
 }
 
+function stopHooks(turn: TurnContext): Promise<Verdict> {
+  return turn.wouldStop();
+}
+
 async function planChoice(turn: TurnContext): Promise<Verdict> {
   return (await turn.planEnding.offer(turn)) ? "go on" : undefined;
 }
@@ -68,5 +73,5 @@ function missingOutput(turn: TurnContext): Verdict {
 
 /** A goal's check has the last word, so the reminders after it are for turns without one. */
 async function goal(turn: TurnContext): Promise<Verdict> {
-  return turn.checkGoal && ((await planChoice(turn)) ?? turn.checkGoal());
+  return turn.checkGoal && ((await stopHooks(turn)) ?? (await planChoice(turn)) ?? turn.checkGoal());
 }

@@ -26,7 +26,7 @@ export async function buildRequest(turn: TurnContext, window: Window, last: Repl
     await turn.takeNews();
     warnOfLimit(turn, left);
   }
-  turn.takeSteering();
+  await turn.takeSteering();
   askForOutput(turn);
   keepImagesWithinLimit(turn);
 

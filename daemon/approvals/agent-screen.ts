@@ -9,8 +9,8 @@ import { SavedRules } from "./saved-rules.ts";
 
 /** Holds an agent's calls outside any turn to the rules. Nobody can be asked there, so what would ask is refused. */
 export function agentScreen(sources: RuleSources, folder: Folder, env: Env): Screen {
-  const saved = new SavedRules(sources, folder.root);
-  const rules = new Rulebook(saved.list(), saved.root, folder, env);
+  const saved = new SavedRules(sources, folder.root, env);
+  const rules = new Rulebook(saved.listWhole(), saved.root, folder, env);
   return {
     restrictionOn: rules.restrictionOn,
     async authorize(action: Action) {

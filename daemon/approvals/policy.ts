@@ -1,7 +1,7 @@
 import type { Env } from "../../protocol/environment.ts";
 import { isError } from "../../protocol/errors.ts";
 import type { EventBody } from "../../protocol/events/events.ts";
-import { type Mode, tighter } from "../../protocol/settings/permissions.ts";
+import { EFFECTS, type Mode, type Permission, tighter } from "../../protocol/settings/permissions.ts";
 import type { SessionSettings } from "../../protocol/settings/settings.ts";
 import { contains, type Folder } from "../../tools/folder.ts";
 import type { TurnRef } from "../log/family.ts";
@@ -23,6 +23,8 @@ interface Permissions {
 /** The mode and the rules of a lead turn, read afresh for each call so that a change holds at once. */
 export class Policy {
   private lastRead: Permissions | undefined;
+  /** Each restriction of another tool's that this turn has seen. A command could otherwise lift it, as by a checkout. */
+  private readonly foreign = new Map<string, Permission>();
 
   constructor(
     private readonly sources: RuleSources,
@@ -61,11 +63,20 @@ export class Policy {
   rules(folder: Folder): Rulebook {
     const { store } = this.sources;
     const session = store.sessions.get(this.lead.sessionId);
-    const saved = new SavedRules(this.sources, session.cwd, session);
+    const saved = new SavedRules(this.sources, session.cwd, this.env, session);
     const ofTurn = store.prompts.get(session.id, this.lead.turnId).settings?.permissions;
     // Path rules start at the top of a sub-agent's own worktree too.
     const root = contains(saved.root, folder.root) ? saved.root : (store.worktrees.at(folder.root)?.root ?? saved.root);
-    return new Rulebook(saved.list(ofTurn), root, folder, this.env);
+    const now = saved.list(ofTurn);
+    for (const each of now)
+      if (each.source && each.effect !== "allow") this.foreign.set(`${each.effect} ${each.rule}`, each);
+    const all = [...this.foreign.values(), ...now.filter(({ source, effect }) => !source || effect === "allow")];
+    return new Rulebook(
+      EFFECTS.flatMap((effect) => all.filter((each) => each.effect === effect)),
+      root,
+      folder,
+      this.env,
+    );
   }
 
   /** For when the user accepts a plan. The session goes on in the mode that it would have had without planning. */

@@ -2,17 +2,19 @@ import type { Rule } from "../../protocol/content/event-parts.ts";
 import type { Env } from "../../protocol/environment.ts";
 import { type Effect, type Permission, type Subject, subjectOf } from "../../protocol/settings/permissions.ts";
 import type { Action } from "../../tools/action.ts";
-import { Folder, type Place } from "../../tools/folder.ts";
+import { Folder, literalGlob, type Place } from "../../tools/folder.ts";
+import { PROJECT_FILES } from "../../tools/sandbox/guarded.ts";
 import { type CommandReach, mayRun, reachOf } from "../../tools/shell/command-reach.ts";
 import { rulesNeeded } from "../../tools/shell/command-rules.ts";
 import { programName } from "../../tools/shell/programs.ts";
 import { ToolError } from "../../tools/tool.ts";
 import { isMeantBy } from "../agent/tools/aliases.ts";
+import { homesOf } from "../config/other-tools/homes.ts";
 import { CommandPlaces } from "./command-places.ts";
 import { type Anchors, type PlaceTest, pathTest } from "./path-rules.ts";
 
 /** Whoever writes these decides what runs next. */
-const PROTECTED = [".git", ".hearth.json", ".hearth", ".agents", ".mcp.json"];
+const PROTECTED = [".git", ...PROJECT_FILES];
 
 interface Entry extends Permission {
   subject: Subject;
@@ -73,7 +75,12 @@ export class Rulebook {
     if (met) return `Your rule asks about ${met.rule}`;
 
     const changed = [...reach.writes, ...(places?.perhapsChanged() ?? [])];
-    const guards = changed.length > 0 ? PROTECTED.map((name) => pathTest(name, this.anchors, true)) : [];
+    const guards =
+      changed.length > 0
+        ? [...PROTECTED, ...Object.values(homesOf(this.env)).map(literalGlob)].map((name) =>
+            pathTest(name, this.anchors, true),
+          )
+        : [];
     const guarded = changed.filter((place) => guards.some((covers) => covers(place)));
     if (guarded.length > 0)
       return `This can change what git or Hearth runs: ${guarded.map(({ shown }) => shown).join(", ")}`;
@@ -117,6 +124,14 @@ function restricts({ subject, covers }: Entry, { action, commands, reads, writes
     case "command":
       if (subject.words.length === 0) return action.command !== undefined;
       return commands.some((words) => mayRun(words, subject.words, subject.exact));
+    case "like": {
+      const texts = commands.map(([program = "", ...args]) => [programName(program), ...args].join(" "));
+      return [action.command, ...texts, ...commands.map((words) => words.join(" "))].some(
+        (text) =>
+          text !== undefined &&
+          [subject.pattern, subject.pattern.replace(/ \*$/, "")].some((pattern) => isLike(pattern, text)),
+      );
+    }
     case "script":
       return subject.text === action.command;
     case "read":
@@ -142,9 +157,27 @@ function restricts({ subject, covers }: Entry, { action, commands, reads, writes
 /** For a script that is not fully understood. */
 function mightBreak({ programs, showsItsPaths }: CommandReach, { effect, subject }: Entry): boolean {
   if (subject.kind === "command") return programs?.has(programName(subject.words[0] ?? "")) ?? true;
+  if (subject.kind === "like") {
+    const [program = ""] = subject.pattern.split(" ");
+    return !programs || (!program.includes("*") && programs.has(programName(program)));
+  }
   if (effect !== "deny") return false;
   if (subject.kind === "script") return !programs;
   return ("glob" in subject || subject.kind === "writes") && !showsItsPaths;
+}
+
+/** `*` stands for any text. */
+function isLike(pattern: string, text: string): boolean {
+  const [first = "", ...others] = pattern.split("*");
+  const last = others.pop();
+  if (last === undefined || !text.startsWith(first)) return text === pattern;
+  let at = first.length;
+  for (const piece of others) {
+    at = text.indexOf(piece, at);
+    if (at === -1) return false;
+    at += piece.length;
+  }
+  return text.length - last.length >= at && text.endsWith(last);
 }
 
 function isHost(pattern: string, host: string): boolean {

@@ -1,14 +1,18 @@
+import type { Env } from "../../protocol/environment.ts";
+import { HearthError } from "../../protocol/errors.ts";
 import {
   EFFECTS,
   type Effect,
+  LIKE_ONLY_RESTRICTS,
   type Permission,
   type RuleLists,
   type RuleScope,
   subjectOf,
   textOf,
 } from "../../protocol/settings/permissions.ts";
-import { type Checkout, checkoutOf } from "../config/checkout.ts";
 import type { Config } from "../config/config.ts";
+import { type Checkout, checkoutOf } from "../config/files/checkout.ts";
+import { otherToolsAt } from "../config/load-project.ts";
 import type { EventLog } from "../log/event-log.ts";
 import type { Session } from "../store/sessions.ts";
 import type { Store } from "../store/store.ts";
@@ -24,11 +28,14 @@ export interface RuleSources {
 export class SavedRules {
   /** Where path rules start: the top of this checkout, which no file in it can move. */
   readonly root: string;
+  /** Why restrictions that should hold here are missing from the last list. */
+  unreadable: string[] = [];
   private readonly checkout: Checkout;
 
   constructor(
     private readonly sources: RuleSources,
-    cwd: string,
+    private readonly cwd: string,
+    private readonly env: Env,
     private readonly session?: Session,
   ) {
     this.checkout = checkoutOf(cwd);
@@ -42,6 +49,7 @@ export class SavedRules {
     const all: Permission[] = [
       ...listed(this.listsOf("user"), "user"),
       ...this.ofProject(),
+      ...this.ofOtherTools(),
       ...listed(this.listsOf("session"), "session"),
       ...listed(ofTurn, "session"),
       ...[...new Set(granted.map(textOf))].map((rule): Permission => ({ effect: "allow", rule, scope: "always" })),
@@ -49,8 +57,17 @@ export class SavedRules {
     return EFFECTS.flatMap((effect) => all.filter((each) => each.effect === effect));
   }
 
+  /** For a guard outside a turn, which has no earlier reading to go by. */
+  listWhole(): Permission[] {
+    const all = this.list();
+    if (this.unreadable.length > 0) throw new HearthError("BadConfig", this.unreadable.join(" "));
+    return all;
+  }
+
   add(effect: Effect, text: string, scope: RuleScope, by: string): Permission {
     const rule = canonical(text);
+    if (effect === "allow" && subjectOf(rule)?.kind === "like")
+      throw new HearthError("InvalidParams", `Nothing was added: ${LIKE_ONLY_RESTRICTS}.`);
     if (scope === "project") this.sources.store.permissions.save(this.checkout.project, effect, rule);
     else {
       const lists = this.listsOf(scope);
@@ -64,6 +81,8 @@ export class SavedRules {
     const { permissions } = this.sources.store;
     const rule = canonical(text);
     const all = this.list().filter((each) => each.rule === rule && (!from || each.scope === from));
+    const foreign = all.find(({ source }) => source)?.source;
+    if (foreign) throw new HearthError("InvalidParams", `${rule} comes from ${foreign}. Remove it there.`);
     const nearer = all.filter(({ scope }) => scope !== "user");
     const found = nearer.length > 0 ? nearer : all;
     for (const { scope, effect } of found) {
@@ -73,6 +92,18 @@ export class SavedRules {
       else this.write(scope, { ...this.listsOf(scope), [effect]: without(this.listsOf(scope)[effect], rule) }, by);
     }
     return found;
+  }
+
+  private ofOtherTools(): Permission[] {
+    const { config, store } = this.sources;
+    const {
+      restrictions = [],
+      entries = [],
+      broken = [],
+    } = otherToolsAt(this.cwd, config.path, store.trust, this.env) ?? {};
+    this.unreadable = broken;
+    const all = [...restrictions, ...entries.flatMap(({ rules = [], isConfirmed }) => (isConfirmed ? rules : []))];
+    return [...new Map(all.map((each) => [`${each.effect} ${each.rule}`, each])).values()];
   }
 
   private ofProject(): Permission[] {

@@ -2,7 +2,7 @@ import type { WatchOrder } from "../../protocol/content/watch.ts";
 import { HearthError } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { Folder } from "../../tools/folder.ts";
-import { checkoutOf } from "../config/checkout.ts";
+import { checkoutOf } from "../config/files/checkout.ts";
 import type { Caller } from "../log/caller.ts";
 import { keep } from "../sessions/kept-caller.ts";
 import { serverRecordOf } from "../sessions/same-server.ts";

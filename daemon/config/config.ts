@@ -14,9 +14,10 @@ import {
 } from "../../protocol/settings/settings.ts";
 import { statePaths } from "../../protocol/wire/address.ts";
 import { COMMAND_KINDS, LONE_COMMANDS } from "../../tools/project.ts";
-import { settingsFileOf } from "./checkout.ts";
 import { commandsIn } from "./commands.ts";
-import { readConfigFile, writeConfigValue } from "./config-file.ts";
+import { settingsFileOf } from "./files/checkout.ts";
+import { readConfigFile, writeConfigValue } from "./files/config-file.ts";
+import { planningBy } from "./other-tools/claude-settings.ts";
 import {
   inferProvider,
   isAnothersKey,
@@ -61,22 +62,29 @@ export class Config {
   /** The files are read each time. Only the work of combining them is skipped, where nothing has changed. */
   resolve(scope: SettingsScope): ResolvedSettings {
     const projectFile = scope.cwd && settingsFileOf(scope.cwd);
+    const users = readConfigFile(this.path);
+    const planner = scope.cwd && users.otherTools !== false ? planningBy(scope.cwd, scope.env) : undefined;
     const inputs = [
-      readConfigFile(this.path),
+      users,
+      planner,
       projectFile,
       projectFile && readConfigFile(projectFile),
       JSON.stringify(scope.chosen),
     ];
     let last = this.lastByEnv.get(scope.env);
     if (!last?.inputs.every((input, index) => input === inputs[index])) {
-      last = { inputs, resolved: this.combine(scope, projectFile) };
+      last = { inputs, resolved: this.combine(scope, projectFile, planner) };
       this.lastByEnv.set(scope.env, last);
     }
     const { settings, sources, warnings } = last.resolved;
     return { settings: { ...settings }, sources: { ...sources }, warnings: [...warnings] };
   }
 
-  private combine({ env, chosen = {} }: SettingsScope, projectFile: string | undefined): ResolvedSettings {
+  private combine(
+    { env, chosen = {} }: SettingsScope,
+    projectFile: string | undefined,
+    planner: string | undefined,
+  ): ResolvedSettings {
     const resolved: ResolvedSettings = { settings: { ...DEFAULT_SETTINGS }, sources: {}, warnings: [] };
     const apply = (source: string, values: JsonObject): void => {
       const valid = validate(source, values);
@@ -94,6 +102,7 @@ export class Config {
     };
 
     applyFile(this.path, KEYS, "there is no such setting");
+    if (planner && !resolved.sources.mode) apply(planner, { mode: "plan" });
     if (projectFile) {
       const { mode } = validate(projectFile, { mode: readConfigFile(projectFile).mode });
       const tightens = mode && tighter(mode, resolved.settings.mode) === mode;

@@ -1,25 +1,28 @@
 import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
+import type { Env } from "../../protocol/environment.ts";
 import { HearthError, isError } from "../../protocol/errors.ts";
 import {
   COMMAND_KINDS,
+  type Configured,
   type ConfiguredLists,
   type LoneCommand,
   type Project,
   type ProjectCommands,
 } from "../../tools/project.ts";
-import type { TrustStore } from "../store/rights/trust.ts";
+import type { TrustReader } from "../store/rights/trust.ts";
 import { commandsIn } from "./commands.ts";
-import { readConfigFile } from "./config-file.ts";
+import { readConfigFile } from "./files/config-file.ts";
+import { PROJECT_FILE } from "./files/project.ts";
 import { MCP_FILE } from "./mcp-file.ts";
-import { PROJECT_FILE } from "./project.ts";
+import { type Survey, surveyOtherTools } from "./other-tools/survey.ts";
 import { ProjectTrust } from "./project-trust.ts";
 import type { Trust } from "./trust.ts";
 
 type File = [source: string, commands: ProjectCommands | undefined];
 
 /** Reads the files afresh. One that has become invalid gives a reason and no error, so that it can still be mended. */
-export function loadProject(cwd: string, userFile: string, grants: Pick<TrustStore, "grants">): Project {
+export function loadProject(cwd: string, userFile: string, grants: TrustReader, env: Env): Project {
   const problems: string[] = [];
   const attempt = <Result>(read: () => Result): Result | undefined => {
     try {
@@ -43,6 +46,16 @@ export function loadProject(cwd: string, userFile: string, grants: Pick<TrustSto
     const wanted = own?.sources[PROJECT_FILE].content[name];
     return { command, isHeldBack: wanted !== undefined && wanted !== command };
   };
+  const others = attempt(() => otherToolsAt(cwd, userFile, grants, env));
+  const confirmed = others?.entries.filter(({ isConfirmed }) => isConfirmed) ?? [];
+  const servers = [...confirmed.flatMap(({ server }) => server ?? []), ...lists.mcpServers];
+  const isOn = ({ name, source }: Configured<"mcpServers">): boolean =>
+    !source.endsWith(MCP_FILE) || !others?.disabled.includes(name);
+  const unguarded = [
+    ...(problems.length > 0 ? problems : lost),
+    ...(others?.broken ?? []),
+    ...(others?.lostGuards ?? []),
+  ];
   const reason =
     borrowed && own.reason
       ? `The commands configured in ${own.root} differ from those trusted in ${borrowed.trust.root}, which run in ` +
@@ -53,12 +66,19 @@ export function loadProject(cwd: string, userFile: string, grants: Pick<TrustSto
     isTrusted: inForce !== undefined,
     hasInvalidFile: problems.length > 0,
     ...lists,
-    hooks: [...lists.hooks, ...inherited],
+    hooks: [...lists.hooks, ...inherited, ...confirmed.flatMap(({ hook }) => hook ?? [])],
+    mcpServers: [...new Map(servers.filter(isOn).map((server) => [server.name, server])).values()],
+    unused: [...(others?.broken ?? []), ...(others?.unused ?? [])],
     lone: { check: lone("check"), worktreeSetup: lone("worktreeSetup") },
     heldBack: without(listsOf(own?.state === "trusted" ? [] : filesOf(own)), listsOf(filesOf(borrowed?.trust))),
     whyHeldBack: [...problems, own?.sources[MCP_FILE].problem, reason].filter(Boolean).join(" ") || undefined,
-    whyUnguarded: (problems.length > 0 ? problems : lost).join(" ") || undefined,
+    whyUnguarded: [...new Set(unguarded)].join(" ") || undefined,
   };
+}
+
+/** Nothing if the user has switched the reading of other tools' files off. */
+export function otherToolsAt(cwd: string, userFile: string, trust: TrustReader, env: Env): Survey | undefined {
+  return readConfigFile(userFile).otherTools === false ? undefined : surveyOtherTools(cwd, env, trust);
 }
 
 /** A link to nothing would read as an empty file, and so as one with no rules or hooks. */

@@ -1,7 +1,7 @@
 import { isError } from "../../protocol/errors.ts";
 import { ProjectCommands } from "../../tools/project.ts";
 import { commandsIn } from "./commands.ts";
-import { readConfigFile } from "./config-file.ts";
+import { readConfigFile } from "./files/config-file.ts";
 
 export const MCP_FILE = ".mcp.json";
 

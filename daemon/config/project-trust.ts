@@ -5,8 +5,8 @@ import { isError } from "../../protocol/errors.ts";
 import { contains } from "../../tools/folder.ts";
 import type { Configured } from "../../tools/project.ts";
 import type { Grant } from "../store/rights/trust.ts";
-import { type Checkout, checkoutOf } from "./checkout.ts";
-import { PROJECT_FILE } from "./project.ts";
+import { type Checkout, checkoutOf } from "./files/checkout.ts";
+import { PROJECT_FILE } from "./files/project.ts";
 import { guardsIn, projectRoot, readTrust, type Trust } from "./trust.ts";
 
 type Placed = Grant & { project: string; folder: string };

@@ -6,9 +6,9 @@ import type { ProjectCommands } from "../../tools/project.ts";
 import type { Digests } from "../store/rights/trust.ts";
 import { AGENTS_FOLDER, type AgentFiles, entryModules, readAgentFiles } from "./agent-files.ts";
 import { commandsIn, describeCommands } from "./commands.ts";
-import { readConfigFile } from "./config-file.ts";
+import { readConfigFile } from "./files/config-file.ts";
+import { findProjectFile, PROJECT_FILE, projectFolders } from "./files/project.ts";
 import { MCP_FILE, readMcpFile } from "./mcp-file.ts";
-import { findProjectFile, PROJECT_FILE, projectFolders } from "./project.ts";
 
 interface Covered<Content> {
   /** As JSON, this is what trust is bound to. */

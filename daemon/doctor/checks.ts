@@ -133,10 +133,9 @@ async function checkDatabase({ config }: Setup): Promise<string> {
   return `${database} is sound`;
 }
 
-async function peekAtProject({ config, cwd }: Setup): Promise<Project> {
-  const { peekAtGrants } = await import("../store/rights/trust.ts");
-  const grants = () => peekAtGrants(statePaths(config.home).database);
-  return loadProject(cwd, config.path, { grants });
+async function peekAtProject({ config, cwd, env }: Setup): Promise<Project> {
+  const { peekAtTrust } = await import("../store/rights/trust.ts");
+  return loadProject(cwd, config.path, peekAtTrust(statePaths(config.home).database), env);
 }
 
 async function checkExtensions(setup: Setup): ReturnType<Check["run"]> {

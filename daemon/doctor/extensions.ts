@@ -16,10 +16,10 @@ export async function surveyExtensions(
   where: Where & { settings: Settings },
 ): Promise<string | { warning: string }> {
   const [skills, { commands, problems }] = await Promise.all([findSkills(where), listCommands(where)]);
-  problems.push(...skills.problems.map(({ text }) => text), ...unknownHookTools(project));
+  problems.push(...skills.problems.map(({ text }) => text), ...unknownHookTools(project), ...project.unused);
   const { env, settings } = where;
   for (const server of project.mcpServers) {
-    const variables = server.source === userFile ? env : commandEnv(env, settings);
+    const variables = server.source === userFile || server.isUsers ? env : commandEnv(env, settings);
     try {
       targetOf(server.name, server, { root: project.root, env, variables });
     } catch (error) {

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import * as z from "zod";
 import type { Env } from "../../protocol/environment.ts";
 import type { Settings } from "../../protocol/settings/settings.ts";
-import { projectFolders } from "../config/project.ts";
+import { projectFolders } from "../config/files/project.ts";
+import { GUARD_COMMAND } from "../config/other-tools/claude-hooks.ts";
 
 const Hook = z.object({ command: z.string().default("") });
 const ClaudeSettings = z.object({
@@ -24,7 +25,7 @@ export function surveyGuard(reach: Settings["guard"], cwd: string, env: Env): st
     if (disableAllHooks !== undefined) disabledBy = disableAllHooks ? file : undefined;
     if ("hearth@hearth" in enabledPlugins) plugin = enabledPlugins["hearth@hearth"] ? file : undefined;
     const commands = hooks?.PreToolUse?.flatMap((group) => group.hooks) ?? [];
-    if (commands.some(({ command }) => /\bhearth\S* +guard\b/.test(command))) hook = file;
+    if (commands.some(({ command }) => GUARD_COMMAND.test(command))) hook = file;
   }
   const source = hook ?? plugin;
   if (!source) return "not set up in Claude Code";

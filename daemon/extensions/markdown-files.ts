@@ -9,8 +9,8 @@ import { readWhole } from "../../tools/changes/overlay.ts";
 import { contains, realPathOf } from "../../tools/folder.ts";
 import { decodeText } from "../../tools/text/encoding.ts";
 import { denyList } from "../config/deny-list.ts";
+import { projectFolders } from "../config/files/project.ts";
 import { splitFrontMatter } from "../config/front-matter.ts";
-import { projectFolders } from "../config/project.ts";
 
 const LARGEST_FILE = 256 * 1024;
 const MOST_FILES = 100;

@@ -5,7 +5,7 @@ import { HearthError } from "../../protocol/errors.ts";
 import type { ValidParams } from "../../protocol/methods/methods.ts";
 import type { TurnSettings } from "../../protocol/settings/settings.ts";
 import { oneLine } from "../../protocol/text.ts";
-import { branchOf } from "../config/checkout.ts";
+import { branchOf } from "../config/files/checkout.ts";
 import { keep } from "../sessions/kept-caller.ts";
 import { serverRecordOf } from "../sessions/same-server.ts";
 import type { LandingTerms } from "../store/parallel/landings.ts";

@@ -3,7 +3,7 @@ import { withAttachments } from "../../protocol/content/attachments.ts";
 import { asData, middleCut } from "../../protocol/text.ts";
 import { worktreesOf } from "../../tools/git/worktrees.ts";
 import { ToolError } from "../../tools/tool.ts";
-import { checkoutOf } from "../config/checkout.ts";
+import { checkoutOf } from "../config/files/checkout.ts";
 import type { OpServices } from "../ops/runner.ts";
 import type { Session } from "../store/sessions.ts";
 import { type Actor, Site } from "../worktrees/site.ts";

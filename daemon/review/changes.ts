@@ -8,7 +8,7 @@ import { HearthError } from "../../protocol/errors.ts";
 import { readWhole } from "../../tools/changes/overlay.ts";
 import type { FileChange } from "../../tools/file-change.ts";
 import { Folder, realPathOf, slashed } from "../../tools/folder.ts";
-import { checkoutOf } from "../config/checkout.ts";
+import { checkoutOf } from "../config/files/checkout.ts";
 import type { OpServices } from "../ops/runner.ts";
 import type { Session } from "../store/sessions.ts";
 import { changeOf, changesByFile, contentBefore, gapsIn, standingHere } from "../undo/plan.ts";

@@ -5,7 +5,7 @@ import type { WorkSummary } from "../../protocol/content/review.ts";
 import { isError } from "../../protocol/errors.ts";
 import type { Hunk } from "../../tools/changes/hunks.ts";
 import { slashed } from "../../tools/folder.ts";
-import { branchOf, checkoutOf } from "../config/checkout.ts";
+import { branchOf, checkoutOf } from "../config/files/checkout.ts";
 import type { Caller } from "../log/caller.ts";
 import type { OpServices } from "../ops/runner.ts";
 import type { Session } from "../store/sessions.ts";

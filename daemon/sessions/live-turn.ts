@@ -1,6 +1,6 @@
 import { HearthError, messageOf } from "../../protocol/errors.ts";
 import type { EventBody } from "../../protocol/events/events.ts";
-import type { HookHolder } from "../extensions/hooks.ts";
+import type { HookHolder } from "../extensions/hooks/hooks.ts";
 import { DAEMON_NAME } from "../log/caller.ts";
 import { sleepUntil } from "../log/clock.ts";
 import type { Ending } from "../log/ending.ts";

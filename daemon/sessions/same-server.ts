@@ -101,7 +101,7 @@ export async function requireResumable(services: Sources, session: Session, prom
   // First, since looking for a model may already send a request.
   requireSameServer(services, session, promptId, env);
   await requireModel(config, { env, cwd, chosen }, settings);
-  const { whyUnguarded } = loadProject(cwd, config.path, store.trust);
+  const { whyUnguarded } = loadProject(cwd, config.path, store.trust, env);
   if (whyUnguarded && !compact) throw new HearthError("BadConfig", `The turn cannot go on unguarded. ${whyUnguarded}`);
 }
 

@@ -9,7 +9,9 @@ import type { AgentHost, AgentTool } from "../agent/tools/agent-tool.ts";
 import { realCall } from "../agent/tools/aliases.ts";
 import { Gate } from "../approvals/gate.ts";
 import type { Policy } from "../approvals/policy.ts";
-import { Hooks } from "../extensions/hooks.ts";
+import { Hooks } from "../extensions/hooks/hooks.ts";
+import { ToolHooks } from "../extensions/hooks/tool-hooks.ts";
+import { TurnHooks } from "../extensions/hooks/turn-hooks.ts";
 import { stateOfCall } from "../log/call-state.ts";
 import { leadInFolder, leadOf } from "../log/family.ts";
 import { Delegation } from "../subagents/delegation.ts";
@@ -32,7 +34,7 @@ export function connectTools(
   services: TurnServices,
   turn: ScheduledTurn,
   { cwd, settings, tools, fileNews, policy }: TurnSetting,
-): { runtimeFor(call: ToolCallBlock): CallRuntime; checkRuntime(): Omit<ToolRuntime, "tools">; hooks: Hooks } {
+): { runtimeFor(call: ToolCallBlock): CallRuntime; checkRuntime(): Omit<ToolRuntime, "tools">; hooks: TurnHooks } {
   const { store, approvals, shells, workspaces } = services;
   const { sessionId, turnId, prompt, caller, transcript, signal } = turn;
   const lead = leadOf(store, turn);
@@ -40,7 +42,9 @@ export function connectTools(
   // What a call passes on its way to the folder.
   const undoneWith = leadInFolder(store, turn);
   const workspace = workspaces.open({ cwd, caller, settings, signal, sessionId, turnId, lead, undoneWith });
-  const hooks = new Hooks(services, turn, workspace.host, turn.family);
+  const all = new Hooks(services, turn, workspace.host, turn.family, () => policy.permissions().mode);
+  const agent = lead.sessionId === sessionId ? undefined : (store.sessions.get(sessionId).profile.agent?.id ?? "agent");
+  const hooks = new TurnHooks(all, store, agent);
   const clients = new TurnClients(services, turn);
   const asker = clients.asker(() => hooks.inputNeeded());
   const gate = new Gate({ store, approvals, turnId, policy, asker, folder: workspace.host.folder });
@@ -66,19 +70,23 @@ export function connectTools(
     const callId = call.id;
     const { tool } = realCall({ tool: call.name, input: call.input }, tools);
     const state = stateOfCall(transcript.events, callId);
+    const { beforeTool, beforeChanges, afterTool, judged } = new ToolHooks(all, callId + step);
     return {
       ...workspace,
-      ...hooks.around(callId + step),
+      ...{ beforeTool, beforeChanges, afterTool },
       tools,
       hadBegun: (step ? state.step : state.begun) !== undefined,
-      screen: () => gate.screen(callId),
+      screen() {
+        const { restrictionOn, authorize } = gate.screen(callId);
+        return { restrictionOn, authorize: (action) => authorize(judged(action)) };
+      },
       requireWritable(writer, summary) {
         workspace.requireWritable(writer, summary);
         gate.requireWritable(summary);
       },
       async authorize(action) {
         await workspace.authorize(action);
-        await gate.authorize({ ...action, fingerprint: action.fingerprint + step }, callId);
+        await gate.authorize({ ...judged(action), fingerprint: action.fingerprint + step }, callId);
       },
       starting(summary) {
         // A call that is taken up again has begun already, and a second start would read as a step's.

@@ -5,6 +5,7 @@ import type { TurnContext } from "../agent/context.ts";
 import { newsOf } from "../agent/prompt/prefix.ts";
 import { Policy } from "../approvals/policy.ts";
 import { leadOf } from "../log/family.ts";
+import type { Transcript } from "../log/transcript.ts";
 import type { Session } from "../store/sessions.ts";
 import { undoNews } from "../undo/news.ts";
 import { FileNews } from "../workspaces/file-news.ts";
@@ -42,7 +43,7 @@ export async function buildContext(
   // Tell the user what is amiss, and the model what has changed since its last turn.
   const situation = await situationNews(services, turn, { cwd, settings, policy, toolset });
   transcript.append(
-    ...[...model.warnings, ...missingFolder(session), ...toolset.warnings].map(warning),
+    ...[...model.warnings, ...missingFolder(session), ...unsaid(toolset.warnings, transcript)].map(warning),
     ...situation,
     ...newsOf(toolset.facts, prefix, transcript),
     ...undoNews(transcript),
@@ -69,7 +70,7 @@ export async function buildContext(
     prefix,
     outputSchema: prompt.outputSchema,
     ...connection,
-    ...steeringOf(store, turn),
+    ...steeringOf(store, turn, (steer) => hooks.refusalOf(steer)),
     planEnding: new PlanChoice(services, turn, policy, hooks),
     ...(await connectGoal(store, turn, checkRuntime)),
     async runOpenCalls() {
@@ -78,12 +79,15 @@ export async function buildContext(
     },
     async takeNews() {
       await rest.beforeStep();
+      await hooks.beforeRequest();
       for (const text of services.shells.takeNews(sessionId))
         transcript.append({ type: "context.added", topic: "job", text });
       for (const notice of policy.news(transcript)) transcript.append(notice);
       return fileNews.tell((notice) => transcript.append(notice));
     },
-    onEnding: async (ending) => (lead.sessionId === sessionId ? hooks.turnEnded(ending) : undefined),
+    wouldStop: () => hooks.wouldStop(),
+    beforeCompact: (cause) => hooks.beforeCompact(cause),
+    onEnding: (ending) => hooks.turnEnded(ending),
     close() {
       fileNews.close();
       return connection.close();
@@ -93,6 +97,13 @@ export async function buildContext(
 
 function warning(text: string): EventBody {
   return { type: "notice", level: "warning", text };
+}
+
+/** What is set up and not used is named once in a session. */
+function unsaid(warnings: string[], transcript: Transcript): string[] {
+  const said = new Set(warnings.length > 0 ? transcript.all("notice").flatMap(({ text }) => text.split("\n")) : []);
+  const lines = new Set(warnings.flatMap((text) => text.split("\n")).filter((line) => !said.has(line)));
+  return [...lines];
 }
 
 function missingFolder({ id, cwd }: Session): string[] {

@@ -1,6 +1,6 @@
 import type { TurnContext } from "../agent/context.ts";
 import { keepsRawSchemas, retrying } from "../agent/model/ask.ts";
-import { checkoutOf } from "../config/checkout.ts";
+import { checkoutOf } from "../config/files/checkout.ts";
 import { leadOf } from "../log/family.ts";
 import type { Turn } from "../log/turn.ts";
 import { MeteredProvider } from "../metering/metered-provider.ts";

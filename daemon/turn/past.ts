@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import type { SessionEvent } from "../../protocol/events/events.ts";
 import { liveStart } from "../agent/history/history.ts";
 import type { Past } from "../agent/tools/agent-tool.ts";
-import { checkoutOf } from "../config/checkout.ts";
+import { checkoutOf } from "../config/files/checkout.ts";
 import { rewoundTurns } from "../log/rewind.ts";
 import type { Turn } from "../log/turn.ts";
 import type { Store } from "../store/store.ts";

@@ -5,7 +5,7 @@ import { userWords } from "../agent/compaction/cut.ts";
 import type { PlanEnding } from "../agent/context.ts";
 import type { ModelContext } from "../agent/model/ask.ts";
 import type { Policy } from "../approvals/policy.ts";
-import type { Hooks } from "../extensions/hooks.ts";
+import type { TurnHooks } from "../extensions/hooks/turn-hooks.ts";
 import { leadOf } from "../log/family.ts";
 import { prefixTokens, textTokens } from "../providers/common/tokens.ts";
 import type { ApprovalRow } from "../store/rights/approvals.ts";
@@ -23,7 +23,7 @@ export class PlanChoice implements PlanEnding {
     private readonly services: TurnServices,
     private readonly turn: ScheduledTurn,
     private readonly policy: Policy,
-    private readonly hooks: Hooks,
+    private readonly hooks: TurnHooks,
   ) {}
 
   wasOffered(): boolean {

@@ -6,7 +6,7 @@ import type { SessionSettings } from "../../protocol/settings/settings.ts";
 import type { Approvals } from "../approvals/approvals.ts";
 import type { ToolServers } from "../clients/tool-servers.ts";
 import type { Config } from "../config/config.ts";
-import type { HookHolder } from "../extensions/hooks.ts";
+import type { HookHolder } from "../extensions/hooks/hooks.ts";
 import type { McpServers } from "../extensions/mcp/servers.ts";
 import type { Caller } from "../log/caller.ts";
 import type { EventLog } from "../log/event-log.ts";

@@ -12,14 +12,23 @@ export function userMessage({ promptId, text, images, origin }: Prompt, turnId: 
 export function steeringOf(
   { prompts }: Store,
   { sessionId, turnId, transcript }: Turn,
+  refusalOf: (prompt: Prompt) => Promise<string | undefined>,
 ): Pick<TurnContext, "hasSteering" | "takeSteering"> {
   const waiting = () => prompts.queued(sessionId).filter((queued) => queued.turnId === turnId);
   return {
     hasSteering: () => waiting().length > 0,
-    takeSteering() {
+    async takeSteering() {
       for (const { id } of waiting()) {
         const steer = prompts.get(sessionId, id);
-        transcript.appendAs(steer.by, userMessage(steer, turnId));
+        const reason = await refusalOf(steer);
+        // It may have been withdrawn while a hook ran.
+        if (!waiting().some((each) => each.id === id)) continue;
+        if (!reason) transcript.appendAs(steer.by, userMessage(steer, turnId));
+        else
+          transcript.append(
+            { type: "notice", level: "warning", text: reason },
+            { type: "turn.ended", turnId: id, status: "cancelled", reason },
+          );
       }
     },
   };

@@ -6,7 +6,7 @@ import { buildPrefix, type Recipe } from "../agent/prompt/prefix.ts";
 import type { AgentTool } from "../agent/tools/agent-tool.ts";
 import { setOutput } from "../agent/tools/set-output.ts";
 import { allows, toolboxFor } from "../agent/tools/toolbox.ts";
-import { checkoutOf } from "../config/checkout.ts";
+import { checkoutOf } from "../config/files/checkout.ts";
 import { loadProject } from "../config/load-project.ts";
 import { extensionBriefings } from "../extensions/briefings.ts";
 import { unknownHookTools } from "../extensions/hook-tools.ts";
@@ -46,7 +46,7 @@ export async function buildToolset(
   const { settings, endpoint } = model;
   const { sessionId, turnId, transcript, prompt } = turn;
   const { env } = turn.caller;
-  const project = loadProject(cwd, config.path, store.trust);
+  const project = loadProject(cwd, config.path, store.trust, env);
 
   const search = searchFor({ ...settings, webSearch: settings.webSearch && allows(profile, "web_search") }, endpoint);
   const recipe: Recipe = { profile, ...search.recipe };
@@ -86,6 +86,7 @@ export async function buildToolset(
     agentsBriefing(tools.has("spawn_agents") ? await catalogFor(services, cwd, env) : undefined),
   ];
   const warnings = [...search.warnings, ...facts.flatMap(({ warning }) => warning ?? [])];
+  warnings.push(...project.unused);
   if (!prefixHash) warnings.push(...unknownHookTools(project, [...all.keys(), ...tools.keys()]));
   if (recipe.smallWindow && (!prefixHash || store.prefixes.get(prefixHash).recipe !== JSON.stringify(recipe))) {
     warnings.push(

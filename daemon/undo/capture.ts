@@ -5,7 +5,7 @@ import { messageOf } from "../../protocol/errors.ts";
 import { oneLine } from "../../protocol/text.ts";
 import { contains, type Folder, realPathOf } from "../../tools/folder.ts";
 import { isPresent } from "../../tools/sandbox/placeholders.ts";
-import { projectFolders } from "../config/project.ts";
+import { projectFolders } from "../config/files/project.ts";
 import type { CommandJournal, JournalStore } from "../store/journal/journal.ts";
 import { changesSince } from "./compare.ts";
 import { Repository } from "./repository.ts";

@@ -1,5 +1,6 @@
 import type { EventBody } from "../../protocol/events/events.ts";
 import { asData, codeBlock, oneLine } from "../../protocol/text.ts";
+import { DAEMON_NAME } from "../log/caller.ts";
 import type { Transcript } from "../log/transcript.ts";
 
 const TOPIC = "undo";
@@ -11,7 +12,7 @@ const MOST_NAMED = 30;
  */
 export function undoNews(transcript: Transcript): EventBody[] {
   const told = transcript.last("context.added", ({ topic }) => topic === TOPIC)?.seq ?? 0;
-  const untold = transcript.all("session.undone").filter(({ seq }) => seq > told);
+  const untold = transcript.all("session.undone").filter(({ seq, by }) => seq > told && by !== DAEMON_NAME);
   const prompts = transcript.all("user.message");
   const lines = untold.flatMap(({ what, turnIds, files }) => {
     if (what === "conversation") {

@@ -3,7 +3,7 @@ import { statSync } from "node:fs";
 import { HearthError } from "../../protocol/errors.ts";
 import { contains, Folder } from "../../tools/folder.ts";
 import { type Briefing, briefing } from "../agent/prompt/briefing.ts";
-import { projectFolders } from "../config/project.ts";
+import { projectFolders } from "../config/files/project.ts";
 
 /** Throws if one of the folders is not there, so that the turn ends before any request. */
 export function addedFoldersBriefing(folders: string[] = []): Briefing {

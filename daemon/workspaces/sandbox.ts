@@ -4,7 +4,8 @@ import type { Env } from "../../protocol/environment.ts";
 import type { Settings } from "../../protocol/settings/settings.ts";
 import { addressOf } from "../../protocol/wire/address.ts";
 import type { Sandbox } from "../../tools/sandbox/sandbox.ts";
-import { projectFolders } from "../config/project.ts";
+import { projectFolders } from "../config/files/project.ts";
+import { homesOf } from "../config/other-tools/homes.ts";
 
 /** The sandbox that the settings describe for a working folder, whether or not it is switched on. */
 export function sandboxFor(
@@ -25,6 +26,7 @@ export function sandboxFor(
   return {
     root,
     projectFolders: [...new Set([root, ...added].flatMap(projectFolders))],
+    guarded: Object.values(homesOf(env)),
     folders: [...absolute(settings.sandboxFolders), ...added],
     hidden: [daemon.home, daemon.socket, usual.home, ...absolute(denied)],
     network: settings.sandboxNetwork,

@@ -15,9 +15,9 @@ import { withSafePath } from "../../tools/sandbox/sandbox.ts";
 import type { SeenFiles } from "../../tools/seen-files.ts";
 import { ToolError } from "../../tools/tool.ts";
 import type { Editors } from "../clients/editors.ts";
-import { checkoutOf } from "../config/checkout.ts";
 import type { Config } from "../config/config.ts";
 import { denyList } from "../config/deny-list.ts";
+import { checkoutOf } from "../config/files/checkout.ts";
 import { loadProject } from "../config/load-project.ts";
 import { commandEnv } from "../config/secrets.ts";
 import type { McpServers } from "../extensions/mcp/servers.ts";
@@ -107,7 +107,7 @@ export function openWorkspace(services: WorkspaceParts, use: WorkspaceUse): Work
     savedOutputs: owner ? savedOutputs(home, owner, store.sessions) : undefined,
     languageServers: services.languageServers,
     validatorProcesses: services.validatorProcesses,
-    project: () => loadProject(folder.root, services.config.path, store.trust),
+    project: () => loadProject(folder.root, services.config.path, store.trust, caller.env),
     mcp: (server) =>
       services.mcpServers.find(server, {
         project: host.project(),

@@ -6,7 +6,7 @@ import type { Result } from "../../protocol/methods/methods.ts";
 import { siteOf } from "../../tools/git/repository/read-git.ts";
 import { discardWorktree, placeFor } from "../../tools/git/worktree-add.ts";
 import { ToolError } from "../../tools/tool.ts";
-import { checkoutOf } from "../config/checkout.ts";
+import { checkoutOf } from "../config/files/checkout.ts";
 import { OpRunner, type OpServices } from "../ops/runner.ts";
 import type { Worktree } from "../store/parallel/worktrees.ts";
 import { stemOf } from "./names.ts";

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { HearthError } from "../../protocol/errors.ts";
-import { branchOf, checkoutOf } from "../config/checkout.ts";
+import { branchOf, checkoutOf } from "../config/files/checkout.ts";
 import type { OpServices } from "../ops/runner.ts";
 import type { Worktree } from "../store/parallel/worktrees.ts";
 import type { Session } from "../store/sessions.ts";

@@ -9,7 +9,7 @@ import { contains } from "../../tools/folder.ts";
 import { readProvided } from "../../tools/git/provided.ts";
 import { Checkout } from "../../tools/git/repository/checkout.ts";
 import { worktreesOf } from "../../tools/git/worktrees.ts";
-import { checkoutOf } from "../config/checkout.ts";
+import { checkoutOf } from "../config/files/checkout.ts";
 import type { OpServices } from "../ops/runner.ts";
 import type { Shells } from "../processes/shells.ts";
 import type { Worktree } from "../store/parallel/worktrees.ts";

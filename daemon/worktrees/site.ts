@@ -11,7 +11,7 @@ import { type CommandOutput, describeEnding, LONGEST_TIMEOUT_MS, untilFlooded } 
 import { ToolError } from "../../tools/tool.ts";
 import { Rulebook } from "../approvals/rulebook.ts";
 import { SavedRules } from "../approvals/saved-rules.ts";
-import { checkoutOf } from "../config/checkout.ts";
+import { checkoutOf } from "../config/files/checkout.ts";
 import type { Caller } from "../log/caller.ts";
 import type { OpServices } from "../ops/runner.ts";
 import type { Session } from "../store/sessions.ts";
@@ -56,7 +56,7 @@ export class Site {
   isDenied(name: string): boolean {
     const { services, root, actor, host } = this;
     this.rules ??= new Rulebook(
-      new SavedRules(services, root, actor.session).list(),
+      new SavedRules(services, root, actor.caller.env, actor.session).listWhole(),
       root,
       host.folder,
       actor.caller.env,

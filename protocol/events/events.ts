@@ -216,13 +216,18 @@ export const EventBody = z.discriminatedUnion("type", [
     usage: Usage,
     cost: Cost,
   }),
-  event("hook.finished", "A hook has seen a tool call. `key` keeps it from being run for that call again.", {
-    turnId,
-    hook: z.string(),
-    key: z.string(),
-    verdict: z.enum(["passed", "objected", "failed"]),
-    text: z.string(),
-  }),
+  event(
+    "hook.finished",
+    "A hook has seen a tool call, a prompt or a reply. `key` keeps it from being run for that again.",
+    {
+      turnId,
+      hook: z.string(),
+      key: z.string(),
+      verdict: z.enum(["passed", "objected", "failed", "asked", "halted"]),
+      text: z.string(),
+      input: JsonObject.optional().describe("What the hook changed the call's input to."),
+    },
+  ),
   event("watch.added", "The session will be prompted when this happens.", {
     watchId: z.string(),
     on: Trigger,

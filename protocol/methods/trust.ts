@@ -2,6 +2,10 @@ import * as z from "zod";
 import { cwd, type MethodEntry, nothing } from "./entry.ts";
 
 const trustState = z.enum(["trusted", "untrusted", "suspended"]);
+const only = z
+  .literal("user")
+  .optional()
+  .describe("Just the entries of the user's own files of other tools, and not the project.");
 
 export const TRUST_METHODS = {
   "trust/get": {
@@ -15,6 +19,10 @@ export const TRUST_METHODS = {
       root: z.string(),
       state: trustState,
       sources: z.array(z.object({ name: z.string(), description: z.array(z.string()) })),
+      others: z
+        .array(z.object({ path: z.string(), isUsers: z.boolean(), description: z.array(z.string()) }))
+        .optional()
+        .describe("The entries of other tools' files that wait to be confirmed. They have no bearing on `state`."),
       digest: z.string(),
     }),
   },
@@ -24,7 +32,7 @@ export const TRUST_METHODS = {
     effect: "write",
     retry: "unsafe",
     keepsAlive: false,
-    params: z.strictObject({ cwd, digest: z.string() }),
+    params: z.strictObject({ cwd, digest: z.string(), only }),
     result: nothing,
   },
   "trust/revoke": {
@@ -33,7 +41,7 @@ export const TRUST_METHODS = {
     effect: "write",
     retry: "unsafe",
     keepsAlive: false,
-    params: z.strictObject({ cwd }),
+    params: z.strictObject({ cwd, only }),
     result: z.object({ root: z.string(), revoked: z.boolean() }),
   },
   "trust/list": {

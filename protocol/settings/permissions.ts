@@ -22,7 +22,8 @@ export const Effect = z.enum(EFFECTS);
 export type Effect = z.infer<typeof Effect>;
 
 /** What a rule is about: all that "always" can allow, and what only a written rule can name. */
-export type Subject = Rule | { kind: "read" | "edit"; glob: string } | { kind: "mcp"; name: string };
+export type Subject =
+  Rule | { kind: "read" | "edit"; glob: string } | { kind: "mcp"; name: string } | { kind: "like"; pattern: string };
 
 const FORM = /^(\w+)(?:\((.*\S.*)\))?$/s;
 const LONGEST_RULE = 20_000;
@@ -41,6 +42,8 @@ export function subjectOf(text: string): Subject | undefined {
     }
     case "script":
       return inner === undefined ? undefined : { kind, text: inner };
+    case "like":
+      return argument ? { kind, pattern: argument } : undefined;
     case "edit":
     case "read":
       if (argument === undefined) return kind === "edit" ? { kind: "writes" } : { kind, glob: "**" };
@@ -65,6 +68,8 @@ export function textOf(subject: Subject): string {
       return form(subject.exact ? "exactly" : "bash", quoteWords(subject.words));
     case "script":
       return form("script", subject.text);
+    case "like":
+      return form("like", subject.pattern);
     case "writes":
       return "edit";
     case "edit":
@@ -94,14 +99,22 @@ export const RuleText = z.string().refine((text) => subjectOf(text) !== undefine
 });
 
 const rules = z.array(RuleText).optional();
-export const RuleLists = z.strictObject({ allow: rules, ask: rules, deny: rules }).meta({ id: "RuleLists" });
+export const LIKE_ONLY_RESTRICTS =
+  "a like rule can only ask or deny. Allow a command by its first words, as in bash(npm test)";
+const allowRules = z.array(RuleText.refine((text) => subjectOf(text)?.kind !== "like", LIKE_ONLY_RESTRICTS)).optional();
+export const RuleLists = z.strictObject({ allow: allowRules, ask: rules, deny: rules }).meta({ id: "RuleLists" });
 export type RuleLists = z.infer<typeof RuleLists>;
 
 export const RuleScope = z.enum(["session", "project", "user"]);
 export type RuleScope = z.infer<typeof RuleScope>;
 
 export const Permission = z
-  .object({ effect: Effect, rule: z.string(), scope: z.enum([...RuleScope.options, "always"]) })
+  .object({
+    effect: Effect,
+    rule: z.string(),
+    scope: z.enum([...RuleScope.options, "always"]),
+    source: z.string().optional().describe("The file of another tool's that it comes from."),
+  })
   .describe("The scope `always` marks a rule of the session that came from an answer.")
   .meta({ id: "Permission" });
 export type Permission = z.infer<typeof Permission>;

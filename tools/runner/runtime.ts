@@ -22,10 +22,12 @@ export interface ToolRuntime<Host extends WorkspaceHost = WorkspaceHost> {
   authorize(action: Action): Promise<void>;
   /** Absent where reading is always free. */
   screen?(): Screen;
-  /** Throws a `ToolError` to block the call. Runs again whenever the call is prepared again. */
-  beforeTool?(call: ToolCall): Promise<void>;
+  /** Throws a `ToolError` to block the call. Runs again whenever the call is prepared again. Returns the call to make. */
+  beforeTool?(call: ToolCall): Promise<ToolCall>;
+  /** The same, once it is known which files a call would change. */
+  beforeChanges?(call: ToolCall, changes: FileChange[]): Promise<void>;
   /** For a call that was executed. Returns its result, perhaps with more text. */
-  afterTool?(call: ToolCall, result: ToolResult): Promise<ToolResult>;
+  afterTool?(call: ToolCall, result: ToolResult, changes?: FileChange[]): Promise<ToolResult>;
   /** The stage's calls had begun before a restart, and their results were not recorded. */
   hadBegun?: boolean;
   /** Called last thing before anything acts. */

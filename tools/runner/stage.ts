@@ -71,7 +71,7 @@ export async function runStage<Host extends WorkspaceHost>(
       const item = prepared[index];
       if (!item || !("plan" in item)) continue;
       const amended = checked.amend(item.plan, result);
-      results[index] = (await runtime.afterTool?.(item.call, amended)) ?? amended;
+      results[index] = (await runtime.afterTool?.(item.call, amended, item.plan.changes)) ?? amended;
     }
     return results;
   }
@@ -88,9 +88,10 @@ async function prepare<Host extends WorkspaceHost>(
     if (!tool) refuseIfHeldBack(call.tool, runtime.host.project());
     if (!tool) throw new ToolError(unknownTool(call.tool, [...runtime.tools.keys()], runtime.host));
     if (runtime.hadBegun && !tool.isRepeatable) throw new ToolError(OUTCOME_UNKNOWN);
-    await runtime.beforeTool?.(call);
-    const plan = await screenedPlan(tool, call, runtime, { files, budget });
+    const meant = (await runtime.beforeTool?.(call)) ?? call;
+    const plan = await screenedPlan(tool, meant, runtime, { files, budget });
     const changes = plan.changes ?? [];
+    await runtime.beforeChanges?.(call, changes);
     await pauseIfLarge(changes);
     for (const change of changes) refuseStandIns(change, call.input);
     const notices = changes

@@ -2,7 +2,11 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { isPresent } from "./placeholders.ts";
 
-const PROJECT_FILES = [".hearth.json", ".hearth", ".agents", ".mcp.json"];
+/** These can supply a rule, a hook or a server. The files in a folder are named too, since each may be a link to elsewhere. */
+export const PROJECT_FILES = [
+  ...[".hearth.json", ".hearth", ".agents", ".mcp.json", ".claude", ".claude.json", ".codex"],
+  ...[".claude/settings.json", ".claude/settings.local.json", ".codex/config.toml"],
+];
 /** `commondir` would send git to another folder for the rest. */
 const GIT_FILES = ["config", "config.worktree", "commondir", "hooks"];
 const LARGEST_CONFIG = 1_000_000;

@@ -16,7 +16,15 @@ export interface Layout {
   pinned: string[];
 }
 
-export function layoutOf({ root, isRootReadOnly, projectFolders, folders, hidden: secret, readable }: Sandbox): Layout {
+export function layoutOf({
+  root,
+  isRootReadOnly,
+  projectFolders,
+  guarded: others = [],
+  folders,
+  hidden: secret,
+  readable,
+}: Sandbox): Layout {
   // A folder inside another could be swapped for a link to anywhere, and is writable as it is.
   const listed = isRootReadOnly ? folders : [root, ...folders];
   const outermost = listed.filter((path) => path === root || !listed.some((other) => isBelow(other, path)));
@@ -27,7 +35,9 @@ export function layoutOf({ root, isRootReadOnly, projectFolders, folders, hidden
       (folder) => isBelow(folder, path) && !hidden.some((each) => contains(folder, each) && contains(each, path)),
     );
 
-  const wanted = [...new Set(projectFolders.flatMap(guardedIn))].filter(isWritable);
+  const wanted = [
+    ...new Set([...projectFolders.flatMap(guardedIn), ...others.filter(existsSync).map(realPathOf)]),
+  ].filter(isWritable);
   const link = wanted.find((path) => realPathOf(path) !== path);
   if (link) {
     throw new ToolError(

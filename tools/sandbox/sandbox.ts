@@ -12,6 +12,8 @@ export interface Sandbox {
   isRootReadOnly?: boolean;
   /** The folders whose project files apply: `root`, and its parents up to the repository's. */
   projectFolders: string[];
+  /** Other paths that stay read-only, if they lie in a writable folder. */
+  guarded?: string[];
   /** Writable besides `root`. */
   folders: string[];
   /** Neither readable nor writable. */

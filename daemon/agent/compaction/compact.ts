@@ -39,6 +39,7 @@ export async function compact(
   if (budget <= 0 || !events.slice(liveStart(events), cut.index).some(isMessage)) return false;
   if (cause === "limit" && used < window && gain < window * LEAST_GAIN) return false;
 
+  await turn.beforeCompact(cause);
   transcript.append({ type: "history.compacting", turnId, cause });
   const summary = await summarize(turn, { window, used, ...task });
   const words = userWords(events.slice(0, cut.index), budget);

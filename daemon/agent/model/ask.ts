@@ -1,3 +1,4 @@
+import type { CompactionCause } from "../../../protocol/content/event-parts.ts";
 import type { Prefix } from "../../../protocol/content/prefix.ts";
 import type { Settings } from "../../../protocol/settings/settings.ts";
 import { TurnStopped } from "../../log/ending.ts";
@@ -17,6 +18,8 @@ import { withRetries } from "./retry.ts";
 
 /** The part of a turn's context that it takes to ask the model. */
 export interface ModelContext extends ReplyListener {
+  /** Runs the user's `beforeCompact` hooks. */
+  beforeCompact(cause: CompactionCause): Promise<void>;
   turnId: string;
   transcript: Transcript;
   rest: Rest;

@@ -8,7 +8,7 @@ import { readWhole } from "../../../tools/changes/overlay.ts";
 import { contains, realPathOf } from "../../../tools/folder.ts";
 import { shellName } from "../../../tools/system-shell.ts";
 import { decodeText } from "../../../tools/text/encoding.ts";
-import { projectFolders } from "../../config/project.ts";
+import { projectFolders } from "../../config/files/project.ts";
 
 const INSTRUCTION_FILES = ["HEARTH.md", "AGENTS.md", "CLAUDE.md"];
 const LONGEST_INSTRUCTIONS = 40_000;

@@ -41,6 +41,11 @@ export const spawnAgents: AgentTool = defineTool({
     );
     return {
       summary: tasks.length > 1 ? plural(tasks.length, "sub-agent") : (tasks[0]?.agent ?? ""),
+      askAs: {
+        tool: "spawn_agents",
+        tools: ["spawn_agents", ...resolved.map(({ agent }) => `spawn_agents:${agent.id}`)],
+        summary: `spawn ${resolved.map(({ agent }) => agent.id).join(", ")}`,
+      },
       // Making a worktree runs hooks and the project's set-up, and so does committing there.
       ...(tasks.some(({ worktree }) => worktree) && {
         level: "exec",

@@ -68,7 +68,7 @@ export class Alerts {
     const safeEnv = (): Env => withSafePath(env, sandboxFor(alert.folder, settings, env, address));
 
     const tellNotifiers = async (): Promise<unknown> => {
-      const { notifiers, root: cwd } = loadProject(alert.folder, config.path, store.trust);
+      const { notifiers, root: cwd } = loadProject(alert.folder, config.path, store.trust, env);
       const { program, args } = findShell(env);
       const stdin = `${JSON.stringify(alert)}\n`;
       const told = notifiers

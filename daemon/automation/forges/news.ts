@@ -1,6 +1,8 @@
 // What a session has not yet been told of a pull request or a commit.
+
 import { messageOf } from "../../../protocol/errors.ts";
 import type { Check, Remark } from "../../../tools/forge/api/forge.ts";
+import { ForgeError } from "../../../tools/forge/api/forge-error.ts";
 import { checkLine, jobText } from "../../../tools/forge/reports/checks.ts";
 import { inline, remarkText } from "../../../tools/forge/reports/text.ts";
 import type { Repository } from "../../../tools/forge/repository/repository.ts";
@@ -18,6 +20,8 @@ export interface News {
   text: string;
   /** Some comments are held back, since it could not be told whether their authors can push. */
   failure?: unknown;
+  /** For the user alone. */
+  notices?: string[];
 }
 
 /** Finds the news in one sight for each of its watchers, and asks the forge for nothing twice. */
@@ -62,15 +66,20 @@ export class Newsroom {
     if (standing.state === "green" && "ci" in on) told.over = "Its checks have passed.";
 
     let failure: unknown;
+    const notices: string[] = [];
     for (const remark of this.sight.remarks.filter(({ id }) => !told.remarks.includes(id))) {
       try {
         if (await this.wakes(remark)) lines.push(await this.once(`remark ${remark.id}`, () => this.quote(remark)));
         told.remarks = [...told.remarks, remark.id];
       } catch (error) {
-        failure ??= error;
+        // Asking again would not help with this one, and must not slow the watch down.
+        if (error instanceof ForgeError && error.failure === "forbidden") {
+          told.remarks = [...told.remarks, remark.id];
+          notices.push(`A comment by ${inline(remark.author)} on ${this.place} woke nobody. ${error.message}`);
+        } else failure ??= error;
       }
     }
-    return { told, failure, text: lines.length > 0 ? [`${subject}:`, ...lines].join("\n") : "" };
+    return { told, failure, notices, text: lines.length > 0 ? [`${subject}:`, ...lines].join("\n") : "" };
   }
 
   private get place(): string {

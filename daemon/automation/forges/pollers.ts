@@ -147,7 +147,10 @@ export class Pollers {
       signal.throwIfAborted();
       const earlier = store.watches.find(watch.id)?.happened;
       const happened = middleCut([earlier, text].filter(Boolean).join("\n\n"), LONGEST_NEWS) || null;
-      store.watches.update(watch.id, { version, happened, target: targetOf(watch.terms, told) });
+      const save = (): void =>
+        store.watches.update(watch.id, { version, happened, target: targetOf(watch.terms, told) });
+      const notices = (news.notices ?? []).map((text): EventBody => ({ type: "notice", level: "warning", text }));
+      this.services.log.appendWith(save, watch.sessionId, DAEMON_NAME, ...notices);
       this.onNews();
     }
     if (failure) throw failure;

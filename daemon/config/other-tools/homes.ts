@@ -5,9 +5,10 @@ import type { Env } from "../../../protocol/environment.ts";
 export function homesOf(env: Env): { claude?: string; claudeState?: string; codex?: string } {
   const home = env.HOME ?? env.USERPROFILE;
   const within = (folder: string | undefined, name: string): string | undefined => folder && join(folder, name);
-  return {
+  const homes = {
     claude: env.CLAUDE_CONFIG_DIR || within(home, ".claude"),
     claudeState: within(env.CLAUDE_CONFIG_DIR || home, ".claude.json"),
     codex: env.CODEX_HOME || within(home, ".codex"),
   };
+  return Object.fromEntries(Object.entries(homes).filter(([, path]) => path));
 }

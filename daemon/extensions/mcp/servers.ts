@@ -68,7 +68,11 @@ export class McpServers {
     const lent = new Map(Object.entries(this.lent.get(sessionId ?? "") ?? {})).get(name);
     if (lent) return targetOf(name, lent, scope);
     const entry = project.mcpServers.find((server) => server.name === name);
-    if (entry) return targetOf(name, entry, { ...scope, variables: entry.source === userFile ? clientEnv : env });
+    if (entry)
+      return targetOf(name, entry, {
+        ...scope,
+        variables: entry.source === userFile || entry.isUsers ? clientEnv : env,
+      });
     const names = this.names(project, sessionId).join(", ");
     const others = names ? `The servers are: ${names}.` : "None is in force here.";
     throw new ToolError(`There is no MCP server ${name}. ${others} ${project.whyHeldBack ?? ""}`.trim());

@@ -3,7 +3,7 @@ import { describeTrigger } from "../../../protocol/content/trigger-text.ts";
 import { messageOf } from "../../../protocol/errors.ts";
 import { columns, oneLine, plural } from "../../../protocol/text.ts";
 import { defineTool } from "../../../tools/tool.ts";
-import { checkoutOf } from "../../config/checkout.ts";
+import { checkoutOf } from "../../config/files/checkout.ts";
 import { toldOf, type Watch } from "../../store/watches.ts";
 import type { Op, OpHost } from "./op.ts";
 

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { SessionSettings } from "../../../protocol/settings/settings.ts";
-import { checkoutOf } from "../../config/checkout.ts";
 import type { Config } from "../../config/config.ts";
+import { checkoutOf } from "../../config/files/checkout.ts";
 import type { Caller } from "../../log/caller.ts";
 import { startOfDay } from "../../metering/budgets.ts";
 import { adapting } from "../../providers/adapting.ts";

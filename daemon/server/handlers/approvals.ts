@@ -38,7 +38,7 @@ export const approvalHandlers = {
       );
     }
     approvals.answer(id, decision, feedback, connection.name);
-    const saved = new SavedRules(daemon, session.cwd);
+    const saved = new SavedRules(daemon, session.cwd, connection.env);
     for (const rule of toSave) saved.add("allow", textOf(rule), "project", connection.name);
     turns.wake(sessionId, connection.caller);
     return { approvalId: id, sessionId };

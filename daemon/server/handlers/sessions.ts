@@ -2,7 +2,7 @@ import { HearthError } from "../../../protocol/errors.ts";
 import { oneLine } from "../../../protocol/text.ts";
 import { realPathOf } from "../../../tools/folder.ts";
 import { checkProfile, possibleTools, specsOf, toolNamesOf } from "../../agent/tools/toolbox.ts";
-import { branchOf, checkoutOf } from "../../config/checkout.ts";
+import { branchOf, checkoutOf } from "../../config/files/checkout.ts";
 import { waitingAbove } from "../../log/family.ts";
 import { withAgent } from "../../sessions/choose-agent.ts";
 import { describeContext } from "../../sessions/context.ts";

@@ -4,7 +4,7 @@ import type { Confinement } from "../../../protocol/methods/entry.ts";
 import { tighter } from "../../../protocol/settings/permissions.ts";
 import { PROJECT_KEYS, type SessionSettings } from "../../../protocol/settings/settings.ts";
 import { contains, realPathOf } from "../../../tools/folder.ts";
-import { checkoutOf } from "../../config/checkout.ts";
+import { checkoutOf } from "../../config/files/checkout.ts";
 import type { Store } from "../../store/store.ts";
 import type { Connection } from "../connection/connection.ts";
 import type { Daemon } from "./handler.ts";

@@ -26,19 +26,32 @@ interface Row {
 
 const NEWEST_FIRST = "SELECT * FROM trust ORDER BY at DESC";
 
+const CONFIRMED = "SELECT digest, is_guard AS isGuard FROM confirmations WHERE scope = ?";
+
+/** An entry of another tool's file that the user has confirmed. */
+export interface Confirmation {
+  digest: string;
+  isGuard: number;
+}
+
+export type TrustReader = Pick<TrustStore, "grants" | "confirmed">;
+
 /** For a program beside the daemon: it neither makes the database nor migrates it. */
-export function peekAtGrants(path: string): Grant[] {
-  if (!existsSync(path)) return [];
-  const sqlite = new Sqlite(path, { readonly: true });
-  try {
-    if (!sqlite.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'trust'").get()) return [];
-    return sqlite
-      .prepare<[], Row>(NEWEST_FIRST)
-      .all()
-      .map((row) => grantOf(row, JSON.parse));
-  } finally {
-    sqlite.close();
-  }
+export function peekAtTrust(path: string): TrustReader {
+  const peek = <Found>(table: string, sql: string, ...values: string[]): Found[] => {
+    if (!existsSync(path)) return [];
+    const sqlite = new Sqlite(path, { readonly: true });
+    try {
+      const exists = sqlite.prepare("SELECT 1 FROM sqlite_schema WHERE name = ?").get(table);
+      return exists ? sqlite.prepare<string[], Found>(sql).all(...values) : [];
+    } finally {
+      sqlite.close();
+    }
+  };
+  return {
+    grants: () => peek<Row>("trust", NEWEST_FIRST).map((row) => grantOf(row, JSON.parse)),
+    confirmed: (scope) => peek("confirmations", CONFIRMED, scope),
+  };
 }
 
 export class TrustStore {
@@ -56,6 +69,22 @@ export class TrustStore {
   grant({ root, digests, project, folder, guards }: Required<Grant>): void {
     const sql = "INSERT OR REPLACE INTO trust (root, digests, at, project, folder, guards) VALUES (?, ?, ?, ?, ?, ?)";
     this.db.run(sql, root, JSON.stringify(digests), Date.now(), project, folder, JSON.stringify(guards));
+  }
+
+  confirmed(scope: string): Confirmation[] {
+    return this.db.rows(CONFIRMED, scope);
+  }
+
+  /** The guards that are given take the place of all earlier ones. Other entries add up, since checkouts may differ. */
+  confirm(scope: string, entries: Confirmation[]): void {
+    this.db.run("UPDATE confirmations SET is_guard = 0 WHERE scope = ?", scope);
+    for (const { digest, isGuard } of entries)
+      this.db.run("INSERT OR REPLACE INTO confirmations VALUES (?, ?, ?)", scope, digest, isGuard);
+  }
+
+  /** Returns whether there were any. */
+  dropConfirmations(scope: string): boolean {
+    return this.db.rows("DELETE FROM confirmations WHERE scope = ? RETURNING 1", scope).length > 0;
   }
 
   revoke(root: string): void {

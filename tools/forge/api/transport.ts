@@ -61,7 +61,7 @@ export function transportFor(account: Account, fetch: Connection["fetch"], signa
 
     for (let attempt = 1; ; attempt++) {
       const got = await send(url, { method, headers, body });
-      const answer = got.status === 304 && known ? known : got;
+      const answer = got.status === 304 && known ? refreshed(known, got) : got;
       if (answer.status < 300) {
         if (method === "GET") remember(key, answer);
         const response = new Response(answer.body.length > 0 ? answer.body : null, answer);
@@ -94,6 +94,12 @@ async function exchange(fetch: Connection["fetch"], url: URL, init: RequestInit,
     const cause = timeout.aborted ? `no answer within ${TIMEOUT_MS / 1000} s` : messageOf(error);
     throw new ForgeError("unsure", `${url.host} could not be reached: ${cause}.`);
   }
+}
+
+/** A page that is unchanged may have gained a next one, which only the headers tell. */
+function refreshed(known: Answer, { headers }: Answer): Answer {
+  const merged = Object.fromEntries([...known.headers, ...[...headers].filter(([name]) => name !== "content-type")]);
+  return { ...known, headers: new Headers(merged) };
 }
 
 function remember(key: string, answer: Answer): void {

@@ -1,13 +1,13 @@
 import { chmodSync } from "node:fs";
 import { applyEdits, modify, type ParseError, parse, printParseErrorCode, visit } from "jsonc-parser";
-import { JsonObject } from "../../protocol/content/content.ts";
-import { HearthError, messageOf } from "../../protocol/errors.ts";
-import { DEEPEST_NESTING } from "../../protocol/json/nesting.ts";
-import { putFile } from "../../tools/changes/disk.ts";
-import { readWhole } from "../../tools/changes/overlay.ts";
-import { realPathOf } from "../../tools/folder.ts";
-import { isPlaceholder } from "../../tools/sandbox/placeholders.ts";
-import { decodeText } from "../../tools/text/encoding.ts";
+import { JsonObject } from "../../../protocol/content/content.ts";
+import { HearthError, messageOf } from "../../../protocol/errors.ts";
+import { DEEPEST_NESTING } from "../../../protocol/json/nesting.ts";
+import { putFile } from "../../../tools/changes/disk.ts";
+import { readWhole } from "../../../tools/changes/overlay.ts";
+import { realPathOf } from "../../../tools/folder.ts";
+import { isPlaceholder } from "../../../tools/sandbox/placeholders.ts";
+import { decodeText } from "../../../tools/text/encoding.ts";
 
 const MOST_REMEMBERED = 64;
 const parsed = new Map<string, JsonObject>();
@@ -45,7 +45,7 @@ function readText(path: string): string {
   }
 }
 
-function parseConfig(path: string, text: string): JsonObject {
+export function parseConfig(path: string, text: string): JsonObject {
   refuseDeepNesting(path, text);
   const errors: ParseError[] = [];
   const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });

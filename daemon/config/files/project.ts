@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import { isPresent } from "../../tools/sandbox/placeholders.ts";
+import { isPresent } from "../../../tools/sandbox/placeholders.ts";
 
 export const PROJECT_FILE = ".hearth.json";
 

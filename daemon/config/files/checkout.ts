@@ -1,8 +1,8 @@
 // Which repository a folder belongs to, read from the files of gitrepository-layout(5). No git is started.
 import { statSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
-import { readWhole } from "../../tools/changes/overlay.ts";
-import { realPathOf } from "../../tools/folder.ts";
+import { readWhole } from "../../../tools/changes/overlay.ts";
+import { realPathOf } from "../../../tools/folder.ts";
 import { findProjectFile, projectFolders } from "./project.ts";
 
 const LONGEST_FILE = 2 ** 20;
