@@ -1,12 +1,12 @@
 import type { ReviewHunk } from "../../../protocol/content/review.ts";
 import { head, plural } from "../../../protocol/text.ts";
+import type { Desk, Stop } from "../../core/review/desk.ts";
 import { fileHeading, hunkHeading, hunkRows, noChangesLine } from "../../display/diff.ts";
 import { shortId } from "../../display/format.ts";
 import { printable, printableLine } from "../../display/printable.ts";
 import { tokenize } from "../text/highlight.ts";
 import { wrap } from "../text/lines.ts";
 import { style } from "../text/theme.ts";
-import type { Desk, Stop } from "./desk.ts";
 
 const LONGEST_LINE = 5000;
 const MARGIN = 2;

@@ -2,6 +2,7 @@ import { Input, type KeyId, matchesKey } from "@earendil-works/pi-tui";
 import type { Review } from "../../../protocol/content/review.ts";
 import { messageOf } from "../../../protocol/errors.ts";
 import { plural } from "../../../protocol/text.ts";
+import { Desk } from "../../core/review/desk.ts";
 import { totalLine } from "../../display/diff.ts";
 import { printable, printableLine } from "../../display/printable.ts";
 import type { Hearth, Params } from "../../sdk/index.ts";
@@ -9,7 +10,6 @@ import { changePaste } from "../terminal/paste.ts";
 import { type Scene, Screen } from "../terminal/screen.ts";
 import { pack, wrap } from "../text/lines.ts";
 import { style } from "../text/theme.ts";
-import { Desk } from "./desk.ts";
 import { Page } from "./page.ts";
 
 export interface ReviewOptions {

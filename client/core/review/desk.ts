@@ -1,6 +1,7 @@
 import type { Review, ReviewFile, ReviewHunk } from "../../../protocol/content/review.ts";
 import { messageOf } from "../../../protocol/errors.ts";
-import type { Hearth, Params } from "../../sdk/index.ts";
+import type { Params } from "../../../protocol/methods/methods.ts";
+import type { Client } from "../client.ts";
 
 /** Where the cursor can rest: a hunk, or a file that has none. */
 export interface Stop {
@@ -21,10 +22,10 @@ export class Desk {
   /** By `hunkId`. A comment outlives its hunk. */
   readonly comments = new Map<string, Comment>();
   /** The reverts made here, each with the name that `session/undo` has for it. */
-  private readonly reverts: { hunkId: string; undoId: string | undefined }[] = [];
+  private readonly reverts: { hunkId: string | undefined; undoId: string | undefined }[] = [];
 
   constructor(
-    private readonly hearth: Hearth,
+    private readonly client: Pick<Client, "call">,
     private readonly sessionId: string,
     public review: Review,
   ) {
@@ -39,6 +40,10 @@ export class Desk {
     return this.stops[this.index];
   }
 
+  get canUndo(): boolean {
+    return this.reverts.length > 0;
+  }
+
   move(steps: number): void {
     this.index = Math.max(0, Math.min(this.index + steps, this.stops.length - 1));
   }
@@ -50,8 +55,9 @@ export class Desk {
   }
 
   /** Stays on the hunk if it is still there, and otherwise on the one that took its place. */
-  async reload(hunkId = this.stop?.hunk?.hunkId): Promise<void> {
-    this.review = await this.hearth.call("review/get", { sessionId: this.sessionId });
+  async reload(wanted?: string): Promise<void> {
+    this.review = await this.client.call("review/get", { sessionId: this.sessionId });
+    const hunkId = wanted ?? this.stop?.hunk?.hunkId;
     this.stops = stopsOf(this.review);
     const found = this.stops.findIndex(({ hunk }) => hunk && hunk.hunkId === hunkId);
     this.move(found < 0 ? 0 : found - this.index);
@@ -66,16 +72,21 @@ export class Desk {
   }
 
   async keep(isKept: boolean): Promise<void> {
-    const { hunk } = this.chosen();
-    await this.hearth.call("review/keep", { sessionId: this.sessionId, hunkIds: [hunk.hunkId], isKept });
-    hunk.isKept = isKept;
+    await this.mark([this.chosen().hunk], isKept);
     if (isKept) this.move(1);
   }
 
-  async revert(): Promise<void> {
-    const { hunkId } = this.chosen().hunk;
-    await this.hearth.call("review/revert", { sessionId: this.sessionId, hunkIds: [hunkId] });
-    this.reverts.push({ hunkId, undoId: await this.nextUndo().catch(() => undefined) });
+  async mark(hunks: ReviewHunk[], isKept: boolean): Promise<void> {
+    const hunkIds = hunks.map(({ hunkId }) => hunkId);
+    await this.client.call("review/keep", { sessionId: this.sessionId, hunkIds, isKept });
+    for (const hunk of hunks) hunk.isKept = isKept;
+  }
+
+  /** All or none, and one undo brings them all back. */
+  async revert(hunks = [this.chosen().hunk]): Promise<void> {
+    const hunkIds = hunks.map(({ hunkId }) => hunkId);
+    await this.client.call("review/revert", { sessionId: this.sessionId, hunkIds });
+    this.reverts.push({ hunkId: hunkIds[0], undoId: await this.nextUndo().catch(() => undefined) });
     await this.reload();
   }
 
@@ -85,7 +96,7 @@ export class Desk {
     if (!last) throw new Error("Nothing has been reverted here.");
     if ((await this.nextUndo()) !== last.undoId)
       throw new Error("The session has changed files since that revert. `hearth undo` goes back a step at a time.");
-    await this.hearth.call("session/undo", { sessionId: this.sessionId });
+    await this.client.call("session/undo", { sessionId: this.sessionId });
     this.reverts.pop();
     await this.reload(last.hunkId);
   }
@@ -99,17 +110,17 @@ export class Desk {
 
   /** Comments whose hunks are gone cannot quote them, and follow as a prompt of their own. Any that fail are kept. */
   async send(settings: Params<"review/comment">["settings"]): Promise<void> {
-    const { hearth, sessionId } = this;
+    const { client, sessionId } = this;
     if (this.comments.size === 0) throw new Error("There are no comments to send. c writes one.");
     await this.reload();
     const present = new Set(this.stops.map(({ hunk }) => hunk?.hunkId));
     const comments = [...this.comments].flatMap(([hunkId, { text }]) => (present.has(hunkId) ? { hunkId, text } : []));
     if (comments.length > 0)
-      await hearth.call("review/comment", { sessionId, id: crypto.randomUUID(), comments, settings });
+      await client.call("review/comment", { sessionId, id: crypto.randomUUID(), comments, settings });
     for (const { hunkId } of comments) this.comments.delete(hunkId);
     if (this.comments.size === 0) return;
     const text = `Comments on changes of yours that have since been reverted or rewritten:\n${this.unsent()}`;
-    await hearth
+    await client
       .call("session/prompt", {
         sessionId,
         id: crypto.randomUUID(),
@@ -129,7 +140,7 @@ export class Desk {
   }
 
   private async nextUndo(): Promise<string | undefined> {
-    return (await this.hearth.call("session/undo", { sessionId: this.sessionId, dryRun: true })).turns[0];
+    return (await this.client.call("session/undo", { sessionId: this.sessionId, dryRun: true })).turns[0];
   }
 }
 
