@@ -1,15 +1,15 @@
-import { isError } from "../../protocol/errors.ts";
+import { type ErrorKind, isError } from "../../protocol/errors.ts";
+import type { SessionInfo } from "../../protocol/methods/methods.ts";
 import { ago, columns, oneLine } from "../../protocol/text.ts";
+import type { Client } from "../core/client.ts";
 import { applyEvent, createView } from "../core/view/reducer.ts";
-import type { ErrorKind, Hearth, SessionInfo } from "../sdk/index.ts";
 import { waitedFor } from "./activity.ts";
 import { costText } from "./cost.ts";
 import { shortId } from "./format.ts";
 import { fetchUnseen } from "./outcomes.ts";
 import { printableLine } from "./printable.ts";
-import { sessionFacts, stateText } from "./sessions.ts";
 import { clockTime } from "./time.ts";
-import { folderName, type SessionWork } from "./work.ts";
+import { folderName, type SessionWork, sessionFacts, stateText } from "./work.ts";
 
 const LATEST = 30;
 const EVENTS_READ = 12;
@@ -33,7 +33,7 @@ export class BoardReader {
   private sleepers: { at: number; sessions: SessionInfo[] } = { at: 0, sessions: [] };
   private last = new Map<string, BoardSession>();
 
-  constructor(private readonly hearth: Hearth) {}
+  constructor(private readonly hearth: Client) {}
 
   /** Every session that is in a turn or has an outcome, an open worktree or a watch, and then the latest others. */
   async read(): Promise<BoardState> {

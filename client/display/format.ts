@@ -1,5 +1,3 @@
-import { homedir } from "node:os";
-import { sep } from "node:path";
 import type { ToolResult, Usage } from "../../protocol/content/content.ts";
 import type { DiffStats } from "../../protocol/content/tool-details.ts";
 import type { EventOf } from "../../protocol/events/events.ts";
@@ -47,10 +45,6 @@ export function contextTable({ model, window, used, parts }: Result<"session/con
     printableLine(name),
   ]);
   return `${tokens(used)} tokens ${room} in ${printableLine(model)}\n${columns(rows)}`.trimEnd();
-}
-
-export function homeShort(path: string): string {
-  return `${path}${sep}`.startsWith(homedir() + sep) ? `~${path.slice(homedir().length)}` : path;
 }
 
 /** Such as `+3 -1`. Approvals and results in older logs have no `stats`, so their lines are counted here. */

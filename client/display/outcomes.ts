@@ -1,6 +1,8 @@
+import type { Denial } from "../../protocol/content/event-parts.ts";
 import { isError } from "../../protocol/errors.ts";
+import type { SessionInfo } from "../../protocol/methods/methods.ts";
 import { oneLine, plural } from "../../protocol/text.ts";
-import type { Denial, Hearth, SessionInfo } from "../sdk/index.ts";
+import type { Client } from "../core/client.ts";
 import { shortId } from "./format.ts";
 import { printableLine } from "./printable.ts";
 
@@ -17,7 +19,7 @@ export function reasonLine({ reason = "" }: SessionInfo): string {
 }
 
 /** The sessions whose outcome nobody has looked at, with the bad news first. */
-export async function fetchUnseen(hearth: Hearth, cwd?: string): Promise<SessionInfo[]> {
+export async function fetchUnseen(hearth: Client, cwd?: string): Promise<SessionInfo[]> {
   const { sessions } = await hearth.call("session/list", { cwd, unseen: true, limit: 1000 }).catch((error) => {
     // An older daemon serves on while it is busy, and keeps no outcomes.
     if (isError(error, "InvalidParams")) return { sessions: [] };

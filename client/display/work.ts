@@ -1,11 +1,16 @@
-// What a session has changed, and how far that is from landing. The facts are not yet safe for a terminal.
-import { basename, dirname } from "node:path";
+// What a session is doing, what it has changed, and how far that is from landing. Only `sessionFacts` is safe for a terminal.
+import { checkName } from "../../protocol/check-name.ts";
 import type { WorkSummary } from "../../protocol/content/review.ts";
 import type { LandingStatus, LandingStep } from "../../protocol/content/worktree.ts";
 import { isError, messageOf } from "../../protocol/errors.ts";
+import type { SessionInfo } from "../../protocol/methods/methods.ts";
 import { oneLine, plural } from "../../protocol/text.ts";
-import type { Hearth, SessionInfo } from "../sdk/index.ts";
+import type { Client } from "../core/client.ts";
 import { shortId } from "./format.ts";
+import { awaited, currentTry, tryText } from "./lasting.ts";
+import { reasonLine } from "./outcomes.ts";
+import { printableLine } from "./printable.ts";
+import { clockTime } from "./time.ts";
 
 const MOST_SUMMARIES = 200;
 /** What is printed once waits this long for git, and then goes without. */
@@ -39,7 +44,7 @@ export function liveIds(sessions: SessionInfo[]): string[] {
     .slice(0, MOST_SUMMARIES);
 }
 
-export async function fetchSummaries(hearth: Hearth, sessionIds: string[]): Promise<WorkSummary[]> {
+export async function fetchSummaries(hearth: Client, sessionIds: string[]): Promise<WorkSummary[]> {
   if (sessionIds.length === 0 || hearth.info.role !== "user") return [];
   try {
     return (await hearth.call("review/summaries", { sessionIds })).summaries;
@@ -65,7 +70,7 @@ export function withSummaries<Session extends SessionInfo>(
 
 /** For a listing that is printed once. `warn` is told why the changes are missing, if they are. */
 export async function summarised<Session extends SessionInfo>(
-  hearth: Hearth,
+  hearth: Client,
   sessions: Session[],
   warn: (text: string) => void,
 ): Promise<(Session & SessionWork)[]> {
@@ -87,8 +92,12 @@ export function landingState({ landing, worktree, state, outcome }: SessionInfo)
 
 /** A worktree's own folder only repeats its branch, so it goes by the project that it stands beside. */
 export function folderName({ cwd, worktree }: SessionInfo): string {
-  const project = worktree?.root === cwd ? /^(.+)\.worktrees$/.exec(basename(dirname(cwd)))?.[1] : undefined;
-  return project ?? (basename(cwd) || cwd);
+  const [name, parent = ""] = cwd
+    .split(/^\//.test(cwd) ? "/" : /[\\/]/)
+    .filter(Boolean)
+    .reverse();
+  const project = worktree?.root === cwd ? /^(.+)\.worktrees$/.exec(parent)?.[1] : undefined;
+  return project ?? name ?? cwd;
 }
 
 export function changeFacts({ worktree, branch, files, state }: SessionWork): string[] {
@@ -115,4 +124,47 @@ export function overlapFacts({ overlaps = [] }: SessionWork): string[] {
 
 export function nextStepsLine(sessionId: string): string {
   return `Review it with: hearth diff ${shortId(sessionId)} · Land it with: hearth land ${shortId(sessionId)}`;
+}
+
+export function stateText(session: SessionInfo): string {
+  const { queued, goal, turnId } = session;
+  const landing = landingState(session);
+  if (landing) return landing;
+  const doing = presentState(session);
+  const now = queued > 0 ? `${doing} +${queued}` : doing;
+  let outcome: string | undefined = session.outcome;
+  if (outcome === "completed" && goal?.isMet) outcome = "goal met";
+  if (outcome === "stopped" && goal && !goal.isMet && !turnId) outcome = "gave up";
+  if (!outcome) return now;
+  return now === "idle" || now === "watching" ? outcome : `${now}, last ${outcome}`;
+}
+
+/** What a session has changed, what it is doing or waiting for, its goal, and why it ended as it did. */
+export function sessionFacts(session: SessionWork & { doing?: string }): string[] {
+  const { state, doing, rest, watching } = session;
+  const more =
+    watching && watching.count > 1 ? ` (and ${plural(watching.count - 1, "more watch", "more watches")})` : "";
+  return [
+    ...changeFacts(session),
+    state === "waiting" && "Needs an answer",
+    doing && oneLine(doing, 60),
+    rest && (rest.until === undefined ? rest.reason : `Until ${clockTime(rest.until)}: ${oneLine(rest.reason, 60)}`),
+    goalText(session),
+    reasonLine(session),
+    landingFact(session),
+    watching && `Waits for ${awaited(watching)}${more}`,
+    ...overlapFacts(session),
+  ].flatMap((fact) => (fact ? printableLine(fact) : []));
+}
+
+function presentState({ state, rest, watching }: SessionInfo): string {
+  if (state === "running" && rest) return rest.until === undefined ? "paused" : "sleeping";
+  return state === "idle" && watching ? "watching" : state;
+}
+
+export function goalText({ goal, turnId }: SessionInfo): string | undefined {
+  if (!goal) return undefined;
+  const { command, checks, tries, isMet } = goal;
+  const ended = isMet ? `met on ${tryText(checks, tries)}` : "not met";
+  return `Goal: ${oneLine(checkName(command), 40)}, ${turnId ? currentTry(checks, tries) : ended}`;
 }

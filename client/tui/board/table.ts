@@ -1,7 +1,7 @@
 import { type BoardSession, boardRows } from "../../display/board.ts";
 import { printableLine } from "../../display/printable.ts";
-import { FACT_INDENT, sessionFacts } from "../../display/sessions.ts";
-import { overlapFacts } from "../../display/work.ts";
+import { FACT_INDENT } from "../../display/sessions.ts";
+import { overlapFacts, sessionFacts } from "../../display/work.ts";
 import { pack, wrap } from "../text/lines.ts";
 import { style } from "../text/theme.ts";
 import { hasFailedToLand, type Rows } from "./rows.ts";

@@ -1,5 +1,5 @@
 import { typedPath } from "../../args/typed-path.ts";
-import { homeShort } from "../../display/format.ts";
+import { homeShort } from "../../display/sessions.ts";
 import type { SlashCommand } from "./command.ts";
 
 export const cwd: SlashCommand<"session" | "status" | "feed" | "refreshStatus"> = {

@@ -1,6 +1,7 @@
 import { ago } from "../../../protocol/text.ts";
-import { homeShort, shortId } from "../../display/format.ts";
+import { shortId } from "../../display/format.ts";
 import { printableLine } from "../../display/printable.ts";
+import { homeShort } from "../../display/sessions.ts";
 import type { ChatParts, SlashCommand } from "./command.ts";
 
 export const resume: SlashCommand<"hearth" | "status" | "surface" | "follow"> = {

@@ -3,7 +3,8 @@ import { dirname } from "node:path";
 import { systemCode } from "../../../protocol/errors.ts";
 import { markdownOf } from "../../../protocol/events/markdown.ts";
 import { typedPath } from "../../args/typed-path.ts";
-import { homeShort, shortId } from "../../display/format.ts";
+import { shortId } from "../../display/format.ts";
+import { homeShort } from "../../display/sessions.ts";
 import type { SlashCommand } from "./command.ts";
 
 export const save: SlashCommand<"status" | "events" | "feed"> = {
