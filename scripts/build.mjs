@@ -3,6 +3,7 @@ import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "no
 import { createRequire } from "node:module";
 import { basename, join } from "node:path";
 import { build, transform } from "esbuild";
+import { page } from "./build-page.mjs";
 import { NOTICES, noticesFor } from "./licences.mjs";
 
 const require = createRequire(import.meta.url);
@@ -136,6 +137,7 @@ await Promise.all([
   ...["aws", "google", "entra"].map((name) =>
     program(`${name}-chain`, `daemon/providers/clouds/chains/${name}.ts`, { splitting: false }),
   ),
+  page(root, bundle),
   library(),
   loaderHooks(),
 ]);

@@ -19,7 +19,8 @@ const FLOORS = {
     ...["approvals", "extensions", "undo", "interchange", "workspaces", "ops", "worktrees", "review"],
     ...["subagents", "goals", "turn", "sessions", "landing", "automation", "server", "doctor"],
   ],
-  client: ["core", "sdk", "display", "args", "acp", "mcp", "tui", "cli"],
+  client: ["core", "sdk", "display", "args", "ui", "web", "acp", "mcp", "tui", "cli"],
+  "client/web": ["wire", "page", "server"],
   "client/cli": ["io", "steps", "attempts", "service", "completion", "commands"],
   "client/tui": ["text", "terminal", "session", "widgets", "review", "commands", "board"],
 };
@@ -27,7 +28,7 @@ const MOST_FILES = 20;
 /** A file for each line of a table. */
 const TABLES = /\/(commands|methods|handlers)$/;
 /** These run in a browser too. */
-const WITHOUT_NODE = /^client\/core\//;
+const WITHOUT_NODE = /^client\/(core|ui|web\/page)\//;
 
 const root = resolve(process.argv[2] ?? `${import.meta.dirname}/..`);
 const { dirname, join } = posix;
@@ -104,7 +105,7 @@ function* nodeFaults() {
   for (const file of reached) {
     for (const { to } of imports.filter(({ from, isType }) => from === file && !isType)) {
       if (to.startsWith("node:"))
-        yield `${file} imports ${to}, and client/core, which needs that file, must run without Node.`;
+        yield `${file} imports ${to}, and client/core or the page, which needs that file, must run without Node.`;
       else reached.add(to);
     }
   }

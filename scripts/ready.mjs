@@ -44,7 +44,9 @@ function isBuilt() {
   const modified = (path) => statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const within = (folder) => readdirSync(join(root, folder), { recursive: true }).map((name) => join(folder, name));
   const sources = ["package.json", "package-lock.json", ...SOURCE_FOLDERS, ...SOURCE_FOLDERS.flatMap(within)];
-  const builtAt = Math.min(...["dist/hearth.cjs", "dist/daemon.cjs", "dist/sdk.js"].map(modified));
+  const builtAt = Math.min(
+    ...["dist/hearth.cjs", "dist/daemon.cjs", "dist/sdk.js", "dist/web/index.html"].map(modified),
+  );
   return sources.every((path) => modified(path) < builtAt);
 }
 

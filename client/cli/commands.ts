@@ -19,6 +19,7 @@ export const COMMANDS: Record<string, CommandEntry> = {
     load: () => import("./commands/discard.ts"),
   },
   ps: { about: "Watch all sessions, and answer them", load: () => import("./commands/ps.ts") },
+  web: { about: "Open your sessions in a browser", beginsPrompts: true, load: () => import("./commands/web.ts") },
   attempts: {
     about: "Compare the attempts of a run with --best-of",
     beginsPrompts: true,

@@ -7,7 +7,7 @@ import { BUILD, PROTOCOL, VERSION } from "../../protocol/version.ts";
 import { type Address, addressOf, proofOf, statePaths } from "../../protocol/wire/address.ts";
 import { Connection, type Handshake } from "../core/connection.ts";
 import { launchDaemon } from "./launch.ts";
-import { openSocket } from "./socket-transport.ts";
+import { type Flow, openSocket } from "./socket-transport.ts";
 
 export interface DialOptions {
   name: string;
@@ -17,6 +17,8 @@ export interface DialOptions {
   /** `always` starts one even at a `HEARTH_SOCKET` where this home's daemon has never listened. */
   autoStart: boolean | "always";
   signal?: AbortSignal;
+  /** Given each socket that is opened, for a client that must be able to stop reading. */
+  onSocket?(socket: Flow): void;
 }
 
 const NOBODY_THERE = ["ENOENT", "ECONNREFUSED", "EAGAIN", "ECONNRESET"];
@@ -54,11 +56,11 @@ export async function dial(options: DialOptions): Promise<Handshake> {
 /** Returns nothing if no daemon is there, or if it goes away in the middle of the greeting. */
 async function greet(
   address: Address,
-  { name, env, approver, role, signal }: DialOptions,
+  { name, env, approver, role, signal, onSocket }: DialOptions,
 ): Promise<Handshake | undefined> {
   let connection: Connection | undefined;
   try {
-    connection = new Connection(await openSocket(address.socket, signal));
+    connection = new Connection(await openSocket(address.socket, signal, onSocket));
     await requireOwnDaemon(address, connection);
     const defined = Object.entries(env).filter((entry): entry is [string, string] => entry[1] !== undefined);
     const info = await connection.call("initialize", {

@@ -5,11 +5,21 @@ import { LIMITS } from "../../protocol/limits.ts";
 import { encodeFrame, FrameDecoder } from "../../protocol/wire/framing.ts";
 import type { RpcMessage, Transport } from "../core/transport.ts";
 
+export interface Flow {
+  pause(): void;
+  resume(): void;
+}
+
 /** Connects to the daemon's socket or pipe, and sends a message a line. */
-export async function openSocket(path: string, signal?: AbortSignal): Promise<Transport> {
+export async function openSocket(
+  path: string,
+  signal?: AbortSignal,
+  onSocket?: (socket: Flow) => void,
+): Promise<Transport> {
   const socket = connect({ path, signal });
   await once(socket, "connect");
   socket.on("error", () => socket.destroy());
+  onSocket?.(socket);
   const decoder = new FrameDecoder(Number.POSITIVE_INFINITY);
   let fault: HearthError | undefined;
 

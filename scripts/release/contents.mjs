@@ -17,6 +17,7 @@ const PACKAGES = {
 export function contents() {
   const paths = [
     ...filesIn("dist", /^([^/]+\.(cjs|mjs|wasm)|ignore-all\.txt)$/),
+    ...filesIn("dist/web", /./),
     ...filesIn("migrations", /\.sql$/),
     ...Object.entries(PACKAGES).flatMap(([name, wanted]) => [
       `node_modules/${name}/package.json`,
