@@ -3,6 +3,8 @@ import { DEEPEST_NESTING, isTooDeep } from "../../protocol/json/nesting.ts";
 
 const LONGEST_FRONT_MATTER = 32_000;
 const OPENING = /^---[ \t]*\n/;
+/** A field's value with the lines that continue it, or a list's item, that starts with no quote or block sign. */
+const UNQUOTED = /^([\w-]+:[ \t]+)([^\s"'|>].*(?:\n[ \t]+\S.*)*)|^([ \t]*- +)([*{].*)/gm;
 const FRONT_MATTER = /^(---[ \t]*\n.*?)(?<=\n)---[ \t]*(?:\n|$)/s;
 
 /**
@@ -22,11 +24,40 @@ export async function splitFrontMatter(
   const { parse } = (await import("yaml")).default;
   // The customary `argument-hint: [file] [line]` is meant as text, and is not YAML.
   const quoted = front.replace(/^(argument-hint: +)(\[.*)/m, (_, key, hint) => key + JSON.stringify(hint));
+  const read = (yaml: string): unknown =>
+    parse(yaml, { schema: values === "text" ? "failsafe" : "core", logLevel: "error" });
   try {
-    const fields: unknown = parse(quoted, { schema: values === "text" ? "failsafe" : "core", logLevel: "error" });
+    const fields = readLoosely(quoted, read);
     if (isTooDeep(fields)) throw new Error(`It nests over ${DEEPEST_NESTING} deep.`);
     return { fields, body: text.slice(whole.length) };
   } catch (error) {
     throw new Error(`its front matter is not YAML. ${messageOf(error).replace(/\n+/, " ").split("\n", 1).join()}`);
   }
+}
+
+/** Other tools take `description: Tidy up: imports` and `globs: *.ts` as text, though YAML refuses both. */
+function readLoosely(front: string, read: (yaml: string) => unknown): unknown {
+  try {
+    return read(front);
+  } catch {
+    return read(
+      front.replace(UNQUOTED, (whole, key?: string, value?: string, dash?: string, item?: string) => {
+        const text = (value ?? item ?? "").trim().replace(/\n\s+/g, " ");
+        const isRefused = /^[*@`[{]|:(\s|$)/.test(text) && !/^(\[.*\]|\{.*\})$/.test(text);
+        return isRefused ? `${key ?? dash}${JSON.stringify(text)}` : whole;
+      }),
+    );
+  }
+}
+
+/** The items of a field that is a list, or a text with commas. A comma inside brackets parts nothing. */
+export function itemsOf(field: unknown): string[] {
+  const items = Array.isArray(field) ? field : String(field ?? "").match(/(?:\{[^{}]*\}|\([^()]*\)|[^,])+/g);
+  return (items ?? []).map((item) => String(item).trim()).filter(Boolean);
+}
+
+/** A switch as it is written in front matter. Nothing if it is absent, or neither on nor off. */
+export function switchOf(field: unknown): boolean | undefined {
+  const text = String(field).trim();
+  return /^(true|yes|on|1)$/i.test(text) ? true : /^(false|no|off|0)$/i.test(text) ? false : undefined;
 }

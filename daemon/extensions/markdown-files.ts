@@ -20,7 +20,7 @@ export interface Where {
   /** Hearth's state folder. */
   home: string;
   env: Env;
-  settings: Pick<Settings, "denyPaths">;
+  settings: Pick<Settings, "denyPaths" | "otherTools">;
 }
 
 /** Skills or commands: where they are kept, and what their front matter holds. */

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import type { EventBody } from "../../protocol/events/events.ts";
+import { Folder, type Place } from "../../tools/folder.ts";
 import { runOpenCalls } from "../agent/calls.ts";
 import type { TurnContext } from "../agent/context.ts";
 import { newsOf } from "../agent/prompt/prefix.ts";
@@ -20,6 +21,9 @@ import { steeringOf } from "./steering.ts";
 import { buildToolset, prefixFor } from "./toolset.ts";
 import { TurnClients } from "./turn-clients.ts";
 
+/** How many of the files that a session saw last can bring their instructions. */
+const MOST_WORKED_ON = 200;
+
 /** Builds all that the loop is given. `close` ends what was started for the turn. */
 export async function buildContext(
   services: TurnServices,
@@ -34,11 +38,11 @@ export async function buildContext(
   const model = await modelFor(services, turn, session);
   const { settings } = model;
   const isAttended = new TurnClients(services, turn).asker(() => {}).mayWait();
-  const toolset = await buildToolset(services, turn, session, model, isAttended);
-  const { hash: prefixHash, prefix } = prefixFor(services, turn, session, toolset);
-
   const lead = leadOf(store, turn);
   const policy = new Policy(services, lead, caller.env);
+  const restrictionOn = (place: Place) => policy.rules(new Folder(cwd, undefined)).restrictionOn(place);
+  const toolset = await buildToolset(services, turn, session, model, isAttended, restrictionOn);
+  const { hash: prefixHash, prefix } = prefixFor(services, turn, session, toolset);
 
   // Tell the user what is amiss, and the model what has changed since its last turn.
   const situation = await situationNews(services, turn, { cwd, settings, policy, toolset });
@@ -83,6 +87,8 @@ export async function buildContext(
       for (const text of services.shells.takeNews(sessionId))
         transcript.append({ type: "context.added", topic: "job", text });
       for (const notice of policy.news(transcript)) transcript.append(notice);
+      const workedOn = store.seenFiles.known(sessionId, MOST_WORKED_ON).map(({ real }) => real);
+      transcript.append(...(await toolset.instructions.newsFor(workedOn, transcript)));
       return fileNews.tell((notice) => transcript.append(notice));
     },
     wouldStop: () => hooks.wouldStop(),

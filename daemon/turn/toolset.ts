@@ -1,7 +1,7 @@
 import { hasForge } from "../../tools/forge/repository/address.ts";
 import { agentsBriefing, catalogFor } from "../agent/agents/catalog.ts";
 import { needsSetOutput } from "../agent/output.ts";
-import { type Briefing, briefings } from "../agent/prompt/briefing.ts";
+import { type Briefing, environmentBriefing } from "../agent/prompt/briefing.ts";
 import { buildPrefix, type Recipe } from "../agent/prompt/prefix.ts";
 import type { AgentTool } from "../agent/tools/agent-tool.ts";
 import { setOutput } from "../agent/tools/set-output.ts";
@@ -10,6 +10,7 @@ import { checkoutOf } from "../config/files/checkout.ts";
 import { loadProject } from "../config/load-project.ts";
 import { extensionBriefings } from "../extensions/briefings.ts";
 import { unknownHookTools } from "../extensions/hook-tools.ts";
+import { Instructions, type ReadRules } from "../extensions/instructions/instructions.ts";
 import { leadOf } from "../log/family.ts";
 import type { Turn } from "../log/turn.ts";
 import { estimateTokens } from "../providers/common/tokens.ts";
@@ -27,6 +28,7 @@ import { fewOf, SMALL_WINDOW } from "./small-window.ts";
 export interface Toolset {
   tools: ReadonlyMap<string, AgentTool>;
   facts: Briefing[];
+  instructions: Instructions;
   recipe: Recipe;
   /** Somebody can answer a question. */
   isAttended: boolean;
@@ -40,6 +42,7 @@ export async function buildToolset(
   session: Session,
   model: Model,
   isAttended: boolean,
+  restrictionOn: ReadRules,
 ): Promise<Toolset> {
   const { store, config, toolServers, mcpServers } = services;
   const { cwd, profile, prefixHash } = session;
@@ -78,8 +81,10 @@ export async function buildToolset(
   );
   if (idle.length > 0) recipe.idle = idle;
 
+  const instructions = await Instructions.load(where, restrictionOn);
   const facts = [
-    ...briefings(cwd, config.home, env),
+    environmentBriefing(cwd, env),
+    ...instructions.briefings,
     addedFoldersBriefing(prompt.settings?.addDirs),
     customOps,
     ...(await extensionBriefings(mcpServers, where, tools)),
@@ -94,7 +99,7 @@ export async function buildToolset(
         `tools: ${[...tools.keys()].join(", ")}.${model.toWiden ? ` For all of them: ${model.toWiden}` : ""}`,
     );
   }
-  return { tools, facts, recipe, isAttended, warnings };
+  return { tools, facts, instructions, recipe, isAttended, warnings };
 }
 
 /** Whether the window calls for the short prompt. A full prefix that this model has accepted stays, if it leaves room. */
