@@ -17,6 +17,9 @@ export async function surveyExtensions(
 ): Promise<string | { warning: string }> {
   const [skills, { commands, problems }] = await Promise.all([findSkills(where), listCommands(where)]);
   problems.push(...skills.problems.map(({ text }) => text), ...unknownHookTools(project), ...project.unused);
+  // Loaded here, since it needs SQLite, which an earlier check must be able to find broken.
+  const { unusedInstructions } = await import("./instructions.ts");
+  problems.push(...skills.unused, ...(await unusedInstructions(project, where)));
   const { env, settings } = where;
   for (const server of project.mcpServers) {
     const variables = server.source === userFile || server.isUsers ? env : commandEnv(env, settings);

@@ -1,17 +1,19 @@
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import * as z from "zod";
+import type { Gather } from "../../protocol/content/gather.ts";
 import { HearthError } from "../../protocol/errors.ts";
 import type { MarkdownCommand } from "../../protocol/settings/markdown-command.ts";
 import { BUILT_IN_COMMANDS, isYielding, splitSlashCommand } from "../../protocol/settings/slash-commands.ts";
 import { oneLine } from "../../protocol/text.ts";
-import { entriesOf, type Found, findMarkdown, type Where } from "./markdown-files.ts";
+import { projectFolders } from "../config/files/project.ts";
+import { type Dialect, promptOf } from "./command-text.ts";
+import { entriesOf, type Found, findMarkdown, unusedFields, type Where } from "./markdown-files.ts";
+import { findSkills } from "./skills.ts";
 
-const LONGEST_PROMPT = 1_000_000;
-const PLACEHOLDER = /\$(?:ARGUMENTS\b|([1-9])(?!\d))/g;
-const WORD = /"([^"]*)"(?!\S)|'([^']*)'(?!\S)|\S+/g;
+const Fields = z.looseObject({ description: z.string().optional(), "argument-hint": z.string().optional() });
 
-const Fields = z.object({ description: z.string().optional(), "argument-hint": z.string().optional() });
-type Commands = Found<z.infer<typeof Fields>>;
+type Command = Found<z.infer<typeof Fields>>["files"][number] & { dialect: Dialect };
+type Commands = { files: Command[]; problems: Found<unknown>["problems"] };
 
 /** `git/tidy.md` is `/git:tidy`. */
 function filesAt(path: string, entry: string): { name: string; path: string }[] {
@@ -29,12 +31,36 @@ async function findCommands(where: Where): Promise<Commands> {
     if (fault) problems.push({ name: file.name, text: `Left out ${file.path}: ${fault}` });
     return !fault;
   });
-  return { files: usable, problems };
+  const isOwn = (folder: string): boolean =>
+    !where.settings.otherTools || dirname(folder) === where.home || basename(dirname(folder)) === ".hearth";
+  return { files: usable.map((file) => ({ ...file, dialect: isOwn(file.folder) ? "own" : "claude" })), problems };
 }
 
-function faultOf({ name, body }: Commands["files"][number]): string | undefined {
+/** A skill is a command too, unless a command has its name. */
+async function withSkills(where: Where): Promise<Commands> {
+  const [{ files, problems }, skills] = await Promise.all([findCommands(where), findSkills(where)]);
+  for (const skill of skills.files.filter(({ isCommand }) => isCommand)) {
+    const name = [skill.fields.name?.normalize(), skill.name].find((each) => each && isName(each)) ?? skill.name;
+    const taken = files.find((file) => file.name === name);
+    const fault = taken ? `${taken.path} has its name` : faultOf({ ...skill, name });
+    if (!fault) files.push({ ...skill, name, dialect: "skill" });
+    else if (skill.told === "nothing") problems.push({ name, text: `Left out ${skill.path}: ${fault}` });
+  }
+  return { files, problems };
+}
+
+/** What Claude Code's commands say that has no effect here. */
+export async function unusedInCommands(where: Where): Promise<string[]> {
+  return (await findCommands(where)).files.filter(({ dialect }) => dialect === "claude").flatMap(unusedFields);
+}
+
+function isName(name: string): boolean {
+  return splitSlashCommand(`/${name}`)?.name === name;
+}
+
+function faultOf({ name, body }: Pick<Command, "name" | "body">): string | undefined {
   if (isBuiltIn(name)) return `/${name} is built in. Rename the file`;
-  if (splitSlashCommand(`/${name}`)?.name !== name) return "a command's name has only Latin letters, digits, _ and -";
+  if (!isName(name)) return "a command's name has only Latin letters, digits, _ and -";
   return body ? undefined : "it has no text";
 }
 
@@ -43,7 +69,7 @@ function isBuiltIn(name: string): boolean {
 }
 
 export async function listCommands(where: Where): Promise<{ commands: MarkdownCommand[]; problems: string[] }> {
-  const { files, problems } = await findCommands(where);
+  const { files, problems } = await withSkills(where);
   const commands = files.map(({ name, path, fields, body }) => ({
     name,
     path,
@@ -53,35 +79,31 @@ export async function listCommands(where: Where): Promise<{ commands: MarkdownCo
   return { commands, problems: problems.map(({ text }) => text) };
 }
 
-/** The prompt that a typed line stands for. It is text alone: nothing in it is run or attached. */
-export async function expandCommand(line: string, where: Where, words?: string[]): Promise<string> {
+/** The prompt that a typed line stands for. Nothing is run or read here: `gather` is for the turn to do. */
+export async function expandCommand(
+  line: string,
+  where: Where,
+  words?: string[],
+): Promise<{ text: string; gather?: Gather }> {
   const typed = splitSlashCommand(line.trim());
-  if (!typed) return line;
+  if (!typed) return { text: line };
   const { name, argument } = typed;
   if (isBuiltIn(name)) throw onlyInteractive(name);
-  const { files, problems } = await findCommands(where);
+  const { files, problems } = await withSkills(where);
   const command = files.find((file) => file.name === name);
-  if (command) return fill(command.body, argument, words);
+  if (command) return promptOf(textOf(command), command.dialect, { argument, words }, projectFolders(where.cwd));
   const problem = problems.find((each) => each.name === name);
   if (problem) throw new HearthError("BadConfig", problem.text);
   if (isYielding(name)) throw onlyInteractive(name);
   throw new HearthError("NotFound", `There is no command /${name}. /help lists them.`);
 }
 
-function onlyInteractive(name: string): HearthError {
-  return new HearthError("InvalidParams", `/${name} works only in the interactive session.`);
+function textOf({ path, body, dialect }: Command): string {
+  if (dialect !== "skill") return body;
+  const folder = dirname(path);
+  return `${body.replace(/\$\{CLAUDE_SKILL_DIR\}/g, () => folder)}\n\n(Paths in this skill start from ${folder}.)`;
 }
 
-/** In one pass, so that an argument is never read as a placeholder. */
-function fill(body: string, argument: string, given?: string[]): string {
-  if (!body.match(PLACEHOLDER)) return `${body}\n\n${argument}`.trim();
-  const words = given ?? [...argument.matchAll(WORD)].map(([word, double, single]) => double ?? single ?? word);
-  let length = body.length;
-  return body.replace(PLACEHOLDER, (_whole, position: string | undefined) => {
-    const value = position ? (words[Number(position) - 1] ?? "") : argument;
-    length += value.length;
-    if (length > LONGEST_PROMPT)
-      throw new HearthError("LimitExceeded", "The command would make a prompt of over a million characters.");
-    return value;
-  });
+function onlyInteractive(name: string): HearthError {
+  return new HearthError("InvalidParams", `/${name} works only in the interactive session.`);
 }

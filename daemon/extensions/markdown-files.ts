@@ -11,6 +11,7 @@ import { decodeText } from "../../tools/text/encoding.ts";
 import { denyList } from "../config/deny-list.ts";
 import { projectFolders } from "../config/files/project.ts";
 import { splitFrontMatter } from "../config/front-matter.ts";
+import { homesOf } from "../config/other-tools/homes.ts";
 
 const LARGEST_FILE = 256 * 1024;
 const MOST_FILES = 100;
@@ -29,13 +30,16 @@ export interface Kind<Fields> {
   folder: string;
   /** In the project and in the user's home. */
   parents: string[];
+  /** Codex keeps such a folder too. */
+  isInCodex?: true;
   /** The files that one entry of the folder stands for. */
   filesAt(path: string, entry: string): { name: string; path: string }[];
   fields: z.ZodType<Fields>;
 }
 
 export interface Found<Fields> {
-  files: { name: string; path: string; fields: Fields; body: string }[];
+  /** `folder` is the one of skills or commands that the file was found in. */
+  files: { name: string; path: string; folder: string; fields: Fields; body: string }[];
   /** Each file that is left out, and why. */
   problems: { name?: string; text: string }[];
 }
@@ -44,15 +48,23 @@ export interface Found<Fields> {
 export async function findMarkdown<Fields>(kind: Kind<Fields>, where: Where): Promise<Found<Fields>> {
   const { cwd, home, env, settings } = where;
   const userHome = env.HOME ?? env.USERPROFILE;
-  const under = (folder: string): string[] => kind.parents.map((parent) => join(folder, parent, kind.folder));
+  const under = (folder: string, parents: string[]): string[] =>
+    parents.map((parent) => join(folder, parent, kind.folder));
   const projects = projectFolders(cwd);
-  const users = [join(home, kind.folder), ...(userHome ? under(userHome) : [])];
+  const { claude, codex } = settings.otherTools ? homesOf(env) : {};
+  const parents = [...kind.parents, ...(settings.otherTools && kind.isInCodex ? [".codex"] : [])];
+  const users = [
+    join(home, kind.folder),
+    ...(userHome ? under(userHome, kind.parents) : []),
+    ...[claude, kind.isInCodex && codex].flatMap((folder) => (folder ? join(folder, kind.folder) : [])),
+  ];
+  const folders = [...projects.flatMap((project) => under(project, parents)), ...users];
   const found: Found<Fields> = { files: [], problems: [] };
   const names = new Set<string>();
   const leaveOut = (path: string, error: unknown, name?: string): void =>
     void found.problems.push({ name, text: `Left out ${path}: ${messageOf(error)}` });
 
-  for (const folder of new Set([...projects.flatMap(under), ...users].filter((path) => existsSync(path)))) {
+  for (const folder of new Set(folders.filter((path) => existsSync(path)))) {
     // A repository must not get one of the user's private files sent to the model by linking to it.
     const confine = (path: string): string => {
       const real = realPathOf(path);
@@ -67,7 +79,7 @@ export async function findMarkdown<Fields>(kind: Kind<Fields>, where: Where): Pr
         if (names.size === MOST_FILES) throw new Error(`only ${MOST_FILES} ${kind.folder} are read, up to ${name}`);
         names.add(name);
         try {
-          found.files.push({ name, path, ...(await readMarkdown(confine(path), kind.fields)) });
+          found.files.push({ name, path, folder, ...(await readMarkdown(confine(path), kind.fields)) });
         } catch (error) {
           leaveOut(path, error, name);
         }
@@ -95,4 +107,25 @@ async function readMarkdown<Fields>(
   const fields = schema.safeParse(written || {});
   if (!fields.success) throw new Error(`its front matter is wrong at ${explainIssues(fields.error)}`);
   return { fields: fields.data, body: body.trim() };
+}
+
+const WHY_UNUSED = new Map([
+  ["allowed-tools", "only your rules allow a call"],
+  ["disallowed-tools", "only your rules deny a call"],
+  ["hooks", "the file runs no hook"],
+  ["model", "the session's model does the work"],
+  ["effort", "the session's effort holds"],
+  ["context", "it runs in the conversation"],
+  ["agent", "it runs in the conversation"],
+  ["arguments", "arguments go by position"],
+  ["paths", "it is offered for all files"],
+  ["shell", "commands run in the session's shell"],
+]);
+
+/** A line for a file whose front matter asks for something that Claude Code does and Hearth does not. */
+export function unusedFields({ path, fields }: { path: string; fields: object }): string[] {
+  const unused = [...WHY_UNUSED].filter(([field]) => field in fields);
+  return unused.length > 0
+    ? [`${path}: ${unused.map(([field, why]) => `${field} is not used: ${why}`).join("; ")}`]
+    : [];
 }

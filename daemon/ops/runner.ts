@@ -42,6 +42,8 @@ const SMALL_OPS = [claims, classifyOp, vim, pluginMarketplace, claudeLog];
 /** A custom op or alias of the same name comes first, since it may be the older one. */
 const YIELDING: readonly Op[] = [...FORGE_OPS, ...aliasesOf(FORGE_OPS), radar, ...SMALL_OPS];
 
+export const OP_NAMES: readonly string[] = [...BUILT_IN, ...YIELDING].map(({ name }) => name);
+
 /** `cwd` and `repo` are taken by `hearth batch`, and `batch` by the model's. */
 function isFree({ name }: { name: string }): boolean {
   return !["cwd", "repo", "batch"].includes(name) && !BUILT_IN.some((op) => op.name === name || op.op === name);

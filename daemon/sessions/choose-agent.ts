@@ -18,7 +18,8 @@ export async function withAgent(
   setup: Setup,
   id: string,
 ): Promise<Setup> {
-  const agent = mainAgent(await catalogFor(services, setup.cwd, env), id);
+  const seat = { cwd: setup.cwd, env, settings: services.config.resolve({ env, chosen: setup.settings }).settings };
+  const agent = mainAgent(await catalogFor(services, seat), id);
   const { model: before, ...settings } = setup.settings;
   const chosen = before === setup.profile.agent?.model ? undefined : before;
   const model = chosen ?? (env.HEARTH_MODEL ? undefined : agent?.model);

@@ -57,7 +57,7 @@ export function connectTools(
     turn: { id: turnId, isChild: lead.sessionId !== sessionId, outputSchema: prompt.outputSchema },
     past: pastOf(store, turn, cwd),
     shell: shells.of(sessionId, transcript.events),
-    agents: () => agentsFor(services, cwd, caller.env),
+    agents: () => agentsFor(services, { cwd, env: caller.env, settings }),
     aroundCommand: (command, run) => fileNews.during(() => workspace.host.aroundCommand(command, run)),
     watches: watchesOf(services, turn, policy),
     record: (event) => transcript.append(event),

@@ -5,6 +5,7 @@ import { runOpenCalls } from "../agent/calls.ts";
 import type { TurnContext } from "../agent/context.ts";
 import { newsOf } from "../agent/prompt/prefix.ts";
 import { Policy } from "../approvals/policy.ts";
+import { workedOn } from "../extensions/instructions/instructions.ts";
 import { leadOf } from "../log/family.ts";
 import type { Transcript } from "../log/transcript.ts";
 import type { Session } from "../store/sessions.ts";
@@ -15,14 +16,12 @@ import { connectGoal } from "./goal.ts";
 import { connectProvider, modelFor } from "./model.ts";
 import { PlanChoice } from "./plan-choice.ts";
 import type { ScheduledTurn, TurnServices } from "./services.ts";
+import { setUpWarnings } from "./set-up-warnings.ts";
 import { situationNews } from "./situation.ts";
 import { resultRoom } from "./small-window.ts";
 import { steeringOf } from "./steering.ts";
 import { buildToolset, prefixFor } from "./toolset.ts";
 import { TurnClients } from "./turn-clients.ts";
-
-/** How many of the files that a session saw last can bring their instructions. */
-const MOST_WORKED_ON = 200;
 
 /** Builds all that the loop is given. `close` ends what was started for the turn. */
 export async function buildContext(
@@ -45,6 +44,8 @@ export async function buildContext(
   const { hash: prefixHash, prefix } = prefixFor(services, turn, session, toolset);
 
   // Tell the user what is amiss, and the model what has changed since its last turn.
+  if (!session.prefixHash && lead.sessionId === sessionId)
+    toolset.warnings.push(...(await setUpWarnings(services, session, caller.env, settings)));
   const situation = await situationNews(services, turn, { cwd, settings, policy, toolset });
   transcript.append(
     ...[...model.warnings, ...missingFolder(session), ...unsaid(toolset.warnings, transcript)].map(warning),
@@ -79,6 +80,7 @@ export async function buildContext(
     ...(await connectGoal(store, turn, checkRuntime)),
     async runOpenCalls() {
       await rest.beforeStep();
+      if (prompt.gather) await (await import("./gather.ts")).gather(turn, runtimeFor, room);
       await runOpenCalls(transcript, runtimeFor, room);
     },
     async takeNews() {
@@ -87,8 +89,7 @@ export async function buildContext(
       for (const text of services.shells.takeNews(sessionId))
         transcript.append({ type: "context.added", topic: "job", text });
       for (const notice of policy.news(transcript)) transcript.append(notice);
-      const workedOn = store.seenFiles.known(sessionId, MOST_WORKED_ON).map(({ real }) => real);
-      transcript.append(...(await toolset.instructions.newsFor(workedOn, transcript)));
+      transcript.append(...(await toolset.instructions.newsFor(workedOn(store, sessionId), transcript)));
       return fileNews.tell((notice) => transcript.append(notice));
     },
     wouldStop: () => hooks.wouldStop(),

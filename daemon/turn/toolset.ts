@@ -88,7 +88,7 @@ export async function buildToolset(
     addedFoldersBriefing(prompt.settings?.addDirs),
     customOps,
     ...(await extensionBriefings(mcpServers, where, tools)),
-    agentsBriefing(tools.has("spawn_agents") ? await catalogFor(services, cwd, env) : undefined),
+    agentsBriefing(tools.has("spawn_agents") ? await catalogFor(services, where) : undefined),
   ];
   const warnings = [...search.warnings, ...facts.flatMap(({ warning }) => warning ?? [])];
   warnings.push(...project.unused);

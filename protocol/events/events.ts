@@ -17,6 +17,7 @@ import {
   Unattended,
   UndoScope,
 } from "../content/event-parts.ts";
+import { Gather } from "../content/gather.ts";
 import { ChangedFile, GoalCheck, Receipt, Until } from "../content/goal.ts";
 import { Trigger } from "../content/watch.ts";
 import { LandingCheck, LandingEnd, LandingStep } from "../content/worktree.ts";
@@ -59,6 +60,7 @@ export const EventBody = z.discriminatedUnion("type", [
     images: z.array(Image).optional(),
     compact: z.boolean().optional(),
     review: z.object({ target: z.string().optional() }).optional(),
+    gather: Gather.optional(),
     outputSchema: JsonObject.optional(),
     until: Until.optional(),
     detached: z.boolean().optional(),

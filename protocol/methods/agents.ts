@@ -13,6 +13,7 @@ export const AGENT_METHODS = {
     result: z.object({
       agents: z.array(z.object({ ...AgentDefinition.shape, file: z.string().optional() })),
       problems: z.array(z.string()).describe("Each starts with its file."),
+      unused: z.array(z.string()).optional().describe("What other tools' definitions say that has no effect here."),
       heldBack: z.array(z.string()).describe("The project's modules that wait for trust."),
     }),
   },

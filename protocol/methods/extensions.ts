@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { Gather } from "../content/gather.ts";
 import { MarkdownCommand } from "../settings/markdown-command.ts";
 import { McpServers } from "../settings/mcp-server.ts";
 import { cwd, type MethodEntry, nothing, sessionId } from "./entry.ts";
@@ -53,6 +54,23 @@ export const EXTENSION_METHODS = {
       text: z.string(),
       words: z.array(z.string()).optional().describe("The arguments, if a shell has split them already."),
     }),
-    result: z.object({ text: z.string() }),
+    result: z.object({ text: z.string(), gather: Gather.optional() }),
+  },
+  "session/instructions": {
+    about: "The instruction files that a session's next turn would use, and why any was left out.",
+    agents: { sessionId: "ownSession" },
+    effect: "read",
+    retry: "safe",
+    keepsAlive: false,
+    params: z.strictObject({ sessionId }),
+    result: z.object({
+      files: z.array(
+        z.object({
+          path: z.string(),
+          globs: z.array(z.string()).optional().describe("Set if it holds only for the files that these match."),
+        }),
+      ),
+      problems: z.array(z.string()),
+    }),
   },
 } as const satisfies Record<string, MethodEntry>;

@@ -24,6 +24,7 @@ export const RETRIES: Record<string, "safe" | "withId" | undefined> = {
   "session/diff": "safe",
   "session/events": "safe",
   "session/get": "safe",
+  "session/instructions": "safe",
   "session/list": "safe",
   "session/prompt": "withId",
   "session/resume": "safe",

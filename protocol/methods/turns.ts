@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { Image, JsonObject } from "../content/content.ts";
 import { Delivery, Unattended } from "../content/event-parts.ts";
+import { Gather } from "../content/gather.ts";
 import { Until } from "../content/goal.ts";
 import type { SessionEvent } from "../events/events.ts";
 import { TurnSettings } from "../settings/settings.ts";
@@ -32,6 +33,7 @@ export const TURN_METHODS = {
         .describe(
           "A read-only sub-agent reviews the session's changes, or a branch or commit, and its findings are the reply.",
         ),
+      gather: Gather.optional(),
       outputSchema: JsonObject.optional().describe(
         "A JSON Schema. The turn completes only with an `output.set` that fits.",
       ),

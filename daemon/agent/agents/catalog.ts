@@ -1,12 +1,16 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import type { Env } from "../../../protocol/environment.ts";
 import { HearthError, isError } from "../../../protocol/errors.ts";
 import { explainIssues } from "../../../protocol/json/validation.ts";
 import { AgentDefinition } from "../../../protocol/settings/profile.ts";
+import type { Settings } from "../../../protocol/settings/settings.ts";
 import { oneLine } from "../../../protocol/text.ts";
 import { realPathOf } from "../../../tools/folder.ts";
 import { AGENTS_FOLDER, type AgentFiles, entryModules, readAgentFiles } from "../../config/agent-files.ts";
+import { homesOf } from "../../config/other-tools/homes.ts";
+import { projectFolders } from "../../config/files/project.ts";
 import { ProjectTrust } from "../../config/project-trust.ts";
 import { projectRoot } from "../../config/trust.ts";
 import type { TrustStore } from "../../store/rights/trust.ts";
@@ -17,7 +21,15 @@ import type { Found } from "./found.ts";
 import { agentsInMarkdown } from "./markdown.ts";
 import { agentsInModules } from "./modules.ts";
 
-type Sources = { config: { home: string }; store: { trust: TrustStore } };
+type Grants = Pick<TrustStore, "grants">;
+type Sources = { config: { home: string }; store: { trust: Grants } };
+
+/** Whose agents are wanted. */
+export interface Seat {
+  cwd: string;
+  env: Env;
+  settings: Pick<Settings, "model" | "otherTools">;
+}
 
 export interface Catalog {
   agents: Map<string, AgentDefinition>;
@@ -25,6 +37,8 @@ export interface Catalog {
   files: Map<string, string>;
   /** Each starts with the file that it is about. */
   problems: string[];
+  /** What other tools' definitions say that has no effect here. Each starts with its file. */
+  unused: string[];
   /** The project's modules that wait for trust. */
   heldBack: string[];
 }
@@ -36,18 +50,43 @@ const Written = z.object({
 });
 
 /** The agents that there are for a folder, by id. */
-export async function agentsFor(
-  sources: Sources,
-  cwd: string,
-  env: Env,
-): Promise<ReadonlyMap<string, AgentDefinition>> {
-  return (await catalogFor(sources, cwd, env)).agents;
+export async function agentsFor(sources: Sources, seat: Seat): Promise<ReadonlyMap<string, AgentDefinition>> {
+  return (await catalogFor(sources, seat)).agents;
+}
+
+export async function catalogFor(sources: Sources, seat: Seat, afresh = false): Promise<Catalog> {
+  const catalog = await ownCatalog(sources, seat, afresh);
+  if (seat.settings.otherTools) await addClaudeAgents(catalog, sources.store.trust, seat);
+  return catalog;
+}
+
+/** The user's, then the project's. None replaces an agent that was written for Hearth. */
+async function addClaudeAgents(catalog: Catalog, grants: Grants, { cwd, env, settings }: Seat): Promise<void> {
+  const own = new Set(catalog.files.keys());
+  const load = async (folder: string, confinedTo?: string): Promise<void> => {
+    if (!existsSync(folder)) return;
+    const files = readAgentFiles(folder, confinedTo);
+    const found = await (await import("./claude-agents.ts")).claudeAgents(files, settings.model);
+    const fresh = found.filter((each) => {
+      const { id } = Object("value" in each && each.value);
+      if (own.has(id)) catalog.unused.push(`${join(folder, each.path)}: ${catalog.files.get(id)} takes its place`);
+      return !own.has(id);
+    });
+    catalog.problems.push(...files.problems);
+    admit(catalog, folder, fresh, !confinedTo || trustedModules(cwd, grants) !== undefined);
+  };
+  const { claude } = homesOf(env);
+  if (claude) await load(join(claude, "agents"));
+  for (const folder of projectFolders(cwd).reverse()) {
+    const isUsers = claude && join(folder, ".claude") === realPathOf(claude);
+    if (!isUsers) await load(join(folder, ".claude", "agents"), projectFolders(cwd).at(-1));
+  }
 }
 
 /** The built-in agents, then the user's, then the project's. A later one replaces an earlier one only with trust. */
-export async function catalogFor({ config, store }: Sources, cwd: string, env: Env, afresh = false): Promise<Catalog> {
+async function ownCatalog({ config, store }: Sources, { cwd, env }: Seat, afresh: boolean): Promise<Catalog> {
   const agents = new Map(BUILT_IN_AGENTS.map((agent) => [agent.id, agent]));
-  const catalog: Catalog = { agents, files: new Map(), problems: [], heldBack: [] };
+  const catalog: Catalog = { agents, files: new Map(), problems: [], unused: [], heldBack: [] };
   const load = async (files: AgentFiles, mayReplace: boolean): Promise<void> => {
     const found = await Promise.all([agentsInMarkdown(files), agentsInModules(files, env, afresh)]);
     catalog.problems.push(...files.problems);
@@ -67,7 +106,7 @@ export async function catalogFor({ config, store }: Sources, cwd: string, env: E
   return catalog;
 }
 
-function trustedModules(cwd: string, grants: TrustStore): AgentFiles["modules"] | undefined {
+function trustedModules(cwd: string, grants: Grants): AgentFiles["modules"] | undefined {
   try {
     const { state, sources } = new ProjectTrust(cwd, grants.grants()).own();
     return state === "trusted" ? sources[AGENTS_FOLDER].content : undefined;
@@ -77,7 +116,12 @@ function trustedModules(cwd: string, grants: TrustStore): AgentFiles["modules"] 
   }
 }
 
-function admit({ agents, files, problems }: Catalog, folder: string, found: Found[], mayReplace: boolean): void {
+function admit(
+  { agents, files, problems, unused }: Catalog,
+  folder: string,
+  found: Found[],
+  mayReplace: boolean,
+): void {
   const here = new Set<string>();
   // An index module exports again what the others do.
   const seen = new Set<string>();
@@ -100,6 +144,7 @@ function admit({ agents, files, problems }: Catalog, folder: string, found: Foun
     const file = join(folder, each.path);
     const problem = "value" in each ? problemWith(each.value, file) : each.problem;
     if (problem !== undefined) problems.push(`${file}: ${oneLine(problem, 500)}`);
+    else if ("value" in each && each.unused?.length) unused.push(`${file}: ${oneLine(each.unused.join("; "), 1000)}`);
   }
 }
 
@@ -120,5 +165,5 @@ export function agentsBriefing(catalog: Catalog | undefined): Briefing {
     .filter(({ id, canBeSpawned }) => canBeSpawned && catalog?.files.has(id))
     .map(({ id, description }) => `${id}: ${oneLine(description, 300)}`);
   const text = lines.length > 0 ? ["Here, you can also spawn:", ...lines].join("\n") : "";
-  return briefing("custom agents", text, catalog?.problems.join("\n") || undefined);
+  return briefing("custom agents", text, (catalog && [...catalog.problems, ...catalog.unused].join("\n")) || undefined);
 }

@@ -1,5 +1,5 @@
 /** What a file holds that is meant as an agent, not yet validated, or why the file could not be read. */
-export type Found = { path: string; value: object } | { path: string; problem: string };
+export type Found = { path: string; value: object; unused?: string[] } | { path: string; problem: string };
 
 const FIELDS = ["id", "name", "description", "systemPrompt", "toolNames"];
 

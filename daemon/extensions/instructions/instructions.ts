@@ -5,8 +5,9 @@ import { head } from "../../../protocol/text.ts";
 import { contains, type Place } from "../../../tools/folder.ts";
 import { type Briefing, briefing } from "../../agent/prompt/briefing.ts";
 import { denyList } from "../../config/deny-list.ts";
-import { projectFolders } from "../../config/project.ts";
+import { projectFolders } from "../../config/files/project.ts";
 import type { Transcript } from "../../log/transcript.ts";
+import type { Store } from "../../store/store.ts";
 import type { Where } from "../markdown-files.ts";
 import { Places } from "./places.ts";
 import { type Instruction, InstructionReader } from "./reader.ts";
@@ -14,16 +15,25 @@ import type { Rule } from "./rules.ts";
 
 /** In characters, for each of: the user's files, the project's, and those that are given on the way. */
 const ROOM = 40_000;
+const MOST_WORKED_ON = 200;
 const LATE_TOPIC = "instructions in ";
 
 /** What the user's rules say of reading a place. */
 export type ReadRules = (place: Place) => Effect | undefined;
 
+/** `reach` says which files it holds for. */
+type Due = Instruction & { reach: string };
+
+/** The real paths of the files that a session read or changed last. */
+export function workedOn({ seenFiles }: Store, sessionId: string): string[] {
+  return seenFiles.known(sessionId, MOST_WORKED_ON).map(({ real }) => real);
+}
+
 /** The instructions of one turn: those that always hold, and those that wait until the model works on certain files. */
 export class Instructions {
   readonly briefings: Briefing[] = [];
   /** The files that always hold, and the rules that wait with their globs. */
-  readonly files: { path: string; globs?: string[] }[] = [];
+  private readonly files: { path: string; globs?: string[] }[] = [];
   private waiting: Rule[] = [];
   private readonly root: string;
   private readonly reader: InstructionReader;
@@ -42,7 +52,7 @@ export class Instructions {
     this.visited = new Set(folders);
     this.reader = new InstructionReader({
       userHome,
-      followsImports: settings.otherTools,
+      followsImports: settings.otherTools === true,
       refusal(named, real) {
         if (denyList(settings.denyPaths, userHome, home)(real)) return "it is on the deny list (denyPaths)";
         const effect = restrictionOn({ real, named, shown: named, inside: contains(cwd, real) });
@@ -66,25 +76,8 @@ export class Instructions {
    * restart, and a summary is followed by it again.
    */
   async newsFor(reals: string[], transcript: Transcript): Promise<EventBody[]> {
-    if (!this.where.settings.otherTools) return [];
-    const fresh = reals.filter((real) => !this.visited.has(real) && contains(this.root, real));
-    if (fresh.length === 0) return [];
-    const due: (Instruction & { reach: string })[] = [];
-    const take = (rule: Rule, reach: string): void =>
-      void due.push(...this.reader.withImports(rule, rule.owner).map((file) => ({ ...file, reach })));
-    for (const real of fresh) {
-      this.visited.add(real);
-      for (const folder of this.newFoldersAbove(real)) {
-        for (const rule of await this.places.inFolder(folder)) {
-          if (rule.scope) this.waiting.push(rule);
-          else take(rule, `the files in ${folder}`);
-        }
-      }
-      const met = this.waiting.filter(({ scope }) => scope?.covers(real));
-      this.waiting = this.waiting.filter((rule) => !met.includes(rule));
-      for (const rule of met) take(rule, `files that match ${rule.scope?.globs.join(", ")}`);
-    }
-
+    const due = await this.dueFor(reals);
+    if (due.length === 0 && this.reader.warnings.size === 0) return [];
     const earlier = transcript.all("context.added").filter(({ topic }) => topic.startsWith(LATE_TOPIC));
     const told = new Map(earlier.map(({ topic, text, digest }) => [topic, { digest, length: text.length }]));
     const news = due.flatMap((file): EventBody[] => {
@@ -100,6 +93,42 @@ export class Instructions {
     const isNew = (line: string): boolean => !transcript.last("notice", ({ text }) => text.includes(line));
     const warnings = this.takeWarnings().filter(isNew);
     return [...news, ...warnings.map((text): EventBody => ({ type: "notice", level: "warning", text }))];
+  }
+
+  /** All the files that hold for a session that has worked on `reals`, or wait for it to. */
+  async filesFor(reals: string[]): Promise<{ path: string; globs?: string[] }[]> {
+    const due = await this.dueFor(reals);
+    return [
+      ...this.files,
+      ...due.flatMap(({ path }) => (this.files.some((file) => file.path === path) ? [] : { path })),
+    ];
+  }
+
+  /** What was found and is not used, each with its reason. */
+  get problems(): string[] {
+    return [...this.briefings.flatMap(({ warning }) => warning?.split("\n") ?? []), ...this.reader.warnings];
+  }
+
+  /** What these files bring that none did before. */
+  private async dueFor(reals: string[]): Promise<Due[]> {
+    if (!this.where.settings.otherTools) return [];
+    const fresh = reals.filter((real) => !this.visited.has(real) && contains(this.root, real));
+    const due: Due[] = [];
+    const take = (rule: Rule, reach: string): void =>
+      void due.push(...this.reader.withImports(rule, rule.owner).map((file) => ({ ...file, reach })));
+    for (const real of fresh) {
+      this.visited.add(real);
+      for (const folder of this.newFoldersAbove(real)) {
+        for (const rule of await this.places.inFolder(folder)) {
+          if (rule.scope) this.waiting.push(rule);
+          else take(rule, `the files in ${folder}`);
+        }
+      }
+      const met = this.waiting.filter(({ scope }) => scope?.covers(real));
+      this.waiting = this.waiting.filter((rule) => !met.includes(rule));
+      for (const rule of met) take(rule, `files that match ${rule.scope?.globs.join(", ")}`);
+    }
+    return due;
   }
 
   /** The farthest first. A dependency's instructions are for those who work on it. */

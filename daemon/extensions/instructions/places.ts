@@ -1,7 +1,7 @@
 // Where instruction files are kept, and which of them takes another's place.
 import { existsSync } from "node:fs";
 import { basename, join, relative } from "node:path";
-import { checkoutOf } from "../../config/checkout.ts";
+import { checkoutOf } from "../../config/files/checkout.ts";
 import { homesOf } from "../../config/other-tools/homes.ts";
 import type { Where } from "../markdown-files.ts";
 import type { InstructionReader, Owner } from "./reader.ts";

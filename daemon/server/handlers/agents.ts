@@ -4,11 +4,14 @@ import { workingFolder } from "../requests/working-folder.ts";
 
 export const agentHandlers = {
   async "agents/list"({ cwd }, connection, daemon) {
-    const catalog = await catalogFor(daemon, workingFolder(cwd), connection.env, true);
-    const { agents, files, problems, heldBack } = catalog;
+    const { env } = connection;
+    const { settings } = daemon.config.resolve({ env });
+    const catalog = await catalogFor(daemon, { cwd: workingFolder(cwd), env, settings }, true);
+    const { agents, files, problems, unused, heldBack } = catalog;
     return {
       agents: [...agents.values()].map((agent) => ({ ...agent, file: files.get(agent.id) })),
       problems,
+      unused,
       heldBack,
     };
   },

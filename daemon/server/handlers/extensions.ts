@@ -1,4 +1,8 @@
+import { Folder } from "../../../tools/folder.ts";
+import { Rulebook } from "../../approvals/rulebook.ts";
+import { SavedRules } from "../../approvals/saved-rules.ts";
 import { expandCommand, listCommands } from "../../extensions/commands.ts";
+import { Instructions, workedOn } from "../../extensions/instructions/instructions.ts";
 import type { Where } from "../../extensions/markdown-files.ts";
 import type { Connection } from "../connection/connection.ts";
 import type { Daemon, Handlers } from "../requests/handler.ts";
@@ -7,8 +11,16 @@ import { workingFolder } from "../requests/working-folder.ts";
 export const extensionHandlers = {
   "commands/list": ({ cwd }, connection, daemon) => listCommands(whereIs(cwd, connection, daemon)),
 
-  async "commands/expand"({ cwd, text, words }, connection, daemon) {
-    return { text: await expandCommand(text, whereIs(cwd, connection, daemon), words) };
+  "commands/expand": ({ cwd, text, words }, connection, daemon) =>
+    expandCommand(text, whereIs(cwd, connection, daemon), words),
+
+  async "session/instructions"({ sessionId }, connection, daemon) {
+    const session = daemon.store.sessions.get(sessionId);
+    const where = whereIs(session.cwd, connection, daemon);
+    const saved = new SavedRules(daemon, where.cwd, session);
+    const rules = new Rulebook(saved.list(), saved.root, new Folder(where.cwd, undefined), where.env);
+    const instructions = await Instructions.load(where, rules.restrictionOn);
+    return { files: await instructions.filesFor(workedOn(daemon.store, session.id)), problems: instructions.problems };
   },
 
   "session/setMcpServers"({ sessionId, servers }, _connection, { store, mcpServers }) {

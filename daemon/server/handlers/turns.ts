@@ -17,6 +17,8 @@ export const turnHandlers = {
       throw new HearthError("InvalidParams", "A goal needs a turn of its own, so it cannot steer or compact.");
     if (params.review && (params.delivery === "steer" || params.compact || params.until || params.outputSchema))
       throw new HearthError("InvalidParams", "A review needs a turn of its own, with no goal or output schema.");
+    if (params.gather && (params.delivery === "steer" || params.compact || params.review))
+      throw new HearthError("InvalidParams", "A prompt that gathers needs a turn of its own, so it cannot steer.");
     if (params.outputSchema) await compileOutputSchema(params.outputSchema);
     const session = daemon.store.sessions.get(params.sessionId);
     // The new prompt would wait for ever behind one that this client cannot let go on.
