@@ -1,4 +1,5 @@
 import type { AvailableCommand } from "@agentclientprotocol/sdk";
+import type { Gather } from "../../protocol/content/gather.ts";
 import type { Until } from "../../protocol/content/goal.ts";
 import { splitSlashCommand } from "../../protocol/settings/slash-commands.ts";
 import { readUntil, UNTIL_USAGE } from "../args/until-words.ts";
@@ -23,7 +24,7 @@ export async function orderOf(
   hearth: Hearth,
   cwd: string,
   typed: string,
-): Promise<{ text: string; compact?: true; until?: Until }> {
+): Promise<{ text: string; compact?: true; until?: Until; gather?: Gather }> {
   const command = splitSlashCommand(typed);
   if (!command) return { text: typed };
   if (command.name === COMPACT.name) return { text: command.argument.trim() || "Nothing further.", compact: true };
@@ -32,5 +33,5 @@ export async function orderOf(
     if (!task) throw new Error(UNTIL_USAGE);
     return { text: task, until };
   }
-  return { text: (await hearth.call("commands/expand", { cwd, text: typed })).text };
+  return hearth.call("commands/expand", { cwd, text: typed });
 }

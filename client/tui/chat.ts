@@ -1,4 +1,5 @@
 import { type Attachment, withAttachments } from "../../protocol/content/attachments.ts";
+import type { Gather } from "../../protocol/content/gather.ts";
 import { isError, messageOf } from "../../protocol/errors.ts";
 import { type Mode, modeAfter } from "../../protocol/settings/permissions.ts";
 import { splitSlashCommand } from "../../protocol/settings/slash-commands.ts";
@@ -18,6 +19,7 @@ import { callsThatMayAsk, subAgentRequests } from "./session/allow-all.ts";
 import { readMentions } from "./session/attachments.ts";
 import { ringFor } from "./session/bell.ts";
 import { Feed, type FeedOptions } from "./session/feed.ts";
+import { mistypedMentions } from "./session/mistyped-mentions.ts";
 import { type NextGoal, Outbox } from "./session/outbox.ts";
 import { OwnCommand } from "./session/shell-escape.ts";
 import { contextAfter, fetchStatus, openingLines, type Status, statusLines } from "./session/status.ts";
@@ -152,19 +154,31 @@ export class Chat {
   }
 
   /** Sends a prompt as it is. Only what the user `typed` attaches files; the text of a command does not. */
-  send(text: string, delivery: "steer" | "queue" = "steer", compact?: true, typed = text): Promise<void> {
+  send(
+    text: string,
+    delivery: "steer" | "queue" = "steer",
+    compact?: true,
+    typed = text,
+    gather?: Gather,
+  ): Promise<void> {
     const held = compact ? [] : this.held;
     const goal = compact ? undefined : this.nextGoal;
     const deliver = async (): Promise<void> => {
       const mentioned = compact ? [] : await readMentions(this.hearth, this.status.info.cwd, typed);
+      for (const name of compact ? [] : mistypedMentions(this.status.info.cwd, typed))
+        this.feed.note(
+          `There is no ${printableLine(name)}, so @${printableLine(name)} attaches nothing.`,
+          style.yellow,
+        );
       await this.hearth.call("session/prompt", {
         ...withAttachments(text, [...held, ...mentioned]),
         sessionId: this.session.id,
         id: this.outbox.add({ line: goal ? `${goal.line}\n${typed}` : typed, held }),
         compact,
         until: goal?.until,
-        // A goal is a turn of its own.
-        delivery: goal ? "queue" : delivery,
+        gather,
+        // A goal is a turn of its own, and so is a command that gathers.
+        delivery: goal || gather ? "queue" : delivery,
         unattended: "wait",
         settings: promptSettings(this.options),
       });

@@ -15,8 +15,8 @@ export async function runSlashCommand(chat: ChatParts, line: string, delivery: "
   const [, typed = "", argument = ""] = /^\/(\S+)\s*(.*)$/s.exec(line) ?? [];
   const command = slashCommands().find(({ name }) => name === typed);
   if (!command || (isYielding(typed) && (await isWritten(chat, typed)))) {
-    const { text } = await chat.hearth.call("commands/expand", { cwd: chat.status.info.cwd, text: line });
-    return chat.send(text, delivery, undefined, line);
+    const { text, gather } = await chat.hearth.call("commands/expand", { cwd: chat.status.info.cwd, text: line });
+    return chat.send(text, delivery, undefined, line, gather);
   }
   if (argument && !command.takes) throw new Error(`/${typed} takes nothing after it.`);
   if (!command.isPrompt) chat.feed.echo(line);

@@ -6,10 +6,11 @@ import type { Project } from "../../tools/project.ts";
 import { catalogFor } from "../agent/agents/catalog.ts";
 import { Rulebook } from "../approvals/rulebook.ts";
 import { checkoutOf } from "../config/files/checkout.ts";
+import { surveyOtherTools } from "../config/other-tools/survey.ts";
 import { unusedInCommands } from "../extensions/commands.ts";
 import { Instructions } from "../extensions/instructions/instructions.ts";
 import type { Where } from "../extensions/markdown-files.ts";
-import { peekAtGrants } from "../store/rights/trust.ts";
+import { peekAtTrust } from "../store/rights/trust.ts";
 import { unknownAgentModels, unknownRuleTools } from "../turn/set-up-warnings.ts";
 
 /** What instructions, agents, commands and the user's rules say that has no effect. */
@@ -21,8 +22,9 @@ export async function unusedInstructions(
   const permissions = EFFECTS.flatMap((effect) =>
     (settings.permissions[effect] ?? []).map((rule) => ({ effect, rule, scope: "user" as const })),
   );
-  const rules = new Rulebook(permissions, checkoutOf(cwd).root, new Folder(cwd, undefined), env);
-  const trust = { grants: () => peekAtGrants(statePaths(home).database) };
+  const trust = peekAtTrust(statePaths(home).database);
+  const foreign = settings.otherTools ? surveyOtherTools(cwd, env, trust).restrictions : [];
+  const rules = new Rulebook([...permissions, ...foreign], checkoutOf(cwd).root, new Folder(cwd, undefined), env);
   const catalog = await catalogFor({ config: { home }, store: { trust } }, where);
   return [
     ...(await Instructions.load(where, rules.restrictionOn)).problems,

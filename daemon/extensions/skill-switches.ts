@@ -5,8 +5,9 @@ import { readWhole } from "../../tools/changes/overlay.ts";
 import { realPathOf } from "../../tools/folder.ts";
 import { decodeText } from "../../tools/text/encoding.ts";
 import { switchOf } from "../config/front-matter.ts";
+import { claudeSettings } from "../config/other-tools/claude-settings.ts";
+import { objectAt } from "../config/other-tools/files.ts";
 import { homesOf } from "../config/other-tools/homes.ts";
-import { projectFolders } from "../config/files/project.ts";
 import type { Where } from "./markdown-files.ts";
 
 /** The values of Claude Code's `skillOverrides`. */
@@ -29,18 +30,10 @@ export async function skillSwitches(
       return {};
     }
   };
-  const { claude, codex } = homesOf(env);
-  const settingsFiles = [
-    ...(claude ? [join(claude, "settings.json")] : []),
-    ...projectFolders(cwd)
-      .reverse()
-      .flatMap((folder) => ["settings.json", "settings.local.json"].map((name) => join(folder, ".claude", name))),
-  ];
-  const overrides: [string, unknown][] = [];
-  for (const path of settingsFiles)
-    overrides.push(
-      ...Object.entries(Object((await read(path, "skillOverrides", async () => JSON.parse)).skillOverrides)),
-    );
+  const { codex } = homesOf(env);
+  const overrides = claudeSettings(cwd, env).flatMap(({ content }) =>
+    Object.entries(objectAt(content, "skillOverrides")),
+  );
 
   const toml = async (): Promise<Parse> => (await import("smol-toml")).parse;
   const entries: unknown =

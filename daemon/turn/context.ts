@@ -80,12 +80,12 @@ export async function buildContext(
     ...(await connectGoal(store, turn, checkRuntime)),
     async runOpenCalls() {
       await rest.beforeStep();
-      if (prompt.gather) await (await import("./gather.ts")).gather(turn, runtimeFor, room);
       await runOpenCalls(transcript, runtimeFor, room);
     },
     async takeNews() {
       await rest.beforeStep();
       await hooks.beforeRequest();
+      if (prompt.gather) await (await import("./gather.ts")).gather(turn, runtimeFor, room);
       for (const text of services.shells.takeNews(sessionId))
         transcript.append({ type: "context.added", topic: "job", text });
       for (const notice of policy.news(transcript)) transcript.append(notice);

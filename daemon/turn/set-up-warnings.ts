@@ -20,9 +20,9 @@ export async function setUpWarnings(
   const { config, store } = services;
   const { cwd, profile } = session;
   const where = { cwd, home: config.home, env, settings };
-  const rules = new SavedRules(services, cwd, session).list().map(({ rule }) => rule);
+  const rules = new SavedRules(services, cwd, env, session).list().map(({ rule }) => rule);
   const ownTools = (): string[] => {
-    const { ops, aliases, heldBack } = loadProject(cwd, config.path, store.trust);
+    const { ops, aliases, heldBack } = loadProject(cwd, config.path, store.trust, env);
     return [...ops, ...aliases, ...heldBack.ops, ...(profile.clientTools ?? [])].map(({ name }) => name);
   };
   return [
@@ -47,7 +47,8 @@ export async function unknownAgentModels(
 export async function unknownRuleTools(rules: string[], ownTools: () => string[]): Promise<string[]> {
   const doubtful = rules.flatMap((rule) => {
     const subject = subjectOf(rule);
-    const isDoubtful = subject?.kind === "tool" && !isToolName(subject.name) && !subject.name.startsWith("mcp:");
+    const isDoubtful =
+      subject?.kind === "tool" && !isToolName(subject.name) && !/^(mcp|spawn_agents):/.test(subject.name);
     return isDoubtful ? { rule, name: subject.name } : [];
   });
   if (doubtful.length === 0) return [];

@@ -29,7 +29,18 @@ export const BUILT_IN_COMMANDS = [
 ] as const;
 
 /** Also the terminal's own, but a markdown command of the same name comes first, since it may be the older one. */
-export const YIELDING_COMMANDS = ["until", "watch", "pr", "pause", "unpause", "review", "land"] as const;
+export const YIELDING_COMMANDS = [
+  "until",
+  "watch",
+  "pr",
+  "pause",
+  "unpause",
+  "review",
+  "land",
+  "init",
+  "memory",
+  "agents",
+] as const;
 
 export function isYielding(name: string): boolean {
   return YIELDING_COMMANDS.some((yielding) => yielding === name);

@@ -45,7 +45,10 @@ export async function runBestOf(
       const { cwd, settings, models } = order;
       for (const model of new Set(models ?? [undefined]))
         await requireModel(hearth, { cwd, settings: { ...settings, model } }, terms);
-      const text = [await expandIn(hearth, cwd, words), piped].filter((part) => part.trim()).join("\n\n");
+      const expanded = await expandIn(hearth, cwd, words);
+      if (expanded.gather)
+        note("The command's !`…` and @files reach the attempts as text: each must run and read them itself.");
+      const text = [expanded.text, piped].filter((part) => part.trim()).join("\n\n");
       const signal = cancelOnInterrupt();
       const sessionIds = await start(hearth, { ...order, text, turnSettings: { ...promptSettings(flags), ...terms } });
       const [first = ""] = sessionIds;

@@ -78,7 +78,8 @@ export async function runPrompt(words: string[], flags: Flags): Promise<number> 
       }
       const expanded = await expandCommand(hearth, session, words, !flags.continue && flags.session === undefined);
       const prompt: Prompt = {
-        text: withPiped(expanded),
+        text: withPiped(expanded.text),
+        gather: expanded.gather,
         images,
         outputSchema,
         until,

@@ -20,12 +20,12 @@ export function taskStarter(flags: FlagValues<typeof TASK_FLAGS>): StartTask {
   const terms = termsOf(flags);
   return async (hearth, task) => {
     await hearth.call("auth/require", { cwd, settings: { ...settings, permissions: terms?.permissions } });
-    const text = await expandIn(hearth, cwd, [task]);
+    const prompt = await expandIn(hearth, cwd, [task]);
     const notes: string[] = [];
     const { id: sessionId } = await newSession(hearth, { ...flags, worktree: true }, task, (made) =>
       notes.push("Started.", ...made.notes),
     );
-    await sendDetached(hearth, sessionId, { text, until, settings: { ...promptSettings(flags), ...terms } });
+    await sendDetached(hearth, sessionId, { ...prompt, until, settings: { ...promptSettings(flags), ...terms } });
     const warning = until && (await unsavedKeyLine(hearth, sessionId));
     return { sessionId, notes: warning ? [...notes, warning] : notes };
   };

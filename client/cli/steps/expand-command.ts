@@ -1,5 +1,5 @@
 import { splitSlashCommand } from "../../../protocol/settings/slash-commands.ts";
-import type { Hearth, Session } from "../../sdk/index.ts";
+import type { Hearth, Result, Session } from "../../sdk/index.ts";
 
 /** The prompt that `/name args` stands for; any other text as it is. A mistake leaves no empty session behind. */
 export async function expandCommand(
@@ -7,9 +7,9 @@ export async function expandCommand(
   session: Session,
   typed: string[],
   isNew: boolean,
-): Promise<string> {
+): Promise<Result<"commands/expand">> {
   const text = typed.join(" ").trim();
-  if (!splitSlashCommand(text)) return text;
+  if (!splitSlashCommand(text)) return { text };
   try {
     return await expandIn(hearth, (await session.info()).cwd, typed);
   } catch (error) {
@@ -19,10 +19,10 @@ export async function expandCommand(
 }
 
 /** The same for a folder that has no session yet. */
-export async function expandIn(hearth: Hearth, cwd: string, typed: string[]): Promise<string> {
+export async function expandIn(hearth: Hearth, cwd: string, typed: string[]): Promise<Result<"commands/expand">> {
   const text = typed.join(" ").trim();
-  if (!splitSlashCommand(text)) return text;
+  if (!splitSlashCommand(text)) return { text };
   // The shell has taken the quotes off, so only it knows where each argument ends.
   const words = splitSlashCommand(typed[0] ?? "")?.argument === "" ? typed.slice(1) : undefined;
-  return (await hearth.call("commands/expand", { cwd, text, words })).text;
+  return hearth.call("commands/expand", { cwd, text, words });
 }

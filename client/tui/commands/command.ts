@@ -1,3 +1,4 @@
+import type { Gather } from "../../../protocol/content/gather.ts";
 import type { Mode } from "../../../protocol/settings/permissions.ts";
 import type { SessionView } from "../../core/view/view.ts";
 import type { Hearth, Session, SessionEvent, SessionSettings } from "../../sdk/index.ts";
@@ -19,7 +20,7 @@ interface Offered {
   readonly mode: Mode;
   readonly isBusy: boolean;
   nextGoal: NextGoal | undefined;
-  send(text: string, delivery: "steer" | "queue", compact?: true, typed?: string): Promise<void>;
+  send(text: string, delivery: "steer" | "queue", compact?: true, typed?: string, gather?: Gather): Promise<void>;
   dropNextGoal(): void;
   follow(session: Session): Promise<void>;
   refreshStatus(): Promise<void>;

@@ -1,4 +1,6 @@
 // A line for each command. Its name also goes into protocol/settings/slash-commands.ts, whose lists order `/help`.
+
+export { agents } from "./agents.ts";
 export { clear } from "./clear.ts";
 export { compact } from "./compact.ts";
 export { config } from "./config.ts";
@@ -11,7 +13,9 @@ export { effort } from "./effort.ts";
 export { exit } from "./exit.ts";
 export { fork } from "./fork.ts";
 export { help } from "./help.ts";
+export { init } from "./init.ts";
 export { land } from "./land.ts";
+export { memory } from "./memory.ts";
 export { mode } from "./mode.ts";
 export { model } from "./model.ts";
 export { pause, unpause } from "./pause.ts";

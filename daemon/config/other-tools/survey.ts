@@ -15,7 +15,7 @@ import { serverFiles } from "./servers.ts";
 /** The scope of what stands in the user's own files. Any other is a project. */
 export const USER_SCOPE = "";
 /** These ask for nothing that Hearth does not do. */
-const HEEDED = ["$schema", "permissions", "hooks", "disableAllHooks", "disabledMcpjsonServers"];
+const HEEDED = ["skillOverrides", "$schema", "permissions", "hooks", "disableAllHooks", "disabledMcpjsonServers"];
 const NEVER = ["env", "apiKeyHelper", "enableAllProjectMcpServers", "enabledMcpjsonServers"];
 const MOST_NAMED = 40;
 

@@ -90,7 +90,7 @@ export class Instructions {
       told.set(topic, { digest, length: text.length });
       return [{ type: "context.added", topic, digest, text }];
     });
-    const isNew = (line: string): boolean => !transcript.last("notice", ({ text }) => text.includes(line));
+    const isNew = (line: string): boolean => !transcript.last("notice", ({ text }) => text.split("\n").includes(line));
     const warnings = this.takeWarnings().filter(isNew);
     return [...news, ...warnings.map((text): EventBody => ({ type: "notice", level: "warning", text }))];
   }

@@ -17,7 +17,7 @@ export const extensionHandlers = {
   async "session/instructions"({ sessionId }, connection, daemon) {
     const session = daemon.store.sessions.get(sessionId);
     const where = whereIs(session.cwd, connection, daemon);
-    const saved = new SavedRules(daemon, where.cwd, session);
+    const saved = new SavedRules(daemon, where.cwd, where.env, session);
     const rules = new Rulebook(saved.list(), saved.root, new Folder(where.cwd, undefined), where.env);
     const instructions = await Instructions.load(where, rules.restrictionOn);
     return { files: await instructions.filesFor(workedOn(daemon.store, session.id)), problems: instructions.problems };

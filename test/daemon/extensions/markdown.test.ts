@@ -24,7 +24,7 @@ test("skills are told by description alone, and one that is bad or links to a pr
   const { system } = model.lastRequest;
   expect(system).toContain(`- pdf (${h.path(".agents/skills/pdf/SKILL.md")}): Fills in forms, même en PDF\n- notes`);
   expect(system).not.toMatch(/THE STEPS|Overruled|PRIVATE|Vast/);
-  expect(ofType(await h.events(session.id), "notice")[0].text.split("\n")).toEqual([
+  expect(ofType(await h.events(session.id), "notice").map(({ text }) => text)).toEqual([
     expect.stringMatching(/linked\/SKILL.md: it is a link to outside/),
     expect.stringMatching(/torn\/SKILL.md: its front matter is not YAML/),
     expect.stringMatching(/vague\/SKILL.md: .* at description/),
