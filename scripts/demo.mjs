@@ -8,6 +8,11 @@ import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { importSource, root } from "./import-source.mjs";
 
+if (process.argv.includes("--web")) {
+  await (await import("./demo-web.mjs")).showPage(process.argv.slice(2).filter((word) => word !== "--web"));
+  process.exit();
+}
+
 const cli = process.argv[2] ? [resolve(process.argv[2])] : [process.execPath, join(root, "dist", "hearth.cjs")];
 
 const { minimalEnv } = await importSource("protocol/environment.ts");
