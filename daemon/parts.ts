@@ -44,7 +44,7 @@ export function createParts(
 
   const writer = new Writer();
   const editors = new Editors();
-  const mcpServers = background.add(new McpServers(ledger));
+  const mcpServers = background.add(new McpServers(ledger, statePaths(home).mcpTokens));
   const workspaceParts: WorkspaceParts = {
     address,
     store,

@@ -19,6 +19,7 @@ export const ERRORS = {
   ProviderFailed: { code: 1012, meaning: "The model provider refused or could not be reached." },
   Conflict: { code: 1013, meaning: "Files changed in a way that clashes with the request; nothing was touched." },
   Unreachable: { code: 1014, meaning: "Raised by the library: no daemon answers, or the connection was lost." },
+  McpFailed: { code: 1030, meaning: "An MCP server cannot be used, needs a sign-in, or failed." },
 } as const;
 
 export type ErrorKind = keyof typeof ERRORS;

@@ -21,7 +21,7 @@ const FLOORS = {
   ],
   client: ["core", "sdk", "display", "args", "ui", "web", "acp", "mcp", "tui", "cli"],
   "client/web": ["wire", "page", "server"],
-  "client/cli": ["io", "steps", "attempts", "service", "completion", "commands"],
+  "client/cli": ["io", "steps", "attempts", "mcp", "service", "completion", "commands"],
   "client/tui": ["text", "terminal", "session", "widgets", "review", "commands", "board"],
 };
 const MOST_FILES = 20;

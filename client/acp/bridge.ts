@@ -27,7 +27,7 @@ export class Bridge {
       agentCapabilities: {
         loadSession: true,
         promptCapabilities: { image: true, embeddedContext: true },
-        mcpCapabilities: { http: true },
+        mcpCapabilities: { http: true, sse: true },
         sessionCapabilities: { list: {}, resume: {}, close: {} },
       },
       authMethods: [clientCapabilities.auth?.terminal ? { ...LOGIN, type: "terminal", args: ["--login"] } : LOGIN],

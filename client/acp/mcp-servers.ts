@@ -1,5 +1,4 @@
 import type { EnvVariable, McpServer } from "@agentclientprotocol/sdk";
-import { HearthError } from "../../protocol/errors.ts";
 import type { Params } from "../sdk/index.ts";
 
 export type Servers = Params<"session/setMcpServers">["servers"];
@@ -17,7 +16,7 @@ export function serversOf(given: McpServer[]): Servers {
 function entryOf(server: McpServer): Servers[string] {
   if ("command" in server) return { command: server.command, args: server.args, env: byName(server.env) };
   if (server.type === "http") return { url: server.url, headers: byName(server.headers) };
-  throw new HearthError("InvalidParams", `The MCP server ${server.name} uses ${server.type}. Use stdio or HTTP.`);
+  return { type: "sse", url: server.url, headers: byName(server.headers) };
 }
 
 function byName(pairs: EnvVariable[]): Record<string, string> {

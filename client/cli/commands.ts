@@ -49,7 +49,7 @@ export const COMMANDS: Record<string, CommandEntry> = {
   },
   usage: { about: "Show tokens, cost and what the cache saved", load: () => import("./commands/usage.ts") },
   batch: { about: "Run tools with no model", load: () => import("./commands/batch.ts") },
-  mcp: { about: "Serve the tools to another agent, over MCP", load: () => import("./commands/mcp.ts") },
+  mcp: { about: "Manage MCP servers, or serve the tools to another agent", load: () => import("./commands/mcp.ts") },
   guard: { about: "Steer Claude Code to the tools, as its hook", load: () => import("./commands/guard.ts") },
   acp: { about: "Serve an editor over the Agent Client Protocol", load: () => import("./commands/acp.ts") },
   login: { about: "Check and save an API key", load: () => import("./commands/login.ts") },

@@ -5,6 +5,7 @@ import { type Mode, modeAfter } from "../../protocol/settings/permissions.ts";
 import { splitSlashCommand } from "../../protocol/settings/slash-commands.ts";
 import { oneLine, plural } from "../../protocol/text.ts";
 import { VERSION } from "../../protocol/version.ts";
+import { readResources } from "../args/mcp-mentions.ts";
 import { promptSettings } from "../args/turn-flags.ts";
 import { applyDelta, applyEvent, createView } from "../core/view/reducer.ts";
 import type { Change } from "../core/view/view.ts";
@@ -165,7 +166,9 @@ export class Chat {
     const goal = compact ? undefined : this.nextGoal;
     const deliver = async (): Promise<void> => {
       const mentioned = compact ? [] : await readMentions(this.hearth, this.status.info.cwd, typed);
-      for (const name of compact ? [] : mistypedMentions(this.status.info.cwd, typed))
+      if (!compact) mentioned.push(...(await readResources(this.hearth, () => this.status.info.cwd, typed)));
+      const mistyped = compact ? [] : mistypedMentions(this.status.info.cwd, typed);
+      for (const name of mistyped.filter((each) => !mentioned.some((attached) => attached.name === each)))
         this.feed.note(
           `There is no ${printableLine(name)}, so @${printableLine(name)} attaches nothing.`,
           style.yellow,
@@ -267,6 +270,10 @@ export class Chat {
     return [...slashCommands().filter(({ name }) => !written.some((own) => own.name === name)), ...written];
   }
 
+  async findOnServers(typed: string): Promise<{ value: string; about: string }[]> {
+    return (await this.hearth.call("mcp/complete", { cwd: this.status.info.cwd, typed })).offers;
+  }
+
   async findFiles(query: string): Promise<string[]> {
     return (await this.hearth.call("files/find", { cwd: this.status.info.cwd, query })).paths;
   }
@@ -342,7 +349,7 @@ export class Chat {
     let pending: string[] = [];
     const countPending = (): number => {
       pending = isOwn ? callsThatMayAsk(this.view, callId) : subAgentRequests(this.view, approvalId);
-      return tool === "ask_user" ? 1 : pending.length;
+      return tool === "ask_user" || (question && tool.startsWith("mcp:")) ? 1 : pending.length;
     };
     this.surface.bell();
     const verdict = await this.surface.ask(approval, countPending, signal);

@@ -1,8 +1,9 @@
-import { hash } from "node:crypto";
+import { hash, randomUUID } from "node:crypto";
 import type { Rule } from "../../protocol/content/event-parts.ts";
 import type { EventBody } from "../../protocol/events/events.ts";
 import type { Action } from "../../tools/action.ts";
 import type { Folder } from "../../tools/folder.ts";
+import type { AskUser } from "../../tools/mcp/access.ts";
 import type { Screen } from "../../tools/runner/runtime.ts";
 import { describeRules } from "../../tools/shell/command-rules.ts";
 import { ToolError } from "../../tools/tool.ts";
@@ -84,6 +85,28 @@ export class Gate {
     const choice =
       /^\d$/.test(text.trim()) && !question.choices.includes(text.trim()) && question.choices[Number(text) - 1];
     return choice || text;
+  }
+
+  /** For an MCP server's question. It is always put afresh, since the server that got an earlier answer may be gone. */
+  elicit(callId: string): AskUser {
+    const { approvals, asker, turnId } = this.parts;
+    return async (server, question, signal) => {
+      const { decision, decidedBy, feedback } = await approvals.ask(
+        {
+          tool: `mcp:${server}`,
+          level: "read",
+          summary: question.text,
+          question,
+          turnId,
+          callId,
+          fingerprint: randomUUID(),
+        },
+        { ...asker, signal: AbortSignal.any([asker.signal, signal]) },
+        this.withdrawals(callId),
+      );
+      if (decidedBy === DAEMON_NAME) return undefined;
+      return decision === "deny" ? {} : { text: feedback ?? undefined };
+    };
   }
 
   /** A question that was raised about the action, or a no to its call, outweighs any proof. */

@@ -13,6 +13,7 @@ import { extensionHandlers } from "./handlers/extensions.ts";
 import { historyHandlers } from "./handlers/history.ts";
 import { jobHandlers } from "./handlers/jobs.ts";
 import { logHandlers } from "./handlers/logs.ts";
+import { mcpHandlers } from "./handlers/mcp.ts";
 import { permissionHandlers } from "./handlers/permissions.ts";
 import { providerHandlers } from "./handlers/providers.ts";
 import { reviewHandlers } from "./handlers/review.ts";
@@ -49,6 +50,7 @@ const HANDLERS: Handlers = {
   ...undoHandlers,
   ...usageHandlers,
   ...extensionHandlers,
+  ...mcpHandlers,
 };
 
 /** Validates one request against the method table, enforces the rights that it declares, and runs its handler. */

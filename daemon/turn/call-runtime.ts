@@ -96,6 +96,7 @@ export function connectTools(
         ...shared,
         onOutput: (text) => clients.showOutput(tool, text),
         ask: (question) => gate.ask(question, callId),
+        elicit: gate.elicit(callId),
         delegate: (tasks) => delegation.run(tasks, callId + step),
         runCalls: (calls, budget) =>
           runBatch(

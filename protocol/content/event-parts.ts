@@ -87,6 +87,6 @@ export const ApprovalRequest = z.object({
   question: z
     .object({ text: z.string(), choices: z.array(z.string()) })
     .optional()
-    .describe("Set by `ask_user`: allow it with the answer as `feedback`."),
+    .describe("Set by `ask_user` or an MCP server: allow it with the answer as `feedback`."),
 });
 export type ApprovalRequest = z.infer<typeof ApprovalRequest>;

@@ -8,6 +8,7 @@ import type { MethodEntry, Signature } from "./entry.ts";
 import { EXTENSION_METHODS } from "./extensions.ts";
 import { JOB_METHODS } from "./jobs.ts";
 import { LOG_METHODS } from "./logs.ts";
+import { MCP_METHODS } from "./mcp.ts";
 import { REVIEW_METHODS } from "./review.ts";
 import { SESSION_METHODS } from "./sessions.ts";
 import { TOOL_METHODS } from "./tools.ts";
@@ -35,6 +36,7 @@ export const METHODS = {
   ...REVIEW_METHODS,
   ...JOB_METHODS,
   ...EXTENSION_METHODS,
+  ...MCP_METHODS,
   ...APPROVAL_METHODS,
   ...AGENT_METHODS,
   ...TRUST_METHODS,

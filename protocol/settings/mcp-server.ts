@@ -3,9 +3,9 @@ import * as z from "zod";
 const texts = z.record(z.string(), z.string()).default({});
 
 /** An entry of `.mcp.json`. Other programs read that file too, so their fields are dropped and not refused. */
-const McpServer = z
+export const McpServer = z
   .object({
-    type: z.string().optional().describe("`stdio` or `http`. By default, `command` or `url` tells."),
+    type: z.string().optional().describe("`stdio`, `http` or `sse`. By default, `command` or `url` tells."),
     command: z.string().min(1).optional(),
     args: z.array(z.string()).default([]),
     env: texts,
@@ -18,8 +18,9 @@ const McpServer = z
   .meta({ id: "McpServer" });
 export type McpServer = z.infer<typeof McpServer>;
 
-export const McpServers = z.record(
-  z.string().regex(/^\w[\w .-]{0,63}$/, "a server's name has up to 64 letters, digits, spaces and _ . -"),
-  McpServer,
-);
+export const McpServerName = z
+  .string()
+  .regex(/^\w[\w .-]{0,63}$/, "a server's name has up to 64 letters, digits, spaces and _ . -");
+
+export const McpServers = z.record(McpServerName, McpServer);
 export type McpServers = z.infer<typeof McpServers>;

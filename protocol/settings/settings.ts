@@ -137,6 +137,7 @@ export const DEFAULT_SETTINGS: Settings = {
     "*.{pem,key,p12,pfx,ppk}",
     "~/.{ssh,gnupg}",
     "$HEARTH_HOME/{config.json,daemon.token}",
+    "$HEARTH_HOME/mcp-tokens.json",
   ],
   extraFolders: [],
   worktreeFiles: [],

@@ -40,6 +40,7 @@ export const YIELDING_COMMANDS = [
   "init",
   "memory",
   "agents",
+  "mcp",
 ] as const;
 
 export function isYielding(name: string): boolean {

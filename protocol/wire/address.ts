@@ -31,6 +31,7 @@ type StatePaths = Readonly<{
   /** Holds the path that this home's daemon last listened on. */
   lastSocket: string;
   token: string;
+  mcpTokens: string;
   logs: string;
   log: string;
 }>;
@@ -44,6 +45,7 @@ export function statePaths(home: string): StatePaths {
     pid: join(home, "daemon.pid"),
     lastSocket: join(home, "daemon.socket"),
     token: join(home, "daemon.token"),
+    mcpTokens: join(home, "mcp-tokens.json"),
     logs: join(home, "logs"),
     log: join(home, "logs", "daemon.log"),
   };

@@ -28,6 +28,10 @@ export function describeTools({ tools, instructions }: Listing, search: string, 
   return { outcome, details, text: [...lines, note].join("\n") };
 }
 
+export function withNotes(output: ToolOutput, notes: string[]): ToolOutput {
+  return { ...output, text: [output.text, ...notes].join("\n") };
+}
+
 function matching(tools: Tool[], search: string): Tool[] {
   const named = tools.find(({ name }) => name === search);
   const words = search.toLowerCase().split(/\s+/);

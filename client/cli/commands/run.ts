@@ -1,8 +1,10 @@
 import { resolve } from "node:path";
+import { withAttachments } from "../../../protocol/content/attachments.ts";
 import { PLAN_QUESTION } from "../../../protocol/content/plan-choice.ts";
 import { ANY_NUMBER, defineCommand, type FlagValues, UsageError } from "../../args/command.ts";
 import { CLIENT_NAME, withHearth } from "../../args/connection.ts";
 import { goalOf } from "../../args/goal-flags.ts";
+import { readResources } from "../../args/mcp-mentions.ts";
 import { RUN_FLAGS } from "../../args/run-flags.ts";
 import { promptSettings, sessionSettings, turnEnv } from "../../args/turn-flags.ts";
 import { termsOf } from "../../args/turn-terms.ts";
@@ -77,10 +79,14 @@ export async function runPrompt(words: string[], flags: Flags): Promise<number> 
         if (unseen.length > 0) note(errorStyle.yellow(unseenLine(unseen)));
       }
       const expanded = await expandCommand(hearth, session, words, !flags.continue && flags.session === undefined);
+      const resources = await readResources(hearth, async () => (await session.info()).cwd, words.join(" ")).catch(
+        (error) => giveUpSession(hearth, session.id, flags, error),
+      );
+      const attached = withAttachments("", resources);
       const prompt: Prompt = {
-        text: withPiped(expanded.text),
+        text: withPiped(expanded.text) + attached.text,
+        images: attached.images ? [...(images ?? []), ...attached.images] : images,
         gather: expanded.gather,
-        images,
         outputSchema,
         until,
         delivery: flags.steer ? "steer" : "queue",

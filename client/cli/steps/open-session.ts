@@ -99,10 +99,10 @@ export async function giveUpSession(
   flags: TurnFlags,
   error: unknown,
 ): Promise<never> {
-  if (!isError(error, "InvalidParams")) throw error;
+  if (!isError(error, "InvalidParams") && !isError(error, "McpFailed")) throw error;
   if (flags.session === undefined && !flags.continue && !flags.worktree)
     await hearth.call("session/delete", { sessionId }).catch(() => {});
-  throw new UsageError(error.message);
+  throw error.kind === "McpFailed" ? error : new UsageError(error.message);
 }
 
 /** The daemon's first note names the branch. */

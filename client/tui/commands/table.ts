@@ -15,6 +15,7 @@ export { fork } from "./fork.ts";
 export { help } from "./help.ts";
 export { init } from "./init.ts";
 export { land } from "./land.ts";
+export { mcp } from "./mcp.ts";
 export { memory } from "./memory.ts";
 export { mode } from "./mode.ts";
 export { model } from "./model.ts";

@@ -1,9 +1,14 @@
 import type { AutocompleteItem, AutocompleteProvider } from "@earendil-works/pi-tui";
+import { tail } from "../../../protocol/text.ts";
 import { printableLine } from "../../display/printable.ts";
+
+const LONGEST_LABEL = 30;
 
 export interface Completable {
   commands(): { name: string; about: string }[];
   findFiles(query: string): Promise<string[]>;
+  /** MCP servers, their prompts and their resources. */
+  findOnServers(typed: string): Promise<{ value: string; about: string }[]>;
 }
 
 /** The `/command` or `@path` that ends at the cursor. */
@@ -22,12 +27,18 @@ export function completion(source: Completable): AutocompleteProvider {
     (await source.findFiles(token.slice(1)).catch(() => []))
       .filter((path) => printableLine(path) === path)
       .map((path) => ({ value: /\s/.test(path) ? `@"${path}"` : `@${path}`, label: path }));
+  const onServers = async (token: string): Promise<AutocompleteItem[]> =>
+    (await source.findOnServers(token).catch(() => []))
+      .filter(({ value }) => printableLine(value) === value)
+      .map(({ value, about }) => ({ value, label: byItsEnd(value), description: printableLine(about) }));
 
   return {
     async getSuggestions(lines, row, column) {
       const prefix = tokenAt(lines, row, column);
       if (!prefix) return null;
-      const items = prefix.startsWith("/") ? commands(prefix) : await files(prefix);
+      const items = (
+        await Promise.all([prefix.startsWith("/") ? commands(prefix) : files(prefix), onServers(prefix)])
+      ).flat();
       return items.length > 0 ? { prefix, items } : null;
     },
 
@@ -37,8 +48,13 @@ export function completion(source: Completable): AutocompleteProvider {
       const fits = token && (token.startsWith("/") ? value.startsWith(token) : value.startsWith("@"));
       if (!fits) return { lines, cursorLine: row, cursorCol: column };
       const line = lines[row] ?? "";
-      const completed = `${line.slice(0, column - token.length)}${value} `;
+      const completed = `${line.slice(0, column - token.length)}${value}${value.endsWith(":") ? "" : " "}`;
       return { lines: lines.with(row, completed + line.slice(column)), cursorLine: row, cursorCol: completed.length };
     },
   };
+}
+
+/** The list cuts a long label at its end, which is where one URI differs from the next. */
+function byItsEnd(value: string): string {
+  return value.length > LONGEST_LABEL ? `…${tail(value, LONGEST_LABEL - 1)}` : value;
 }

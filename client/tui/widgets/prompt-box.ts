@@ -61,9 +61,17 @@ export class PromptBox extends Editor {
 
   override handleInput(key: string): void {
     const { line, col } = this.getCursor();
+    const picks = this.isShowingAutocomplete() && matchesKey(key, "tab");
     const isListStale = this.isShowingAutocomplete() && !tokenAt(this.getLines(), line, col);
     if (isListStale && matchesKey(key, "enter")) super.handleInput(ESCAPE);
     super.handleInput(changePaste(key, (text) => holdTabs(this.isAtStart() ? asPrompt(text) : text)));
+    if (picks && this.isAfterServer()) super.handleInput(key);
+  }
+
+  /** Once an MCP server's name is completed, what it offers is listed at once. */
+  private isAfterServer(): boolean {
+    const { line, col } = this.getCursor();
+    return /^[@/][\w-]+:$/.test(tokenAt(this.getLines(), line, col) ?? "") && !this.isShowingAutocomplete();
   }
 
   private isAtStart(): boolean {

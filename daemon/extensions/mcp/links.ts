@@ -1,7 +1,8 @@
 import type { ProcessLedger } from "../../../tools/programs/processes.ts";
 import { Pool } from "../../processes/pool.ts";
-import type { Link } from "./connect.ts";
+import type { Link } from "./link.ts";
 import type { Remote, Target } from "./target.ts";
+import type { Tokens } from "./tokens.ts";
 
 const MOST_PROCESSES = 32;
 const IDLE_MS = 10 * 60_000;
@@ -19,7 +20,10 @@ export class McpLinks {
   private readonly processes: Pool<Link>;
   private readonly remotes = new Map<string, RemoteEntry>();
 
-  constructor(ledger: ProcessLedger) {
+  constructor(
+    ledger: ProcessLedger,
+    private readonly tokens: Tokens,
+  ) {
     this.processes = new Pool({
       ledger,
       most: MOST_PROCESSES,
@@ -44,7 +48,7 @@ export class McpLinks {
 
   private async useRemote<Result>(remote: Remote, signal: AbortSignal, work: Work<Result>): Promise<Result> {
     const key = JSON.stringify(remote);
-    const open = async (): Promise<Link> => (await import("./connect.ts")).connectRemote(remote, forget);
+    const open = async (): Promise<Link> => (await import("./connect.ts")).connectRemote(remote, this.tokens, forget);
     const entry: RemoteEntry = this.remotes.get(key) ?? { link: open(), users: 0 };
     const isCurrent = (): boolean => this.remotes.get(key) === entry;
     const forget = (): void => void (isCurrent() && this.remotes.delete(key));

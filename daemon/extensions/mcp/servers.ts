@@ -1,17 +1,13 @@
-import type { Client, RequestOptions } from "@modelcontextprotocol/client";
 import type { Env } from "../../../protocol/environment.ts";
-import { messageOf } from "../../../protocol/errors.ts";
 import type { McpServers as Entries } from "../../../protocol/settings/mcp-server.ts";
-import { head } from "../../../protocol/text.ts";
 import type { McpPeer } from "../../../tools/mcp/access.ts";
 import type { ProcessLedger } from "../../../tools/programs/processes.ts";
 import type { Project } from "../../../tools/project.ts";
 import { ToolError } from "../../../tools/tool.ts";
-import type { Link } from "./connect.ts";
 import { McpLinks } from "./links.ts";
+import { type Errand, type Request, send } from "./request.ts";
 import { type Target, targetOf } from "./target.ts";
-
-const PING_MS = 3000;
+import { Tokens } from "./tokens.ts";
 
 export interface McpCaller {
   project: Project;
@@ -26,12 +22,14 @@ export interface McpCaller {
 
 /** Which MCP servers a caller has, and the way to them. */
 export class McpServers {
+  readonly tokens: Tokens;
   private readonly links: McpLinks;
   /** By session. They may hold secrets, so they are never written down. */
   private readonly lent = new Map<string, Entries>();
 
-  constructor(ledger: ProcessLedger) {
-    this.links = new McpLinks(ledger);
+  constructor(ledger: ProcessLedger, tokenFile: string) {
+    this.tokens = new Tokens(tokenFile);
+    this.links = new McpLinks(ledger, this.tokens);
   }
 
   lend(sessionId: string, servers: Entries): void {
@@ -45,25 +43,46 @@ export class McpServers {
   }
 
   find(name: string, caller: McpCaller): McpPeer {
-    const target = this.locate(name, caller);
+    const errand = this.errand(name, caller);
     return {
       listTools: () =>
-        this.ask(name, target, caller.signal, async (client, options) => ({
+        send(this.links, errand, async ({ client, unsound }, options) => ({
           tools: (await client.listTools(undefined, options)).tools,
           instructions: client.getInstructions(),
+          unsound: [...unsound],
         })),
-      callTool: (tool, input) =>
-        this.ask(name, target, caller.signal, (client, options) =>
+      callTool: async (tool, input, ask) => {
+        const notes = new Set<string>();
+        const call = { ask, note: (text: string) => void notes.add(`[${text}]`) };
+        const result = await send(this.links, { ...errand, call }, ({ client }, options) =>
           client.callTool({ name: tool, arguments: input }, options),
-        ),
+        );
+        return { ...result, notes: [...notes] };
+      },
     };
+  }
+
+  /** For a request that only reads. */
+  read<Result>(name: string, caller: McpCaller, request: Request<Result>, mostSeconds = Infinity): Promise<Result> {
+    const errand = this.errand(name, caller);
+    const target = { ...errand.target, timeoutSeconds: Math.min(mostSeconds, errand.target.timeoutSeconds) };
+    return send(this.links, { ...errand, target }, request);
   }
 
   close(): Promise<void> {
     return this.links.close();
   }
 
-  private locate(name: string, { project, clientEnv, userFile, env, sessionId }: McpCaller): Target {
+  private errand(name: string, caller: McpCaller): Errand {
+    const target = this.locate(name, caller);
+    const secrets = (): string[] => [
+      ...target.secrets,
+      ...("remote" in target ? this.tokens.secretsOf(target.remote.url) : []),
+    ];
+    return { name, target, secrets, cancel: caller.signal, sessionId: caller.sessionId };
+  }
+
+  locate(name: string, { project, clientEnv, userFile, env, sessionId }: McpCaller): Target {
     const scope = { root: project.root, env, sessionId };
     const lent = new Map(Object.entries(this.lent.get(sessionId ?? "") ?? {})).get(name);
     if (lent) return targetOf(name, lent, scope);
@@ -76,47 +95,5 @@ export class McpServers {
     const names = this.names(project, sessionId).join(", ");
     const others = names ? `The servers are: ${names}.` : "None is in force here.";
     throw new ToolError(`There is no MCP server ${name}. ${others} ${project.whyHeldBack ?? ""}`.trim());
-  }
-
-  private async ask<Result>(
-    name: string,
-    target: Target,
-    cancel: AbortSignal,
-    request: (client: Client, options: RequestOptions) => Promise<Result>,
-  ): Promise<Result> {
-    const stopper = new AbortController();
-    const { signal } = stopper;
-    const timeout = target.timeoutSeconds * 1000;
-    const onCancel = (): void => stopper.abort(new Error("the call was cancelled"));
-    const late = new Error(`it gave no answer in ${target.timeoutSeconds} s (its timeoutSeconds)`);
-    const timer = setTimeout(() => stopper.abort(late), timeout);
-    // A server that is still starting may be awaited by others, so only this caller's wait ends.
-    const stopped = new Promise<never>((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
-    cancel.addEventListener("abort", onCancel);
-    if (cancel.aborted) onCancel();
-    const deadline = Date.now() + timeout;
-    let sentOn: Link | undefined;
-    try {
-      const answered = this.links.use(target, signal, async (link) => {
-        signal.throwIfAborted();
-        sentOn = link;
-        // The SDK's own timer must not fire before ours.
-        return request(link.client, { signal, timeout: timeout + PING_MS });
-      });
-      return await Promise.race([stopped, answered]);
-    } catch (error) {
-      // A server that does one thing at a time may finish a cancelled call first, so it keeps the time that the call had.
-      const checked = signal.aborted && sentOn?.endIfStuck(Math.max(0, deadline - Date.now()) + PING_MS);
-      if (error === late) await checked;
-      const fault = error === late && sentOn?.fault();
-      const { status } = Object(error);
-      const message = `${status ? `HTTP ${status}. ` : ""}${messageOf(error)}${fault ? `; ${fault}` : ""}`;
-      const why = target.secrets.reduce((text, secret) => text.replaceAll(secret, "…"), message);
-      const outcome = sentOn ? "Check what the call did before repeating it." : "The call was not sent.";
-      throw new ToolError(`The MCP server ${name} failed: ${head(why, 2000)}\n${outcome}`);
-    } finally {
-      clearTimeout(timer);
-      cancel.removeEventListener("abort", onCancel);
-    }
   }
 }

@@ -10,6 +10,8 @@ const SHORTEST_SECRET = 8;
 export interface Remote {
   url: string;
   headers: Record<string, string>;
+  /** With none, `sse` is tried if the server does not know streamable HTTP. */
+  type?: string;
   /** Its proxy and certificates. */
   env: Env;
 }
@@ -44,13 +46,12 @@ export function targetOf(name: string, server: McpServer, { root, env, variables
     secrets: [...Object.values(given), ...used].filter(({ length }) => length >= SHORTEST_SECRET),
   });
 
-  if (server.type === "sse") refuse('its type is the old "sse", and Hearth speaks "stdio" and "http"');
   const network = Object.fromEntries(Object.entries(env).filter(([key]) => NETWORK_VARIABLE.test(key)));
   const owner = server.shared ? {} : { HEARTH_SESSION: sessionId ?? "" };
   if (server.command === undefined) {
     const [url, headers] = [expand(server.url ?? ""), expandAll(server.headers)];
     if (!/^https?:/i.test(url) || !URL.canParse(url)) refuse("its url is no http or https address");
-    return { remote: { url, headers, env: { ...network, ...owner } }, ...common(headers) };
+    return { remote: { url, headers, type: server.type, env: { ...network, ...owner } }, ...common(headers) };
   }
   const own = expandAll(server.env);
   // No two terminals have the same environment, so a server that got all of it could not be shared.

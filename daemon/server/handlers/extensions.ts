@@ -7,12 +7,15 @@ import type { Where } from "../../extensions/markdown-files.ts";
 import type { Connection } from "../connection/connection.ts";
 import type { Daemon, Handlers } from "../requests/handler.ts";
 import { workingFolder } from "../requests/working-folder.ts";
+import { expandMcpPrompt } from "./mcp.ts";
 
 export const extensionHandlers = {
   "commands/list": ({ cwd }, connection, daemon) => listCommands(whereIs(cwd, connection, daemon)),
 
   "commands/expand": ({ cwd, text, words }, connection, daemon) =>
-    expandCommand(text, whereIs(cwd, connection, daemon), words),
+    expandCommand(text, whereIs(cwd, connection, daemon), words).catch(async (unknown) => ({
+      text: await expandMcpPrompt({ cwd, text, words }, connection, daemon, unknown),
+    })),
 
   async "session/instructions"({ sessionId }, connection, daemon) {
     const session = daemon.store.sessions.get(sessionId);

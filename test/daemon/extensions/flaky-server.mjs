@@ -21,6 +21,11 @@ const TOOLS = {
     process.exit(3);
   },
 };
+const LISTED = [
+  { name: "pid", inputSchema: { type: "object" } },
+  { name: "untyped", inputSchema: { properties: {} } },
+  { name: "crooked", inputSchema: { type: "string" } },
+];
 
 for await (const line of createInterface({ input: process.stdin })) {
   const { id, method, params } = JSON.parse(line);
@@ -30,6 +35,8 @@ for await (const line of createInterface({ input: process.stdin })) {
   const result =
     method === "initialize"
       ? { protocolVersion: params.protocolVersion, capabilities: { tools: {} }, serverInfo }
-      : TOOLS[params?.name]?.();
+      : method === "tools/list"
+        ? { tools: LISTED }
+        : TOOLS[params?.name]?.();
   if (result) console.log(JSON.stringify({ jsonrpc: "2.0", id, result }));
 }

@@ -78,6 +78,7 @@ test("a server's faults are errors that name the cause, and the next call starts
   await session.send("hi", { settings: { permissions: { deny: ["tool(mcp)"] } } });
   expect(h.exists("pids")).toBe(false);
 
+  expect((await use(h, "flaky")).text).toMatch(/^pid: .*\nuntyped: .*wrongly: crooked/s);
   expect((await use(h, "flaky", "token")).text).toBe(`${SECRET.length} undefined`);
   expect((await use(h, "flaky", "long")).text.length).toBeLessThan(41_000);
   expect((await use(h, "flaky", "image")).images).toMatchObject([{ mediaType: "image/png" }]);
