@@ -18,3 +18,7 @@ export const LIMITS = {
 
 /** In characters, for all of a batch's results together. */
 export const LEAST_BUDGET = 1000;
+
+/** Anthropic's limit, the tightest among the large providers: 5 MiB once in base64. */
+export const LARGEST_IMAGE = 3.75 * MIB;
+export const TOO_LARGE = "it is over 3.75 MiB. Scale it down, or save it as JPEG";

@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import type { Image } from "../../protocol/content/content.ts";
-import { LARGEST_IMAGE, requireImage, TOO_LARGE } from "../../protocol/content/image.ts";
+import { requireImage } from "../../protocol/content/image.ts";
+import { LARGEST_IMAGE, TOO_LARGE } from "../../protocol/limits.ts";
 
 /** Reads an image for a prompt. If a model could not be shown it, the error names the file and says why. */
 export function readImageFile(path: string): Image {

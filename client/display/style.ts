@@ -15,10 +15,13 @@ const CODES = {
 
 export type Style = Record<keyof typeof CODES, (text: string) => string>;
 
+/** The page uses this file too, and is checked without Node's types. It never calls `styleFor`. */
+declare const process: { env: Record<string, string | undefined> };
+
 export const PLAIN: Style = styleOf(true);
 
 /** The terminal's own palette, which suits its theme. Plain for a pipe, a dumb terminal or `NO_COLOR`. */
-export function styleFor(stream: NodeJS.WriteStream): Style {
+export function styleFor(stream: { isTTY?: boolean }): Style {
   return styleOf(!stream.isTTY || Boolean(process.env.NO_COLOR) || process.env.TERM === "dumb");
 }
 

@@ -74,11 +74,15 @@ export async function summarised<Session extends SessionInfo>(
   sessions: Session[],
   warn: (text: string) => void,
 ): Promise<(Session & SessionWork)[]> {
-  const late = new Promise<never>((_, reject) => setTimeout(reject, PATIENCE_MS, new Error("git is slow.")).unref());
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const late = new Promise<never>((_, reject) => {
+    timer = setTimeout(reject, PATIENCE_MS, new Error("git is slow."));
+  });
   const summaries = await Promise.race([fetchSummaries(hearth, liveIds(sessions)), late]).catch((error) => {
     warn(`Changed files are left out: ${messageOf(error)}`);
     return [];
   });
+  clearTimeout(timer);
   return withSummaries(sessions, summaries);
 }
 

@@ -1,15 +1,13 @@
 import { crc32 } from "node:zlib";
 import { imageDimensionsFromData } from "image-dimensions";
 import { HearthError } from "../errors.ts";
+import { LARGEST_IMAGE, TOO_LARGE } from "../limits.ts";
 import type { Image } from "./content.ts";
 
-/** Anthropic's limits, the tightest among the large providers: 5 MiB once in base64, and 8,000 pixels a side. */
-export const LARGEST_IMAGE = 3.75 * 1024 * 1024;
+/** In pixels. Anthropic's limit, the tightest among the large providers. */
 const LONGEST_SIDE = 8000;
 /** Leaves room for the rest of the conversation in a request of 32 MB. */
 const LARGEST_TOTAL = 3 * LARGEST_IMAGE;
-
-export const TOO_LARGE = "it is over 3.75 MiB. Scale it down, or save it as JPEG";
 
 const IS_WHOLE = { png: isWholePng, jpeg: isWholeJpeg, gif: isWholeGif, webp: isWholeWebp };
 

@@ -1,6 +1,7 @@
 import { crc32, deflateSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { inspectImage, LARGEST_IMAGE } from "../../../protocol/content/image.ts";
+import { inspectImage } from "../../../protocol/content/image.ts";
+import { LARGEST_IMAGE } from "../../../protocol/limits.ts";
 import { refusalOf } from "../../support/anthropic-referee.ts";
 import { call, ofType, startHearth, startSession } from "../../support/index.ts";
 

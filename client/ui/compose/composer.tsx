@@ -1,0 +1,120 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { Image } from "../../../protocol/content/content.ts";
+import type { SessionInfo } from "../../../protocol/methods/methods.ts";
+import type { SessionView } from "../../core/view/view.ts";
+import { printableLine } from "../../display/printable.ts";
+import { Button, Notice, useAction, useDraft, useLoad, useUi } from "../kit/index.ts";
+import { PromptBox } from "./prompt-box.tsx";
+import { isOwnPrompt, sendOnce } from "./prompt-id.ts";
+import { MODE_NAMES, type Mode, ModelDialog } from "./settings.tsx";
+import { UndoDialog } from "./undo.tsx";
+
+interface ComposerProps {
+  info: SessionInfo;
+  view: SessionView;
+  onSend(): void;
+}
+
+/** Prompts, steers and stops a session, and changes its mode and model. */
+export function Composer({ info: { sessionId, cwd }, view, onSend }: ComposerProps): JSX.Element {
+  const { host } = useUi();
+  const key = `prompt:${sessionId}`;
+  const [text, setText] = useDraft(key);
+  const [images, setImages] = useState<Image[]>([]);
+  const [dialog, setDialog] = useState<"model" | "undo">();
+  const [sending, control] = [useAction(), useAction()];
+  const config = useLoad(
+    (client) => client.call("config/get", { sessionId }),
+    [sessionId, JSON.stringify(view.settings)],
+  );
+  const settings = config.data?.settings;
+  const isBusy = Boolean(view.turn || view.landing);
+  const maySend = text.trim() !== "" && !sending.isBusy;
+  const offer = (earlier: string): void => setText([earlier, host.loadDraft(key)].filter(Boolean).join("\n\n"));
+
+  const send = (delivery: "steer" | "queue"): void => {
+    if (!maySend) return;
+    onSend();
+    void sending.run(async (client) => {
+      const prompt = { sessionId, text, delivery, images: images[0] && images, unattended: "wait" } as const;
+      await sendOnce(host, key, text, (id) => client.call("session/prompt", { ...prompt, id }));
+      // What was typed while the prompt was on its way stays.
+      const now = host.loadDraft(key);
+      setText(now.startsWith(text) ? now.slice(text.length) : now);
+      setImages([]);
+    });
+  };
+  const stop = (): Promise<void> =>
+    control.run(async (client) => {
+      const own = [...view.queued.values()].filter((prompt) => isOwnPrompt(prompt.key));
+      const withdraw = own.flatMap((prompt) => prompt.key ?? []);
+      const { withdrawn = [] } = await client.call("session/cancel", { sessionId, withdraw });
+      offer(own.flatMap((prompt) => (withdrawn.includes(prompt.key ?? "") ? prompt.text : [])).join("\n\n"));
+    });
+  const setMode = (mode: Mode): Promise<void> =>
+    control.run((client) => client.call("session/update", { sessionId, settings: { mode, autoApprove: false } }));
+  const close = (): void => setDialog(undefined);
+
+  return (
+    <>
+      <Notice tone="danger">{sending.error ?? control.error}</Notice>
+      <PromptBox
+        label="Prompt"
+        placeholder={view.turn ? "Steer the work under way…" : "Say what to do next…"}
+        text={text}
+        onText={setText}
+        images={images}
+        onImages={setImages}
+        onEnter={() => send(view.turn ? "steer" : "queue")}
+      >
+        {!isBusy && <Button kind="quiet" isCompact icon="undo" label="Undo…" onClick={() => setDialog("undo")} />}
+        {settings && (
+          <>
+            <select
+              class="button quiet compact"
+              aria-label="Mode"
+              value={settings.autoApprove ? "yolo" : settings.mode}
+              onChange={(event) => setMode(event.currentTarget.value as Mode)}
+            >
+              {Object.entries(MODE_NAMES).map(([mode, name]) => (
+                <option key={mode} value={mode}>
+                  {name}
+                </option>
+              ))}
+            </select>
+            <button type="button" class="button quiet compact prompt-model" onClick={() => setDialog("model")}>
+              <span class="unseen">Model: </span>
+              <span class="clip">{printableLine(settings.model || "Choose")}</span>
+            </button>
+          </>
+        )}
+        <span class="row prompt-send">
+          {isBusy && <Button icon="stop" label="Stop" disabled={control.isBusy} onClick={stop} />}
+          {view.turn && maySend && (
+            <Button title="Send it once this turn is over" onClick={() => send("queue")}>
+              Queue
+            </Button>
+          )}
+          <Button
+            kind="primary"
+            icon="send"
+            label={view.turn ? "Steer" : "Send"}
+            disabled={!maySend}
+            onClick={() => send(view.turn ? "steer" : "queue")}
+          />
+        </span>
+      </PromptBox>
+      {dialog === "undo" && <UndoDialog sessionId={sessionId} onPrompt={offer} onClose={close} />}
+      {dialog === "model" && settings && (
+        <ModelDialog
+          sessionId={sessionId}
+          cwd={cwd}
+          provider={settings.provider}
+          model={settings.model}
+          onClose={close}
+        />
+      )}
+    </>
+  );
+}

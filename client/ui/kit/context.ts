@@ -1,0 +1,38 @@
+import { createContext } from "preact";
+import { useContext } from "preact/hooks";
+import type { Client } from "../../core/client.ts";
+
+/** Somewhere that the user can be. */
+export type Place =
+  | { view: "inbox" | "new" | "usage" }
+  | { view: "session" | "review" | "attempts"; sessionId: string }
+  | { view: "watches"; sessionId?: string };
+
+/** What the components need of the page or the editor that shows them. */
+export interface Host {
+  navigate(place: Place): void;
+  /** The `href` of a link to a place. A plain click on the link still goes through `navigate`. */
+  linkTo(place: Place): string;
+  /** Absent where files cannot be opened, and then paths are plain text. `path` may be relative to `cwd`. */
+  openFile?(file: { cwd: string; path: string; line?: number }): void;
+  loadDraft(key: string): string;
+  /** An empty text forgets the draft. */
+  saveDraft(key: string, text: string): void;
+  /** Something wants the user's attention. The host decides whether to show it. */
+  notify(news: { title: string; body: string; place: Place }): void;
+}
+
+export interface Ui {
+  client: Client;
+  host: Host;
+  /** Rises each time the connection is restored, so that what was loaded is loaded again. */
+  epoch: number;
+}
+
+export const UiContext = createContext<Ui | undefined>(undefined);
+
+export function useUi(): Ui {
+  const ui = useContext(UiContext);
+  if (!ui) throw new Error("A component of client/ui must stand inside a UiContext.");
+  return ui;
+}

@@ -1,0 +1,80 @@
+import type { ComponentChildren, JSX } from "preact";
+import type { SessionInfo } from "../../../protocol/methods/methods.ts";
+import { printableLine } from "../../display/printable.ts";
+import { checksText } from "../board/session-row.tsx";
+import { projectName, projectOf, standingOf, titleOf } from "../board/standing.ts";
+import { Await, Badge, Icon, Link, type Place, useLoad } from "../kit/index.ts";
+import "./session.css";
+
+const EVERY_MS = 1000;
+const TABS = { session: "Conversation", review: "Changes", attempts: "Attempts", watches: "Watches" };
+
+interface FrameProps {
+  sessionId: string;
+  tab: keyof typeof TABS;
+  children(info: SessionInfo): ComponentChildren;
+}
+
+/** A session's heading and tabs, around whichever tab is open. */
+export function SessionFrame({ sessionId, tab, children }: FrameProps): JSX.Element {
+  const loaded = useLoad((client) => client.call("session/get", { sessionId }), [sessionId], EVERY_MS);
+  return (
+    <div class="session">
+      {!loaded.data && <h1 class="unseen">Session</h1>}
+      <Await loaded={loaded}>
+        {(info) => (
+          <>
+            <Heading info={info} tab={tab} />
+            <div class="session-body">{children(info)}</div>
+          </>
+        )}
+      </Await>
+    </div>
+  );
+}
+
+function Heading({ info, tab }: { info: SessionInfo; tab: keyof typeof TABS }): JSX.Element {
+  const { sessionId, parentId, worktree, branch, watching, goal } = info;
+  const { text, tone, icon } = standingOf(info);
+  const up: Place = parentId ? { view: "session", sessionId: parentId } : { view: "inbox" };
+  const tabs = (Object.keys(TABS) as (typeof tab)[]).filter((view) => view !== "attempts" || worktree?.groupId);
+  return (
+    <header class="session-head">
+      <Link to={up} class="button quiet icon-only">
+        <Icon name="back" />
+        <span class="unseen">{parentId ? "Back to the lead" : "Back to the inbox"}</span>
+      </Link>
+      <div class="session-title">
+        <div class="row">
+          <h1 class="clip">{titleOf(info)}</h1>
+          <Badge tone={tone} icon={icon === "circle" ? undefined : icon}>
+            {text}
+          </Badge>
+        </div>
+        <p class="row muted">
+          <span class="clip">{projectName(projectOf(info))}</span>
+          {branch && (
+            <>
+              <Icon name="branch" />
+              <span class="clip">{printableLine(branch)}</span>
+            </>
+          )}
+          {goal && (
+            <>
+              <Icon name="goal" />
+              <span class="clip">{checksText(info)}</span>
+            </>
+          )}
+        </p>
+      </div>
+      <nav class="tabs" aria-label="Session">
+        {tabs.map((view) => (
+          <Link key={view} to={{ view, sessionId }} isCurrent={view === tab}>
+            {TABS[view]}
+            {view === "watches" && watching && <Badge>{watching.count}</Badge>}
+          </Link>
+        ))}
+      </nav>
+    </header>
+  );
+}

@@ -1,0 +1,41 @@
+import type { Host } from "../../ui/kit/index.ts";
+import { pathOf } from "./routes.ts";
+
+const DRAFT = "hearth.draft.";
+/** Drafts hold here too, for a browser whose storage is full or forbidden. */
+const drafts = new Map<string, string>();
+
+/** The browser as the components' host. A move is announced as `popstate`, just as Back is. */
+export const host: Host = {
+  linkTo: pathOf,
+  navigate(place) {
+    if (pathOf(place) !== location.pathname) history.pushState(null, "", pathOf(place));
+    dispatchEvent(new PopStateEvent("popstate"));
+  },
+  loadDraft: (key) => drafts.get(key) ?? attempt(() => localStorage.getItem(DRAFT + key)) ?? "",
+  saveDraft(key, text) {
+    drafts.set(key, text);
+    attempt(() => (text ? localStorage.setItem(DRAFT + key, text) : localStorage.removeItem(DRAFT + key)));
+  },
+  notify({ title, body, place }) {
+    if (document.hasFocus() || notifying() !== "granted") return;
+    // The tag makes one notification of those from several tabs. Android has them only for service workers.
+    const shown = attempt(() => new Notification(title, { body, tag: title + body, icon: "/icon.svg" }));
+    shown?.addEventListener("click", () => {
+      focus();
+      host.navigate(place);
+    });
+  },
+};
+
+export function notifying(): NotificationPermission {
+  return "Notification" in window ? Notification.permission : "denied";
+}
+
+function attempt<Value>(act: () => Value): Value | undefined {
+  try {
+    return act();
+  } catch {
+    return undefined;
+  }
+}
