@@ -1,7 +1,7 @@
 import { EXIT, type FlagValues, UsageError } from "../../args/command.ts";
 import { withHearth } from "../../args/connection.ts";
+import { serverLines } from "../../args/mcp-listing.ts";
 import { typedPath } from "../../args/typed-path.ts";
-import { serverLines } from "../../display/mcp.ts";
 import { printableLine } from "../../display/printable.ts";
 import type { Params } from "../../sdk/index.ts";
 import { note, print, printJson } from "../io/output.ts";

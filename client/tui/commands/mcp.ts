@@ -1,4 +1,4 @@
-import { serverLines } from "../../display/mcp.ts";
+import { serverLines } from "../../args/mcp-listing.ts";
 import { wrap } from "../text/lines.ts";
 import type { SlashCommand } from "./command.ts";
 

@@ -1,7 +1,7 @@
 import { columns, oneLine, plural } from "../../protocol/text.ts";
+import { printable, printableLine } from "../display/printable.ts";
+import { homeShort } from "../display/sessions.ts";
 import type { Result } from "../sdk/index.ts";
-import { printable, printableLine } from "./printable.ts";
-import { homeShort } from "./sessions.ts";
 
 type Survey = Result<"mcp/list">;
 
