@@ -2,12 +2,13 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { defineConfig } from "vitest/config";
 
-/** These crash or flood the daemon over and over. They run with `npm run test:slow`, or when they are named. */
+/** These crash or flood the daemon over and over, or take long. They run with `npm run test:slow`, or when they are named. */
 const SLOW = [
   "test/{crash,eval}/*.test.ts",
   "test/daemon/sessions/kills.test.ts",
   "test/daemon/store/storage.test.ts",
   "test/daemon/server/lifecycle.test.ts",
+  "test/tools/forge/contract.test.ts",
   "test/tools/shell/unruly-processes.test.ts",
 ];
 const isSlowRun = process.env.HEARTH_TEST_SLOW === "1";

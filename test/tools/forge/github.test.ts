@@ -2,11 +2,8 @@ import { afterEach, beforeEach, describe, expect, test } from "vitest";
 import type { Forge } from "../../../tools/forge/api/forge.ts";
 import { transportFor } from "../../../tools/forge/api/transport.ts";
 import { openGitHub } from "../../../tools/forge/github/forge.ts";
-import { forgeContract } from "./contract.ts";
 import { Reply } from "./github-server.ts";
 import { type GitHubStage, startGitHub } from "./github-stage.ts";
-
-describe("the contract, on GitHub", () => forgeContract(startGitHub));
 
 function fetchOn({ host, apiURL, kind, token }: GitHubStage, value = token) {
   const account = { host, apiURL, kind, token: { value, source: "GH_TOKEN" }, howToSignIn: "sign in" };

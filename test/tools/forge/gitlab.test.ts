@@ -2,12 +2,9 @@ import { afterEach, beforeEach, describe, expect, test } from "vitest";
 import type { Check, Forge } from "../../../tools/forge/api/forge.ts";
 import { transportFor } from "../../../tools/forge/api/transport.ts";
 import { openGitLab } from "../../../tools/forge/gitlab/forge.ts";
-import { forgeContract } from "./contract.ts";
 import { type MockJob, traceOf } from "./gitlab-ci.ts";
 import { Refusal } from "./gitlab-server.ts";
 import { FORK_ID, type GitLabStage, startGitLab } from "./gitlab-stage.ts";
-
-forgeContract(startGitLab);
 
 describe("what only GitLab has", () => {
   let stage: GitLabStage;
