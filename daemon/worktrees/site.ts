@@ -73,7 +73,7 @@ export class Site {
     );
     const hooks = await this.borrowedHooks();
     const command = hooks ? ["-c", `core.hooksPath=${hooks}`, ...args] : args;
-    return new GitCommand(this.checkout, [command], { ...host, budget: 2 * OUTPUT_ROOM }).run(stdin);
+    return new GitCommand(this.checkout, [command], { ...host, budget: 2 * OUTPUT_ROOM, reader: "user" }).run(stdin);
   }
 
   /** The main checkout's folder of hooks, if this one lacks it. Husky's is ignored, so git would run no hook here. */

@@ -1,5 +1,6 @@
 import { NOTE_ROOM } from "../budget.ts";
 import { runCommand } from "../programs/run-command.ts";
+import { sandboxNote } from "../sandbox/sandbox.ts";
 import { type CommandOutput, reportCommand, untilFlooded } from "../shell/bash.ts";
 import { quote } from "../system-shell.ts";
 import type { GitHost } from "./repository/access.ts";
@@ -20,7 +21,7 @@ export class GitCommand {
   constructor(
     { base }: Checkout,
     steps: string[][],
-    private readonly context: GitHost & { budget: number },
+    private readonly context: GitHost & { budget: number; reader?: "user" },
   ) {
     this.steps = steps.map((args) => (base === context.folder.root ? args : ["-C", base, ...args]));
     this.text = this.steps.map((args) => ["git", ...args].map(quote).join(" ")).join(" && ");
@@ -36,7 +37,8 @@ export class GitCommand {
     for (const args of this.steps) {
       const command = { program: findGit(env), args, timeoutMs: TIMEOUT_MS, capacity, onOutput, stdin };
       const result = await runCommand(command, { ...context, env });
-      output = reportCommand(result, capacity, TIMEOUT_MS, "timeout_ms of the bash tool, and use that,");
+      const note = result.note && context.sandbox && sandboxNote(context.sandbox, context.reader);
+      output = reportCommand({ ...result, note }, capacity, TIMEOUT_MS, "timeout_ms of the bash tool, and use that,");
       if (!output.ok) break;
     }
     return output;

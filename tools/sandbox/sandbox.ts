@@ -39,13 +39,18 @@ export function unavailable(why: string, mend: string): ToolError {
   return new ToolError(`Not run: the sandbox is on, but ${why}. ${mend}, or switch the setting sandbox off.`);
 }
 
-/** For the model, after a command has failed. */
-export function sandboxNote({ network }: Sandbox): string {
+const ADVICE = {
+  model: "If that is the cause, tell the user, and do not work around it.",
+  user: "The setting sandboxFolders adds folders, and the setting sandbox switches it off.",
+};
+
+/** Follows a command that has failed. */
+export function sandboxNote({ network }: Sandbox, reader: keyof typeof ADVICE = "model"): string {
   return (
     "[It ran in the sandbox, which may be why. Only the working folder and $TMPDIR (emptied after each command) are " +
     "writable, without git's config and hooks and Hearth's files" +
     `${network ? "" : "; there is no network, not even to other commands and jobs"}. ` +
-    "If that is the cause, tell the user, and do not work around it.]"
+    `${ADVICE[reader]}]`
   );
 }
 
