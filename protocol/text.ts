@@ -72,3 +72,8 @@ export function ago(at: number): string {
 export function asData(text: string): string {
   return text.replace(/<(?=\/?(hearth-notice|attachment|[a-z]+-output)\b)/gi, "&lt;");
 }
+
+/** A remote's URL may hold a password or a token. */
+export function withoutLogin(text: string): string {
+  return text.replace(/(?<=https?:\/\/)[^/\s]*@/g, "");
+}

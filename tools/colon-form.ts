@@ -62,7 +62,9 @@ export function inputFromColons(tool: Described, text: string | undefined): Json
     const isRequired = required.includes(name);
     if (piece === undefined && isRequired) refuse(`${name.toUpperCase()} is missing.`);
     if (piece === undefined || (piece === "" && !isRequired)) continue;
-    input[name] = typed(piece, properties[name]?.type) ?? refuse(`"${piece}" is no valid ${name.toUpperCase()}.`);
+    // Results write an issue's number as #12, and GitLab a merge request's as !12.
+    const bare = name === "number" ? piece.replace(/^[#!]/, "") : piece;
+    input[name] = typed(bare, properties[name]?.type) ?? refuse(`"${piece}" is no valid ${name.toUpperCase()}.`);
   }
   return input;
 }

@@ -101,6 +101,7 @@ interface CommandEffect {
 interface FetchEffect {
   /** What `execute` fetches. The summary must show the whole address. */
   url: URL;
+  askAs?: CommandEffect["askAs"];
 }
 
 type EffectField = keyof (WriteEffect & CommandEffect & FetchEffect);

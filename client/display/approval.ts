@@ -36,9 +36,11 @@ export function approvalLines(
       ...choices,
     ];
   }
+  // The preview of a text to publish adds and removes no line.
+  const counts = diff && !isDiffCut && /^[+-]/m.test(diff) ? style.dim(` · ${lineCounts(diff)}`) : "";
   const commandLines = command === undefined ? [] : visible(command).split("\n");
   return [
-    `${mark}${style.bold(command === undefined ? printableLine(summary) : "Run a command")}${diff && !isDiffCut ? style.dim(` · ${lineCounts(diff)}`) : ""}`,
+    `${mark}${style.bold(command === undefined ? printableLine(summary) : "Run a command")}${counts}`,
     ...commandLines.map((line, index) => `  ${style.dim(index === 0 ? "$" : ">")} ${line}`),
     ...(diff ? colourDiff(diff, style).map((line) => `  ${line}`) : []),
     ...(isDiffCut ? [style.yellow(`! Long files are cut. To see all: hearth approvals ${shortId(approvalId)}`)] : []),

@@ -57,13 +57,13 @@ export class Watches implements WatchKeeper {
     this.advance();
   }
 
-  async add(session: Session, order: WatchOrder, setter: WatchSetter): Promise<WatchInfo> {
+  async add(session: Session, order: WatchOrder, setter: WatchSetter): Promise<WatchInfo & { notes?: string[] }> {
     const { store, log, shells } = this.services;
     const checked = newWatch(this.services, session, order, setter);
     const isOnForge = "pr" in order.on || "ci" in order.on;
-    const { watch, notices } = isOnForge
+    const { watch, notices, notes } = isOnForge
       ? await (await this.forges()).begin(checked, setter.caller)
-      : { watch: checked, notices: [] };
+      : { watch: checked, notices: [], notes: [] };
     const { id, path, expiresAt, nextAt } = watch;
     const { on, text } = order;
     const added = { type: "watch.added", watchId: id, on, text, nextAt: nextAt ?? undefined, expiresAt } as const;
@@ -75,7 +75,7 @@ export class Watches implements WatchKeeper {
       if (found) void this.follow(id, found.job, on.prints);
     }
     this.advance();
-    return infoOfWatch(store.watches.get(id));
+    return { ...infoOfWatch(store.watches.get(id)), ...(notes.length > 0 && { notes }) };
   }
 
   end({ id, sessionId }: Watch, by: string, { cause, reason }: WatchEnd): void {

@@ -114,12 +114,18 @@ function beginning({ branch, base, start, port }: Worktree): string {
   return port ? `${from} Its PORT is ${port}.` : from;
 }
 
-/** Gives the branch of a worktree that began with no task the name of its first prompt. A failure keeps the old one. */
+/**
+ * Gives the branch of a worktree that began with no task the name of its first prompt. A failure keeps the old one,
+ * and so does a watch that knows the branch by it.
+ */
 export function nameAfter(services: OpServices, worktree: Worktree, task: string, actor: Actor): Promise<void> {
   return oneAtATime(async () => {
     let { branch } = worktree;
     try {
-      const stem = stemOf(task);
+      const isWatched = services.store.watches
+        .onForges()
+        .some(({ terms: { on } }) => Object.values(on).includes(branch));
+      const stem = isWatched ? undefined : stemOf(task);
       const { checkout } = new Site(services, worktree.root, actor);
       const better = stem && (await placeFor(checkout, { stem })).branch;
       if (better) branch = await checkout.text("branch", "--move", branch, better).then(() => better);

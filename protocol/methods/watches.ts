@@ -21,7 +21,7 @@ export const WATCH_METHODS = {
       sessionId,
       settings: TurnSettings.optional().describe("For the turns that it starts."),
     }),
-    result: WatchInfo,
+    result: WatchInfo.extend({ notes: z.array(z.string()).optional().describe("What its setter should know.") }),
   },
   "watch/list": {
     about: "The watches of one session or of all, oldest first.",

@@ -83,3 +83,19 @@ test("a comment by somebody whose rights Gitea will not tell holds up no other",
   expect((await first("user.message")).text).toMatch(/^(?!.*From a reader).*From the owner/s);
   expect((await first("notice")).text).toContain("whether stranger may push");
 });
+
+test("the checks of a fork's branch are found there, and a watch that would merge needs a token", async () => {
+  const { h, sh, stage, config, text, push } = await onStage(startGitea);
+  const { as } = await giteaServer();
+  const fork = (await as("dev", `POST /repos/${stage.path}/forks`, {})).full_name;
+  sh(`git remote rename origin upstream; git remote add origin ${stage.gitURL.replace(stage.path, fork)}`);
+  await as("dev", `POST /repos/${fork}/statuses/${push("work")}`, { context: "unit", state: "failure" });
+  await until(async () => (await text("ci")).includes(`(in ${stage.host}/${fork}): red`));
+  h.model.script("Noted.");
+  expect(await h.cli(["watch", "add", "--ci", "work", "Mend it."])).toMatchObject({ code: 0 });
+  await until(() => h.model.requests.length > 0);
+  expect(h.model.lastRequest.lastText).toContain("failed: unit");
+
+  h.writeConfig(config);
+  expect((await h.cli(["watch", "add", "--pr", "work", "--merge", "Merge it."])).stderr).toContain("has no token");
+});

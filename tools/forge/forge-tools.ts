@@ -14,8 +14,9 @@ function folded(name: string, level: "read" | "exec", ops: Tool<ForgeHost>[], de
       const found = ops.find((each) => each.op === op.replaceAll("_", "-"));
       if (!found) throw new ToolError(`${name} has no op ${op}. It has: ${ops.map((each) => each.op).join(", ")}.`);
       const plan = await found.prepare(input, context);
+      if (plan.changes) return plan;
       // A rule may name the tool or the op.
-      return plan.askAs ? { ...plan, askAs: { ...plan.askAs, tools: [name, found.name] } } : plan;
+      return { ...plan, askAs: { tool: name, summary: plan.summary, ...plan.askAs, tools: [name, found.name] } };
     },
   });
   return {

@@ -1,5 +1,7 @@
 // The forge ops. Only their inputs load with the daemon; their work, and a forge's library, load on first use.
+
 import * as z from "zod";
+import { withoutLogin } from "../../protocol/text.ts";
 import { defineTool, type Plan, type Tool, type ToolContext, type ToolOutput } from "../tool.ts";
 import type { ForgeHost } from "./repository/host.ts";
 import type { Repository } from "./repository/repository.ts";
@@ -46,7 +48,7 @@ function report<Shape extends z.ZodRawShape>(
   load: () => Promise<(repository: Repository, input: Input<Shape>, budget: number) => Promise<ToolOutput>>,
 ): Tool<ForgeHost> {
   return define("read", op, (open, input, { budget }) => ({
-    summary: [op.op, ...Object.values(input).filter((value) => value !== undefined)].join(" "),
+    summary: withoutLogin([op.op, ...Object.values(input).filter((value) => value !== undefined)].join(" ")),
     execute: async () => (await load())(await open(), input, budget),
   }));
 }

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { plural } from "../../protocol/text.ts";
+import { plural, withoutLogin } from "../../protocol/text.ts";
 import { defineTool, type ToolContext, ToolError, type ToolOutput } from "../tool.ts";
 import { GitCommand, remarksIn } from "./git-command.ts";
 import { commitLines } from "./log.ts";
@@ -119,8 +119,4 @@ async function readBack(
     ok: false,
     text: `git reported the push of ${id.slice(0, 8)} as done, but ${branch} is ${found} on ${where}.`,
   };
-}
-
-function withoutLogin(text: string): string {
-  return text.replace(/(?<=https?:\/\/)[^/\s]*@/g, "");
 }

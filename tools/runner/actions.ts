@@ -39,7 +39,7 @@ export function readAction(tool: string, reads: Place[]): Action {
 
 /** For a call that acts by itself rather than through a change set. */
 export function callAction(tool: string, level: Level, plan: Plan, input: unknown, folder: string): Action {
-  if (plan.url) return fetchAction(tool, plan.summary, plan.url);
+  if (plan.url) return { ...fetchAction(tool, plan.summary, plan.url), ...plan.askAs };
   const { summary, command, sandboxed, preview } = plan;
   const fingerprint = hash(
     "sha256",

@@ -93,7 +93,7 @@ async function add(words: string[], flags: Flags): Promise<number> {
         .catch((error) => giveUpSession(hearth, sessionId, sessionFlags, error));
       if (flags.json) printJson(watch);
       else print(watch.watchId);
-      note(termLines(watch).join("\n"));
+      note([...termLines(watch), ...(watch.notes ?? []).map(printableLine)].join("\n"));
       await mentionPause(hearth);
       await mentionUnsavedKey(hearth, sessionId);
       return EXIT.done;

@@ -42,7 +42,8 @@ export const pr: SlashCommand<"hearth" | "session" | "options" | "feed" | "send"
     const task = [
       branch !== current && `Switch to a new branch ${branch}.`,
       "Commit this work, push it, and open a pull request whose description says what changed and why, unless one is open.",
-      "Then stop: a watch is set, and wakes you for its checks and reviews.",
+      `Then stop: a watch is set on the pull request from ${branch}, and wakes you for its checks and reviews.`,
+      "If it has to come from another branch, watch that one yourself.",
       positionals.join(" "),
     ];
     await chat.send(task.filter(Boolean).join(" "), "queue");

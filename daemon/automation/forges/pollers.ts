@@ -8,6 +8,7 @@ import { inline } from "../../../tools/forge/reports/text.ts";
 import { accountOf } from "../../../tools/forge/repository/account.ts";
 import type { ForgeHost } from "../../../tools/forge/repository/host.ts";
 import { openAt, openRepository, type Repository } from "../../../tools/forge/repository/repository.ts";
+import { findRef } from "../../../tools/forge/repository/subjects.ts";
 import { ToolError } from "../../../tools/tool.ts";
 import { type Caller, DAEMON_NAME } from "../../log/caller.ts";
 import { sleepUntil } from "../../log/clock.ts";
@@ -39,27 +40,34 @@ export class Pollers {
   ) {}
 
   /** Looks once, so that a wrong number or token is the caller's error, and the comments so far wake nobody. */
-  async begin(watch: NewWatch, caller: Caller): Promise<{ watch: NewWatch; notices: EventBody[] }> {
-    const { on } = watch.terms;
+  async begin(watch: NewWatch, caller: Caller): Promise<{ watch: NewWatch; notices: EventBody[]; notes: string[] }> {
+    const { on, mayMerge } = watch.terms;
     try {
-      const found = await openRepository(this.hostFor(watch.sessionId, caller, this.closing));
+      const here = await openRepository(this.hostFor(watch.sessionId, caller, this.closing));
+      const found = "ci" in on ? (await findRef(here, on.ci)).holder : here;
       const { account, connection, local } = found;
       const repository = { host: account.host, path: connection.path, fork: local?.fork };
       const sight = await look(found, on, repository);
       const { pull, remarks = [] } = sight ?? {};
       if (pull && pull.state !== "open") throw new ToolError(`Pull request ${pull.number} is ${pull.state} already.`);
+      const isAwaited = "pr" in on && !pull;
+      // A public repository can be read with no token, but nothing can be opened or merged there.
+      if (!account.token && (isAwaited || mayMerge))
+        throw new ToolError(`Hearth has no token for ${account.host}: ${account.howToSignIn}.`);
       const told: Told = { number: pull?.number, remarks: remarks.map(({ id }) => id), failures: [] };
       const terms = { ...watch.terms, repository };
       const source = account.token?.source;
       const text = `The token in ${source} is not stored, so after a restart this watch may have to wait for you. \`hearth login ${account.host}\` saves one.`;
+      const isUnsaved = source?.startsWith("$");
       await this.services.store.whenWritable();
       return {
         watch: { ...watch, terms, version: JSON.stringify(told), target: targetOf(terms, told) },
-        notices: source?.startsWith("$") ? [{ type: "notice", level: "info", text }] : [],
+        notices: isUnsaved ? [{ type: "notice", level: "info", text }] : [],
+        notes: [...(isAwaited ? [`No pull request is open from ${on.pr} yet.`] : []), ...(isUnsaved ? [text] : [])],
       };
     } catch (error) {
       throw error instanceof ToolError
-        ? new HearthError("InvalidParams", `That cannot be watched. ${error.message}`)
+        ? new HearthError("Conflict", `That cannot be watched. ${error.message}`)
         : error;
     }
   }
@@ -109,6 +117,7 @@ export class Pollers {
   private async poll(target: string, signal: AbortSignal): Promise<void> {
     let [last, quiet, failures] = ["", 0, 0];
     for (;;) {
+      if (this.services.store.lasting.pausedSince() !== undefined) return this.stop(target);
       let notBefore = 0;
       try {
         const seen = await this.pollOnce(target, signal);

@@ -24,6 +24,7 @@ export const radar: Op = defineTool({
       const watches = store.watches.list().filter(isSeen);
       const lines = [
         watches.length > 0 ? `Watched:\n${columns(watches.map(rowOf))}` : "Nothing is watched.",
+        ...(store.lasting.pausedSince() === undefined ? [] : ["All watches are paused, until `hearth unpause`."]),
         await unwatched(host, repo, watches).catch(
           (error: unknown) => `Your pull requests are not known. ${messageOf(error)}`,
         ),

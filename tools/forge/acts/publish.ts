@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../../protocol/errors.ts";
 import { type Plan, ToolError, type ToolOutput } from "../../tool.ts";
 import { ForgeError } from "../api/forge-error.ts";
+import { withoutQuickActions } from "../gitlab/quick-actions.ts";
 import type { Repository } from "../repository/repository.ts";
 
 /** A forge that has timed out may still be at work. */
@@ -13,13 +14,16 @@ interface Act {
   summary: string;
   /** What a person must see. An approval holds for exactly these lines. */
   lines: string[];
+  /** The text that it publishes, if the forge could take part of that for a command. */
+  body?: string;
   consent?: NonNullable<Plan["askAs"]>["consent"];
   execute(): Promise<ToolOutput>;
 }
 
 /** `tool` is the name that rules know the act by. */
-export function planOf(tool: string, { account }: Repository, { summary, lines, consent, execute }: Act): Plan {
+export function planOf(tool: string, { account }: Repository, { summary, lines, body, consent, execute }: Act): Plan {
   if (!account.token) throw new ToolError(`Hearth has no token for ${account.host}: ${account.howToSignIn}.`);
+  if (body && account.kind === "gitlab") withoutQuickActions(body);
   // Indented, since a question shows this as a diff, where a list's dashes would read as removals.
   const text = lines.join("\n").replace(/^/gm, " ");
   return { summary, preview: { text, digest: hash("sha256", text) }, askAs: { tool, summary, consent }, execute };

@@ -3,7 +3,7 @@ import type { Pull, PullEdit } from "../api/forge.ts";
 import { nothingIf } from "../api/forge-error.ts";
 import { pullLine } from "../reports/pr.ts";
 import type { ForgeHost } from "../repository/host.ts";
-import { openAt, type Repository } from "../repository/repository.ts";
+import type { Repository } from "../repository/repository.ts";
 import { localBranch, localDrift, openPullFrom, pullOf } from "../repository/subjects.ts";
 import { isSameText, once, planOf, receipt } from "./publish.ts";
 
@@ -19,17 +19,18 @@ interface NewPull {
 }
 
 export async function prCreate(repository: Repository, input: NewPull, host: ForgeHost): Promise<Plan> {
-  const { forge, name, local, account } = repository;
+  const { forge, name, local } = repository;
   const { title, body = "", draft: isDraft = false } = input;
   const branch = input.branch ?? localBranch(repository, "Give the branch.");
   const base = input.base ?? (await forge.repository()).defaultBranch;
   const fork = local?.fork;
   if (branch === base && !fork)
     throw new ToolError(`${branch} is the base itself. Make a branch for the work, and push that.`);
-  const source = fork ? await openAt(host, { host: account.host, path: fork }) : repository;
+  const source = (await repository.openFork?.()) ?? repository;
   const head = await source.forge.commitOf(branch).catch(nothingIf("notFound", "refused"));
   if (!head) throw new ToolError(`${source.name} has no branch ${branch}. Push it first.`);
   return planOf("pr_create", repository, {
+    body,
     summary: `open a pull request on ${name}: ${title}`,
     lines: [
       `${isDraft ? "A draft from" : "From"} ${fork ? `${fork}:` : ""}${branch} into ${base}`,
@@ -78,6 +79,7 @@ export async function prEdit(
   if (fields.length === 0) throw new ToolError("Give what is to change: title, body, base, draft or state.");
   const pull = await pullOf(repository, number);
   return planOf("pr_edit", repository, {
+    body,
     summary: `edit pull request ${pull.number} on ${name}`,
     lines: fields.map(([field, value]) => `${field}:${field === "body" ? "\n" : " "}${value}`),
     async execute() {

@@ -18,6 +18,7 @@ export function issueCreate(
 ): Plan {
   const { forge, name } = repository;
   return planOf("issue_create", repository, {
+    body,
     summary: `open an issue on ${name}: ${title}`,
     lines: [...(labels.length > 0 ? [`Labels: ${labels.join(", ")}`, ""] : []), title, "", body],
     async execute() {
@@ -46,6 +47,7 @@ export function issueComment(
   const { forge, name } = repository;
   const subject: Subject = { kind: pr ? "pull" : "issue", number };
   return planOf("issue_comment", repository, {
+    body,
     summary: `comment on ${pr ? "pull request " : "#"}${number} of ${name}`,
     lines: [body],
     execute: () =>
@@ -76,6 +78,7 @@ export async function prThread(
   };
   const thread = await read();
   return planOf("pr_thread", repository, {
+    body,
     summary: `${[body && "reply to", resolve && "resolve"].filter(Boolean).join(" and ")} a thread of #${number} on ${name}`,
     lines: [
       `${placeOf(thread) ?? "Thread"}: ${inline(thread.remarks[0]?.body ?? "", 200)}`,

@@ -7,8 +7,8 @@ import type { Repository } from "../repository/repository.ts";
 import { once, planOf } from "./publish.ts";
 
 export async function ciRerun(repository: Repository, subject: CiSubject, { signal }: ForgeHost): Promise<Plan> {
-  const { forge, name } = repository;
-  const { heading, text, checks } = await lookAtCi(repository, subject);
+  const { holder, heading, text, checks } = await lookAtCi(repository, subject);
+  const { forge, name } = holder;
   const failed = checks.filter(({ state }) => state === "failed" || state === "cancelled");
   const jobs = failed.filter(({ run }) => run);
   const foreign =

@@ -1,7 +1,6 @@
-import { ToolError, type ToolOutput } from "../../tool.ts";
-import { nothingIf } from "../api/forge-error.ts";
+import type { ToolOutput } from "../../tool.ts";
 import type { Repository } from "../repository/repository.ts";
-import { localDrift, openPullFrom } from "../repository/subjects.ts";
+import { findRef, localDrift, openPullFrom } from "../repository/subjects.ts";
 import { jobText, judge, runLines, type Standing, standingOf } from "./checks.ts";
 import { inline, quoted, within } from "./text.ts";
 
@@ -16,11 +15,17 @@ export interface CiSubject {
 export async function lookAtCi(
   repository: Repository,
   { ref, run }: CiSubject,
-): Promise<Standing & { heading: string; commit: string; notes: string[] }> {
-  const { forge, local, name } = repository;
+): Promise<Standing & { holder: Repository; heading: string; commit: string; notes: string[] }> {
+  const { forge, local } = repository;
   if (run) {
     const { commit, checks } = await forge.run(run);
-    return { ...judge(checks), commit, heading: `Run ${inline(run)} at ${commit.slice(0, 8)}`, notes: [] };
+    return {
+      ...judge(checks),
+      holder: repository,
+      commit,
+      heading: `Run ${inline(run)} at ${commit.slice(0, 8)}`,
+      notes: [],
+    };
   }
   const isHere = local && (ref === undefined || ref === "HEAD");
   const wanted = isHere
@@ -28,12 +33,12 @@ export async function lookAtCi(
     : (ref ?? (await forge.repository()).defaultBranch);
   const summary = /^[\da-f]{40,}$/.test(wanted) ? undefined : await openPullFrom(repository, wanted);
   const pull = summary && (await forge.pull(summary.number));
-  const commit = pull?.head ?? (await forge.commitOf(wanted).catch(nothingIf("notFound", "refused")));
-  if (!commit)
-    throw new ToolError(`${name} has no branch, tag or commit ${inline(wanted)}. If it is yours, push it first.`);
-  const heading = `${inline(wanted)} at ${commit.slice(0, 8)}${pull ? ` (#${pull.number})` : ""}`;
+  const { holder, commit } = pull ? { holder: repository, commit: pull.head } : await findRef(repository, wanted);
+  const where = pull ? ` (#${pull.number})` : holder === repository ? "" : ` (in ${holder.name})`;
+  const heading = `${inline(wanted)} at ${commit.slice(0, 8)}${where}`;
   return {
-    ...(await standingOf(forge, commit, pull)),
+    ...(await standingOf(holder.forge, commit, pull)),
+    holder,
     commit,
     heading,
     notes: await localDrift(repository, wanted, commit),

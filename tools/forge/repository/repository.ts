@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { ZodError } from "zod";
 import { explainIssues } from "../../../protocol/json/validation.ts";
 import type { ForgeKind } from "../../../protocol/settings/forges.ts";
-import { oneLine } from "../../../protocol/text.ts";
+import { oneLine, withoutLogin } from "../../../protocol/text.ts";
 import { Checkout } from "../../git/repository/checkout.ts";
 import { siteOf } from "../../git/repository/read-git.ts";
 import { ToolError } from "../../tool.ts";
@@ -29,6 +29,8 @@ export interface Repository {
   forge: Forge;
   /** Set if it was found through a checkout. `fork` is where that pushes, if that is another repository. */
   local?: { checkout: Checkout; branch: string | undefined; fork: string | undefined };
+  /** Set if `local` has a fork. */
+  openFork?(): Promise<Repository>;
 }
 
 /** The repository of the working folder, or the one that `repo` names: a folder, `owner/name`, with a host, or a URL. */
@@ -36,7 +38,9 @@ export async function openRepository(host: ForgeHost, repo?: string): Promise<Re
   const { settings } = host.forges;
   if (repo === undefined || existsSync(resolve(host.folder.root, repo))) {
     const { address, ...local } = await remoteOf(Checkout.at(host, repo), host);
-    return { ...(await openAt(host, address)), local };
+    const { fork } = local;
+    const openFork = fork ? () => openAt(host, { ...address, path: fork }) : undefined;
+    return { ...(await openAt(host, address)), local, openFork };
   }
   const own =
     /^[\w-][\w.-]*(\/[\w.-]+)+$/.test(repo) &&
@@ -47,7 +51,7 @@ export async function openRepository(host: ForgeHost, repo?: string): Promise<Re
     (hasHost ? undefined : addressOf(`${own ? own.address.host : "github.com"}/${repo}`, settings));
   if (!address)
     throw new ToolError(
-      `${oneLine(repo, 100)} is no folder, and no repository on a forge that Hearth knows. ${HOW_TO_ADD}`,
+      `${oneLine(withoutLogin(repo), 100)} is no folder, and no repository on a forge that Hearth knows. ${HOW_TO_ADD}`,
     );
   return openAt(host, address);
 }

@@ -1,5 +1,7 @@
+import { oneLine } from "../../../protocol/text.ts";
 import { ToolError } from "../../tool.ts";
 import type { Pull, PullSummary } from "../api/forge.ts";
+import { nothingIf } from "../api/forge-error.ts";
 import type { Repository } from "./repository.ts";
 
 export function localBranch({ local, name }: Repository, wayOut: string): string {
@@ -21,6 +23,18 @@ export async function pullOf(repository: Repository, number: number | undefined)
   if (!found)
     throw new ToolError(`${name} has no pull request from ${branch}. Open one with pr-create, or give a number.`);
   return forge.pull(found.number);
+}
+
+/** The commit that a ref names, and where: in the repository, or else in the fork that the checkout pushes to. */
+export async function findRef(repository: Repository, ref: string): Promise<{ holder: Repository; commit: string }> {
+  for (const open of [() => repository, repository.openFork]) {
+    const holder = await open?.();
+    const commit = await holder?.forge.commitOf(ref).catch(nothingIf("notFound", "refused"));
+    if (holder && commit) return { holder, commit };
+  }
+  throw new ToolError(
+    `${repository.name} has no branch, tag or commit ${oneLine(ref, 200)}. If it is yours, push it first.`,
+  );
 }
 
 /** A sentence, if the branch here is not what the forge has. */
