@@ -265,5 +265,8 @@ test.skipIf(!hasBubblewrap)(
     sh("touch b; git add b; git commit -qnm Two");
     expect(await land(one, { check: `touch ${h.project}/check; test -f b` })).toMatchObject({ status: "landed" });
     expect(sh("ls | xargs; git status --short")).toBe("a b one");
+
+    sh(hook(".git/hooks/pre-commit", "false"));
+    expect((await land(await start("two", { two: "" }))).output).toContain("The setting sandboxFolders adds");
   },
 );
