@@ -15,8 +15,9 @@ function folded(name: string, level: "read" | "exec", ops: Tool<ForgeHost>[], de
       if (!found) throw new ToolError(`${name} has no op ${op}. It has: ${ops.map((each) => each.op).join(", ")}.`);
       const plan = await found.prepare(input, context);
       if (plan.changes) return plan;
-      // A rule may name the tool or the op.
-      return { ...plan, askAs: { tool: name, summary: plan.summary, ...plan.askAs, tools: [name, found.name] } };
+      // A rule may name the tool, or the op in either spelling.
+      const tools = [name, found.name, found.name.replaceAll("_", "-")];
+      return { ...plan, askAs: { tool: name, summary: plan.summary, ...plan.askAs, tools } };
     },
   });
   return {

@@ -13,13 +13,13 @@ test("a refusal comes before the question, a rule names any op, and a watch says
 
   h.model.script(
     call("forge_write", { op: "issue-create", title: "New", body: "/close" }),
-    call("forge", { op: "labels" }),
+    call("forge", { op: "ci-job", id: "1" }),
     call("forge", { op: "api", path: "{repo}" }),
     "Done.",
   );
-  await h.cli(["run", "--deny", "tool(labels)", "--deny", "tool(api)", "Go."]);
+  await h.cli(["run", "--deny", "tool(ci-job)", "--deny", "tool(api)", "Go."]);
   expect(h.model.lastRequest.results.map((result) => result.text).join("\n")).toMatch(
-    /quick action.*rule tool\(labels\).*rule tool\(api\)/s,
+    /quick action.*rule tool\(ci-job\).*rule tool\(api\)/s,
   );
 
   const forges = { [stage.host]: { kind: "gitlab", apiURL: relay.apiURL, tokenVariable: "FORGE_TOKEN" } };
