@@ -131,6 +131,7 @@ await Promise.all([
   program("checkpoint-worker", "daemon/store/sqlite/checkpoint-worker.ts"),
   program("undo-worker", "daemon/undo/undo-worker.ts"),
   program("markdown-worker", "tools/web/markdown-worker.ts"),
+  program("pdf-worker", "tools/files/pdf-worker.ts"),
   program("credentials", "daemon/providers/anthropic/credentials-worker.ts"),
   program("agent-worker", "daemon/agent/agents/module-worker.ts"),
   // Split, these libraries would lose the named exports of the CommonJS modules that they import on demand.

@@ -14,6 +14,10 @@ export function packageNotice(folder) {
     .filter((entry) => entry.isFile() && /^(licen[sc]e|copying|notice)/i.test(entry.name))
     .map((entry) => readFileSync(join(folder, entry.name), "utf8"));
   if (texts.length === 0 && !license) throw new Error(`${name} states no licence, so it cannot be bundled.`);
+  if (name === "unpdf")
+    texts.push(
+      "It holds PDF.js, copyright Mozilla Foundation, under the Apache License 2.0: https://www.apache.org/licenses/LICENSE-2.0",
+    );
   return notice(`${name} ${version}`, texts.join("\n") || `Licence: ${license}. The package has no text of it.`);
 }
 

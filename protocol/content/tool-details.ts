@@ -26,6 +26,8 @@ const Counts = z
     files: count,
     entries: count,
     lines: count,
+    pages: count,
+    cells: count,
     characters: count,
     bytes: count,
     matches: count,

@@ -10,7 +10,7 @@ export const head = defineTool({
   level: "read",
   input: z.strictObject({ path: z.string().min(1), lines: z.int().min(1).optional().describe("Default 20") }),
   async prepare({ path, lines = 20 }, context: ToolContext<ReadHost>) {
-    const plan = await readFile.prepare({ path, limit: lines }, context);
+    const plan = await readFile.prepare({ path, limit: lines, raw: true }, context);
     return { ...plan, summary: `head ${context.folder.locate(path).shown}` };
   },
 });

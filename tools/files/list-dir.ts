@@ -6,6 +6,7 @@ import { plural } from "../../protocol/text.ts";
 import { linesWithin } from "../budget.ts";
 import { defineTool } from "../tool.ts";
 import { requireFolder } from "./kind.ts";
+import { measuresOf } from "./measures.ts";
 import { offerNearNames } from "./near-names.ts";
 
 const MOST_ENTRIES = 1000;
@@ -16,8 +17,8 @@ export const listDir = defineTool({
   args: ["path"],
   description: "List one folder, by default the working folder.",
   level: "read",
-  input: z.strictObject({ path: z.string().optional() }),
-  prepare({ path = "." }, context) {
+  input: z.strictObject({ path: z.string().optional(), sizes: z.boolean().optional() }),
+  prepare({ path = ".", sizes }, context) {
     const { folder, budget } = context;
     const place = folder.locate(path);
     return {
@@ -28,7 +29,12 @@ export const listDir = defineTool({
         const entries = (await readdir(place.real, { withFileTypes: true })).sort(foldersFirst);
         if (entries.length === 0)
           return { text: "[The folder is empty.]", outcome: "empty", details: { counts: { entries: 0 } } };
-        const labels = entries.slice(0, MOST_ENTRIES).map((entry) => labelOf(entry, place.real));
+        const listed = entries.slice(0, MOST_ENTRIES);
+        // Programs read each line as a name, so they get sizes only by asking.
+        const measures = (sizes ?? context.forModel) ? await measuresOf(listed, place.real, context) : [];
+        const labels = listed.map(
+          (entry, index) => labelOf(entry, place.real) + (measures[index] ? ` (${measures[index]})` : ""),
+        );
         const lines = linesWithin(labels, budget);
         const left = entries.length - lines.length;
         if (left > 0) lines.push(`[${left} more not shown. Use glob to narrow the list.]`);

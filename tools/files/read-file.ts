@@ -14,25 +14,33 @@ import { Page } from "./page.ts";
 import { editorView } from "./unsaved.ts";
 
 const DEFAULT_LINES = 2000;
+const NO_NOTEBOOK_NOTE = "\n[This is not a valid notebook of format 4, so its text is shown as it is.]";
 
 export const readFile = defineTool({
   name: "read_file",
   op: "read",
   args: ["path", "offset", "limit"],
-  description: "Read a text file as numbered lines, or see an image. A footer says when more remains.",
+  description: "Read a text file as numbered lines, a PDF, a notebook or an image. A footer says when more remains.",
   level: "read",
   input: z.strictObject({
     path: z.string().min(1),
     offset: z.int().min(0).optional().describe("First line, from 1"),
     limit: z.int().min(1).optional().describe(`Lines, default ${DEFAULT_LINES}`),
+    raw: z.boolean().optional(),
   }),
-  async prepare({ path, offset, limit = DEFAULT_LINES }, context: ToolContext<ReadHost>) {
-    const { folder, files, seen, signal, budget, unsavedText } = context;
+  async prepare({ path, offset, limit = DEFAULT_LINES, raw }, context: ToolContext<ReadHost>) {
+    const { folder, files, seen, signal, budget, unsavedText, forModel } = context;
     const place = folder.locate(path);
     const first = offset || 1;
     const summary = `read ${place.shown}${first > 1 ? `:${first}` : ""}`;
 
     const size = files.isStaged(place) ? 0 : (statSync(place.real, { throwIfNoEntry: false })?.size ?? 0);
+    const span = { first, limit, budget };
+    const isNamedPdf = /\.pdf$/i.test(place.real);
+    // Programs parse and edit a text file's own lines, so they get another view of it only by asking.
+    const keepsText = raw ?? !forModel;
+    if (size > LARGEST_WHOLE_FILE && isNamedPdf && !raw)
+      return { summary, execute: async () => (await import("./pdf.ts")).readLargePdf(place, size, span, signal) };
     if (size > LARGEST_WHOLE_FILE)
       return { summary, execute: () => streamPage(place, size, new Page(first, limit, budget), signal) };
 
@@ -45,9 +53,20 @@ export const readFile = defineTool({
         seen.set(place.real, versionOf(bytes));
         if (bytes === null) await offerNearNames(place, context);
         if (bytes === null) throw new ToolError(`${place.shown} does not exist. Look for it with glob or list_dir.`);
-        if (isBinary(bytes)) return showImage(place, bytes) ?? nameBinary(place, bytes.length);
+        const isPdf = bytes.toString("latin1", 0, 5) === "%PDF-";
+        const image = isBinary(bytes) && showImage(place, bytes);
+        if (image) return image;
+        if (isBinary(bytes) ? (isPdf || isNamedPdf) && !raw : isPdf && !keepsText)
+          return (await import("./pdf.ts")).readPdf(place, bytes, span, signal);
+        if (isBinary(bytes)) return nameBinary(place, bytes.length);
+
         const text = decodeText(bytes);
-        const note = (isLegacyText(bytes) ? LEGACY_NOTE : "") + (view?.note ?? "");
+        let note = (isLegacyText(bytes) ? LEGACY_NOTE : "") + (view?.note ?? "");
+        if (/\.ipynb$/i.test(place.real) && !keepsText) {
+          const cells = (await import("./notebook.ts")).showNotebook(text, { ...span, budget: budget - note.length });
+          if (cells) return { ...cells, text: cells.text + note };
+          note += NO_NOTEBOOK_NOTE;
+        }
         const page = new Page(first, limit, budget - note.length);
         page.add(text);
         const output = page.finish(countLines(text));
