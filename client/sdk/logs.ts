@@ -16,6 +16,8 @@ export interface ExportOptions extends LogOptions {
   place?: boolean;
   /** The session's id in the new log, a UUID. */
   exportId?: string;
+  /** Leaves sub-agents out where they would need files of their own. */
+  oneFile?: boolean;
 }
 
 type LogMethod = `log/${"inspect" | "audit" | "import" | "importAll" | "export"}`;
@@ -60,8 +62,8 @@ export class Logs {
     source: { sessionId: string } | { path: string },
     options: ExportOptions,
   ): Promise<Result<"log/export">> {
-    const { to, out, place, exportId } = options;
-    return this.call("log/export", { ...source, to, out: out && resolve(out), place, exportId }, options);
+    const { to, out, place, exportId, oneFile } = options;
+    return this.call("log/export", { ...source, to, out: out && resolve(out), place, exportId, oneFile }, options);
   }
 
   private async call<M extends LogMethod>(method: M, params: Params<M>, options: LogOptions): Promise<Result<M>> {

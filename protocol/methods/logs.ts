@@ -115,6 +115,7 @@ export const LOG_METHODS = {
         out: path.optional(),
         place: z.boolean().optional().describe("In place of `out`: where the other tool looks for it."),
         exportId: z.guid("must be a UUID").optional().describe("The session's id in the new log."),
+        oneFile: z.boolean().optional().describe("Leaves sub-agents out where they would need files of their own."),
         progressToken,
       })
       .refine(({ sessionId, path }) => !sessionId !== !path, "give either sessionId or path")
@@ -123,6 +124,8 @@ export const LOG_METHODS = {
     result: z.object({
       path: z.string(),
       exportId: z.string(),
+      subAgentFiles: z.array(z.string()).optional().describe("What was written besides `path`."),
+      leftOut: z.array(z.string()).optional().describe("What the source holds and the export does not, in words."),
       cwd: z.string().optional(),
       warnings: z.array(z.string()),
     }),

@@ -1,8 +1,8 @@
 import { createReadStream, existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { singleQuoted } from "../../../protocol/text.ts";
+import { plural, singleQuoted } from "../../../protocol/text.ts";
 import { defineCommand, EXIT, UsageError } from "../../args/command.ts";
 import { withHearth } from "../../args/connection.ts";
 import { printable, printableLine } from "../../display/printable.ts";
@@ -36,7 +36,9 @@ export const command = defineCommand({
     if (!place && (!out || out === "-")) return toStdout(source, options);
 
     const result = await convert(source, options);
-    note(`Wrote ${printableLine(result.path)}`);
+    const more = result.subAgentFiles ?? [];
+    const beside = more[0] ? `, and ${plural(more.length, "file")} of sub-agents in ${dirname(more[0])}` : "";
+    note(printableLine(`Wrote ${result.path}${beside}`));
     if (place) {
       if (result.cwd && !existsSync(result.cwd))
         warn(`The session's folder ${printableLine(result.cwd)} is not here. Restore it before you run this command.`);
@@ -53,6 +55,7 @@ async function convert(source: string, options: ExportOptions): Promise<Result<"
     withProgress((progress) => logs[isId ? "save" : "convert"](source, { ...options, ...progress })),
   );
   for (const warning of result.warnings) warn(warning);
+  if (result.leftOut?.length) note(printableLine(`Left out: ${result.leftOut.join("; ")}.`));
   return result;
 }
 
@@ -61,7 +64,7 @@ async function toStdout(source: string, options: ExportOptions): Promise<number>
   const folder = mkdtempSync(join(tmpdir(), "hearth-"));
   process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
   process.on("SIGINT", () => process.exit(EXIT.interrupted));
-  const { path } = await convert(source, { ...options, out: join(folder, "export") });
+  const { path } = await convert(source, { ...options, out: join(folder, "export"), oneFile: true });
   const text = createReadStream(path, "utf8");
   await pipeline(process.stdout.isTTY ? text.map(printable) : text, process.stdout, { end: false });
   return EXIT.done;

@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { oneLine } from "../../../protocol/text.ts";
 import type { Environment, ForeignFormat } from "../common/conversation.ts";
 import { listFolder } from "../common/list-folder.ts";
 import { isObject } from "../common/log-lines.ts";
@@ -25,6 +26,20 @@ export const claudeCode: ForeignFormat = {
   },
   placeOf: ({ cwd = "", sourceId }, env) =>
     join(projectsFolder(env), cwd.replace(/[^A-Za-z0-9]/g, "-"), `${sourceId}.jsonl`),
+  subAgentPath: (leadPath, { sourceId }) =>
+    /[^/]\.jsonl$/.test(leadPath)
+      ? join(leadPath.replace(/\.jsonl$/, ""), "subagents", `agent-${sourceId}.jsonl`)
+      : undefined,
+  subAgentNote(path, { parentId, depth, tasks }) {
+    const { agent, prompt = "", callId } = tasks[0] ?? {};
+    // Claude Code's own fields have room for one call, and for no parent but the lead.
+    const hearth = {
+      parentId: depth > 1 ? parentId : undefined,
+      tasks: tasks.map(({ callId, prompt }) => ({ callId, prompt })),
+    };
+    const meta = { agentType: agent, description: oneLine(prompt, 80), toolUseId: callId, hearth };
+    return { path: path.replace(/\.jsonl$/, ".meta.json"), text: JSON.stringify(meta) };
+  },
 };
 
 function projectsFolder(env: Environment): string {

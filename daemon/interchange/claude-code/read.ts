@@ -126,8 +126,8 @@ class Reader {
       cacheWrite: Math.max(reply.usage.cacheWrite, usage?.cache_creation_input_tokens ?? 0),
     };
     for (const call of blocks.filter((block) => block.type === "tool_call")) {
-      const child = this.found.subAgents.get(call.id);
-      if (child) this.recorder.spawned(call.id, { ...child, prompt: textOf(call.input.prompt) ?? "" });
+      for (const child of this.found.subAgents.get(call.id) ?? [])
+        this.recorder.spawned(call.id, { ...child, prompt: child.prompt ?? textOf(call.input.prompt) ?? "" });
     }
     return ["carried", "assistant"];
   }

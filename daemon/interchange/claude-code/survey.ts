@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
+import * as z from "zod";
 import type { JsonObject } from "../../../protocol/content/content.ts";
 import { fingerprint } from "../common/call-ids.ts";
 import { count, type Header, type Tally } from "../common/conversation.ts";
@@ -16,7 +17,7 @@ export interface Survey {
   /** The lines from which a compaction kept the messages whole. */
   keptFrom: Set<number>;
   /** By the id of the call that started each. */
-  subAgents: Map<string, { childSessionId: string; agent: string }>;
+  subAgents: Map<string, { childSessionId: string; agent: string; prompt?: string }[]>;
 }
 
 /** The first pass over a log: its header, and which lines make up the conversation. */
@@ -91,20 +92,31 @@ function kindOf({ type, message }: JsonObject): number {
   return Array.isArray(content) && content.some(isResult) ? KINDS.result : KINDS.said;
 }
 
+/** What our exports add to a sub-agent's `.meta.json`. */
+const Exported = z.object({
+  parentId: z.string().optional(),
+  tasks: z.array(z.object({ callId: z.string(), prompt: z.string().optional() })),
+});
+
+/** The logs of a whole family lie in one folder. */
 async function findSubAgents(path: string, { header, subAgents }: Survey, named: Set<string>): Promise<void> {
-  if (header.parentId) return;
+  const isLead = !header.parentId;
   // Some versions put these logs beside their parent's.
-  for (const sourceId of named) {
+  for (const sourceId of isLead ? named : []) {
     const log = join(dirname(path), `agent-${sourceId}.jsonl`);
     if (existsSync(log)) header.subAgents.push({ sourceId, path: log });
   }
-  for (const log of await listFolder(join(dirname(path), basename(path, ".jsonl"), "subagents"))) {
+  const folder = isLead ? join(dirname(path), basename(path, ".jsonl"), "subagents") : dirname(path);
+  for (const log of basename(folder) === "subagents" ? await listFolder(folder) : []) {
     const sourceId = /^agent-(.+)\.jsonl$/.exec(basename(log))?.[1];
     if (!sourceId) continue;
-    header.subAgents.push({ sourceId, path: log });
     // Older versions write no such file. The call's result then names the agent.
     const meta = parseObject(await readFile(log.replace(/\.jsonl$/, ".meta.json"), "utf8").catch(() => ""));
-    const callId = textOf(meta?.toolUseId);
-    if (callId) subAgents.set(callId, { childSessionId: sourceId, agent: textOf(meta?.agentType) ?? "agent" });
+    const exported = Exported.safeParse(meta?.hearth).data;
+    if (exported?.parentId !== (isLead ? undefined : header.sourceId)) continue;
+    header.subAgents.push({ sourceId, path: log });
+    const child = { childSessionId: sourceId, agent: textOf(meta?.agentType) ?? "agent" };
+    for (const { callId, prompt } of exported?.tasks ?? [{ callId: textOf(meta?.toolUseId), prompt: undefined }])
+      if (callId) subAgents.set(callId, [...(subAgents.get(callId) ?? []), { ...child, prompt }]);
   }
 }

@@ -1,10 +1,12 @@
 import { randomUUID } from "node:crypto";
 import type { Image, JsonObject } from "../../../protocol/content/content.ts";
-import type { Events, Header } from "../common/conversation.ts";
+import type { Descent, Events, Header } from "../common/conversation.ts";
 import { asNotice, exportSteps, type ReplyStep, type Step } from "../common/export-steps.ts";
 
-export async function* write(header: Header, events: Events): AsyncGenerator<string> {
-  const { sourceId: sessionId, cwd, title } = header;
+export async function* write(header: Header, events: Events, descent?: Descent): AsyncGenerator<string> {
+  const { sourceId, cwd, title } = header;
+  const sessionId = descent?.leadId ?? sourceId;
+  const side = descent ? { isSidechain: true, agentId: sourceId } : { isSidechain: false };
   let previous: string | null = null;
   for await (const step of exportSteps(events)) {
     for (const record of recordsOf(step)) {
@@ -13,7 +15,7 @@ export async function* write(header: Header, events: Events): AsyncGenerator<str
         record.type === "system" ? { parentUuid: null, logicalParentUuid: previous } : { parentUuid: previous };
       const timestamp = new Date(step.at).toISOString();
       const about = { uuid, timestamp, userType: "external", cwd, sessionId };
-      yield `${JSON.stringify({ ...link, isSidechain: false, ...record, ...about })}\n`;
+      yield `${JSON.stringify({ ...link, ...side, ...record, ...about })}\n`;
       previous = uuid;
     }
   }

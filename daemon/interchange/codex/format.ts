@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
-import { basename, join } from "node:path";
-import { type Environment, type ForeignFormat, newTally } from "../common/conversation.ts";
+import { basename, dirname, join } from "node:path";
+import { type Environment, type ForeignFormat, type Header, newTally } from "../common/conversation.ts";
 import { listFolder } from "../common/list-folder.ts";
 import { isObject, objectOf, readRecords } from "../common/log-lines.ts";
 import { read } from "./read.ts";
@@ -27,11 +27,17 @@ export const codex: ForeignFormat = {
     }
     return logs;
   },
-  placeOf({ startedAt, sourceId }, env) {
-    const time = new Date(startedAt).toISOString().slice(0, 19).replaceAll(":", "-");
-    return join(sessionsFolder(env), ...time.slice(0, 10).split("-"), `rollout-${time}-${sourceId}.jsonl`);
-  },
+  placeOf: (header, env) => join(sessionsFolder(env), ...timeOf(header).slice(0, 10).split("-"), nameOf(header)),
+  subAgentPath: (leadPath, header) => join(dirname(leadPath), nameOf(header)),
 };
+
+function timeOf({ startedAt }: Header): string {
+  return new Date(startedAt).toISOString().slice(0, 19).replaceAll(":", "-");
+}
+
+function nameOf(header: Header): string {
+  return `rollout-${timeOf(header)}-${header.sourceId}.jsonl`;
+}
 
 function sessionsFolder(env: Environment): string {
   return join(env.CODEX_HOME || join(env.HOME || homedir(), ".codex"), "sessions");

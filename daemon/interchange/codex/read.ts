@@ -119,7 +119,8 @@ class Reader {
     const spawn = records.spawnIn(event);
     if (spawn) {
       const { callId, ...child } = spawn;
-      this.recorder.spawned(callId, { ...child, prompt: textOf(this.calls.get(callId)?.input.message) ?? "" });
+      const prompt = textOf(this.calls.get(callId)?.input.message) ?? textOf(event.prompt) ?? "";
+      this.recorder.spawned(callId, { ...child, prompt });
     } else if (event.type === "token_count") {
       const { info } = records.tokenCount(event, this.tally);
       const total = info?.total_token_usage.total_tokens ?? this.totalTokens;

@@ -1,5 +1,5 @@
 import type { Image, JsonObject, Usage } from "../../../protocol/content/content.ts";
-import type { Events, Header } from "../common/conversation.ts";
+import type { Descent, Events, Header } from "../common/conversation.ts";
 import { asNotice, exportSteps, type ReplyStep, type Step } from "../common/export-steps.ts";
 import { objectOf } from "../common/log-lines.ts";
 import { names } from "../common/record-shape.ts";
@@ -8,13 +8,17 @@ import { names } from "../common/record-shape.ts";
 const NOT_REPLAYED = names(`
   model_provider history_mode session_id parent_thread_id forked_from_id thread_source agent_nickname agent_path agent_role`);
 
-export async function* write(header: Header, events: Events): AsyncGenerator<string> {
+export async function* write(header: Header, events: Events, descent?: Descent): AsyncGenerator<string> {
   const line = (at: number, record: JsonObject): string =>
     `${JSON.stringify({ timestamp: new Date(at).toISOString(), ...record })}\n`;
-  yield line(header.startedAt, { type: "session_meta", payload: sessionMeta(header), hearth: { title: header.title } });
+  yield line(header.startedAt, {
+    type: "session_meta",
+    payload: { ...sessionMeta(header), ...(descent && ancestry(descent)) },
+    hearth: { title: header.title },
+  });
   const total: Usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
   for await (const step of exportSteps(events)) {
-    for (const record of step.type === "reply" ? replyRecords(step, total) : recordsOf(step))
+    for (const record of step.type === "reply" ? replyRecords(step, total, header.sourceId) : recordsOf(step))
       yield line(step.at, record);
   }
 }
@@ -33,6 +37,11 @@ function sessionMeta({ format, original, sourceId, startedAt, cwd }: Header): Js
   };
 }
 
+function ancestry({ parentId, depth, tasks }: Descent): JsonObject {
+  const source = { subagent: { thread_spawn: { parent_thread_id: parentId, depth } } };
+  return { source, parent_thread_id: parentId, agent_nickname: tasks[0]?.agent };
+}
+
 /** Only items reach the model, and only events reach the screen, so what is said is written as both. */
 function recordsOf(step: Exclude<Step, ReplyStep>): JsonObject[] {
   if (step.type === "context.added") return [item(user({ text: asNotice(step.text) }))];
@@ -42,7 +51,11 @@ function recordsOf(step: Exclude<Step, ReplyStep>): JsonObject[] {
   return [{ type: "compacted", payload: { message, replacement_history: history } }];
 }
 
-function* replyRecords({ model, blocks, results, usage }: ReplyStep, total: Usage): Generator<JsonObject> {
+function* replyRecords(
+  { model, blocks, results, spawns, usage }: ReplyStep,
+  total: Usage,
+  threadId: string,
+): Generator<JsonObject> {
   for (const block of blocks) {
     const payload =
       block.type === "text"
@@ -50,6 +63,11 @@ function* replyRecords({ model, blocks, results, usage }: ReplyStep, total: Usag
         : { type: "function_call", name: block.name, arguments: JSON.stringify(block.input), call_id: block.id };
     yield { ...item(payload), hearth: { model } };
     if (block.type === "text") yield event({ type: "agent_message", message: block.text });
+  }
+  for (const { callId, childSessionId, agent, prompt } of spawns) {
+    const threads = { sender_thread_id: threadId, new_thread_id: childSessionId, new_agent_nickname: agent };
+    const state = { model, reasoning_effort: "medium", status: "running" };
+    yield event({ type: "collab_agent_spawn_end", call_id: callId, ...threads, prompt, ...state });
   }
   for (const result of results) {
     const output = result.images?.length ? partsOf(result) : result.text;

@@ -54,6 +54,16 @@ export interface Tally {
 
 export type Environment = Record<string, string | undefined>;
 
+/** Where a sub-agent stands in its family, by the ids of the export. */
+export interface Descent {
+  leadId: string;
+  parentId: string;
+  /** 1 for a sub-agent of the lead's. */
+  depth: number;
+  /** Its tasks, in order. */
+  tasks: { callId: string; agent: string; prompt: string }[];
+}
+
 export interface Format {
   name: string;
   /** Judges by the first readable records of a file, as `firstRecords` gives them. */
@@ -61,7 +71,7 @@ export interface Format {
   /** `tally` is complete once the events have been read to their end. Reading them again adds nothing to it. */
   read(path: string, tally: Tally): Promise<Conversation>;
   /** The log's lines, each with its line feed. */
-  write(header: Header, events: Events): AsyncIterable<string>;
+  write(header: Header, events: Events, descent?: Descent): AsyncIterable<string>;
 }
 
 export interface ForeignFormat extends Format {
@@ -69,6 +79,10 @@ export interface ForeignFormat extends Format {
   findLogs(env: Environment): Promise<string[]>;
   /** Where the tool looks for this session. */
   placeOf(header: Header, env: Environment): string;
+  /** Where a sub-agent's log belongs, given the path of the lead's. Nothing if that path leaves no place for it. */
+  subAgentPath(leadPath: string, header: Header): string | undefined;
+  /** The file that ties a sub-agent's log to its calls, where the format has one. */
+  subAgentNote?(path: string, descent: Descent): { path: string; text: string };
 }
 
 export function newTally(): Tally {

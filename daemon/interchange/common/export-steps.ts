@@ -13,12 +13,16 @@ export interface Result {
   images?: Image[];
 }
 
+/** A task that a call gave to a sub-agent. */
+export type Spawn = Pick<Of<"agent.spawned">, "callId" | "childSessionId" | "agent" | "prompt">;
+
 export interface ReplyStep extends Pick<Of<"assistant.message">, "at" | "model" | "usage"> {
   type: "reply";
   /** Thinking is not among them: without its signature, the other tool's provider would refuse it. */
   blocks: ({ type: "text"; text: string } | ToolCallBlock)[];
   /** One for each call, in their order. */
   results: Result[];
+  spawns: Spawn[];
 }
 
 export type Step = Of<"user.message"> | Of<"context.added"> | Of<"history.compacted"> | ReplyStep;
@@ -49,7 +53,12 @@ export async function* exportSteps(events: Events): AsyncGenerator<Step> {
     }
     if (event.type === "user.message" || event.type === "context.added") held.push(event);
     else if (event.type === "assistant.message") held.push(...replyStep(event, ids, awaited));
-    else if (event.type === "tool.finished") {
+    else if (event.type === "agent.spawned") {
+      const { childSessionId, agent, prompt } = event;
+      const callId = awaited.get(event.callId)?.callId;
+      if (callId)
+        held.findLast((step) => step.type === "reply")?.spawns.push({ callId, childSessionId, agent, prompt });
+    } else if (event.type === "tool.finished") {
       Object.assign(awaited.get(event.callId) ?? {}, { ok: event.ok, text: event.text, images: event.images });
     }
   }
@@ -64,6 +73,7 @@ function replyStep(event: Of<"assistant.message">, ids: CallIds, awaited: Map<st
     usage: event.usage,
     blocks: [],
     results: [],
+    spawns: [],
   };
   for (const block of event.blocks) {
     if (block.type === "text" && block.text.trim()) step.blocks.push({ type: "text", text: withoutNative(block).text });
