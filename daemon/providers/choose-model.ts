@@ -1,8 +1,10 @@
 import { HearthError, isError } from "../../protocol/errors.ts";
-import { NO_MODEL, type SessionSettings } from "../../protocol/settings/settings.ts";
+import type { ProviderProfile } from "../../protocol/settings/provider-profile.ts";
+import { NO_MODEL, type SessionSettings, type Settings } from "../../protocol/settings/settings.ts";
 import { unlessAborted } from "../../tools/unless-aborted.ts";
 import { OLLAMA_MODEL } from "../config/built-in-providers.ts";
 import type { Config, SettingsScope } from "../config/config.ts";
+import { profileOf } from "../config/provider-settings.ts";
 import { type ModelChoice, ModelError } from "./common/provider.ts";
 import { listModels, resolveEndpoint } from "./endpoint.ts";
 import { usuallyAt } from "./local/address.ts";
@@ -10,6 +12,9 @@ import { usuallyAt } from "./local/address.ts";
 const MOST_NAMED = 12;
 /** For a caller that only shows the choice. A turn waits as long as its settings say. */
 const PATIENCE_MS = 10_000;
+
+/** An agent's own part of its provider's profile. */
+export type Tuning = Pick<ProviderProfile, "temperature" | "headers">;
 
 /**
  * Settles where a turn's requests go, and to which model. With a key and a model it sends nothing. Otherwise it asks
@@ -20,8 +25,10 @@ export async function chooseModel(
   scope: SettingsScope,
   changes?: SessionSettings,
   signal?: AbortSignal,
+  tuning: Tuning = {},
 ): Promise<ModelChoice> {
-  const { settings, sources, warnings } = config.resolveFor(scope, changes);
+  const { settings: resolved, sources, warnings } = config.resolveFor(scope, changes);
+  const settings = tuned(resolved, tuning);
   try {
     // A cloud's credentials can take a minute to find.
     const endpoint = await unlessAborted(resolveEndpoint(settings, scope.env), signal);
@@ -39,9 +46,23 @@ export async function chooseModel(
       scope,
       { ...changes, provider: server.provider, model: model.name },
       signal,
+      tuning,
     );
     return { ...choice, picked: `No API key is set, so using ${model.name} on ${server.label} at ${server.address}.` };
   }
+}
+
+function tuned(settings: Settings, { temperature, headers }: Tuning): Settings {
+  if (temperature === undefined && !headers) return settings;
+  const { provider, providers } = settings;
+  const usual = profileOf(provider, settings);
+  const all = Object.entries({ ...usual.headers }).concat(Object.entries({ ...headers }));
+  const own = {
+    ...providers[provider],
+    temperature: temperature ?? usual.temperature,
+    headers: Object.fromEntries(all.map(([name, value]) => [name.toLowerCase(), value])),
+  };
+  return { ...settings, providers: { ...providers, [provider]: own } };
 }
 
 /** Fails if a turn would have no key or no model. A server that is down is left to the turn, which retries. */

@@ -77,7 +77,8 @@ function customHeaders(env: Env): Record<string, string> {
   return Object.fromEntries(lines.map(([, name = "", value = ""]) => [name.trim(), value.trim()]));
 }
 
-export async function openProvider(endpoint: Endpoint): Promise<Provider> {
+/** `secrets` are kept out of its errors, as the key is. */
+export async function openProvider(endpoint: Endpoint, secrets: string[] = []): Promise<Provider> {
   checkSendable(endpoint);
   const provider = await (endpoint.connect?.() ??
     WIRES[endpoint.profile.wire ?? "chat"]().then((open) => open(endpoint)));
@@ -88,6 +89,8 @@ export async function openProvider(endpoint: Endpoint): Promise<Provider> {
     if (error instanceof Error && "apiKey" in credential && credential.apiKey.length >= SHORTEST_REAL_KEY) {
       error.message = error.message.replaceAll(credential.apiKey, "[key]");
     }
+    for (const secret of secrets.filter(({ length }) => length >= SHORTEST_REAL_KEY))
+      if (error instanceof Error) error.message = error.message.replaceAll(secret, "[header]");
     throw error;
   };
   const warm = provider.warm?.bind(provider);

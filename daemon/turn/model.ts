@@ -1,3 +1,4 @@
+import { sayIfTemperatureUnused, tuningOf } from "../agent/agents/tuning.ts";
 import type { TurnContext } from "../agent/context.ts";
 import { keepsRawSchemas, retrying } from "../agent/model/ask.ts";
 import { checkoutOf } from "../config/files/checkout.ts";
@@ -24,19 +25,25 @@ export interface Model extends ModelChoice {
 
 /** Finds the turn's provider and model, and ties the session to them. */
 export async function modelFor(
-  { store, config }: Pick<TurnServices, "store" | "config">,
+  services: Pick<TurnServices, "store" | "config" | "log">,
   turn: Turn,
   session: Session,
 ): Promise<Model> {
+  const { store, config } = services;
   const { caller, prompt, transcript, signal } = turn;
+  const tuning = await tuningOf(services, turn, session);
   const scope = { env: caller.env, cwd: session.cwd, chosen: session.settings };
-  const choice = await retrying(() => chooseModel(config, scope, prompt.settings, signal), {
+  const choice = await retrying(() => chooseModel(config, scope, prompt.settings, signal, tuning), {
     ...turn,
     settings: config.resolveFor(scope, prompt.settings).settings,
   });
   const { settings, endpoint, picked } = choice;
   if (picked) transcript.append({ type: "notice", level: "info", text: picked });
-  const provider = adapting(await openProvider(endpoint), store.refusedFields.at(endpoint.provider, endpoint.baseURL));
+  sayIfTemperatureUnused(services, turn, session, choice);
+  const provider = adapting(
+    await openProvider(endpoint, tuning.secrets),
+    store.refusedFields.at(endpoint.provider, endpoint.baseURL),
+  );
   const reportedWindow = () => provider.contextWindow?.(settings, signal);
   const { contextWindow } = await modelFacts(endpoint.provider, settings.model, settings, reportedWindow);
   requireRoom(settings.model, contextWindow, choice.toWiden);

@@ -18,6 +18,11 @@ export const AgentDefinition = z
     toolNames: z.array(z.string()),
     canBeSpawned: z.boolean().optional(),
     model: z.string().min(1).optional(),
+    temperature: z.number().min(0).max(2).optional().describe("Outweighs the provider's, where the model takes one."),
+    headerNames: z
+      .array(z.string())
+      .optional()
+      .describe("The `headers` in the agent's file. Each turn reads their values there, so no log holds them."),
   })
   .meta({ id: "AgentDefinition" });
 export type AgentDefinition = z.infer<typeof AgentDefinition>;

@@ -18,6 +18,7 @@ import { type Briefing, briefing } from "../prompt/briefing.ts";
 import { BUILT_IN_AGENTS, ORCHESTRATOR } from "../prompt/built-in-agents.ts";
 import { isToolName } from "../tools/toolbox.ts";
 import type { Found } from "./found.ts";
+import { type AgentHeaders, splitHeaders, WrittenHeaders } from "./headers.ts";
 import { agentsInMarkdown } from "./markdown.ts";
 import { agentsInModules } from "./modules.ts";
 
@@ -35,6 +36,8 @@ export interface Catalog {
   agents: Map<string, AgentDefinition>;
   /** Where each custom agent is defined, by id. */
   files: Map<string, string>;
+  /** By id. They are no part of a definition, since a session stores that. */
+  headers: Map<string, AgentHeaders>;
   /** Each starts with the file that it is about. */
   problems: string[];
   /** What other tools' definitions say that has no effect here. Each starts with its file. */
@@ -45,6 +48,7 @@ export interface Catalog {
 
 const Written = z.object({
   ...AgentDefinition.shape,
+  headers: WrittenHeaders.optional(),
   id: AgentDefinition.shape.id.refine((id) => id !== ORCHESTRATOR, `${ORCHESTRATOR} is the default agent's id`),
   toolNames: z.array(z.string().refine(isToolName, { error: ({ input }) => `there is no tool ${input}` })),
 });
@@ -86,11 +90,11 @@ async function addClaudeAgents(catalog: Catalog, grants: Grants, { cwd, env, set
 /** The built-in agents, then the user's, then the project's. A later one replaces an earlier one only with trust. */
 async function ownCatalog({ config, store }: Sources, { cwd, env }: Seat, afresh: boolean): Promise<Catalog> {
   const agents = new Map(BUILT_IN_AGENTS.map((agent) => [agent.id, agent]));
-  const catalog: Catalog = { agents, files: new Map(), problems: [], unused: [], heldBack: [] };
+  const catalog: Catalog = { agents, files: new Map(), headers: new Map(), problems: [], unused: [], heldBack: [] };
   const load = async (files: AgentFiles, mayReplace: boolean): Promise<void> => {
     const found = await Promise.all([agentsInMarkdown(files), agentsInModules(files, env, afresh)]);
     catalog.problems.push(...files.problems);
-    admit(catalog, files.folder, found.flat(), mayReplace);
+    admit(catalog, files.folder, found.flat(), mayReplace, own.includes(files.folder));
   };
 
   const userHome = env.HOME ?? env.USERPROFILE;
@@ -117,10 +121,11 @@ function trustedModules(cwd: string, grants: Grants): AgentFiles["modules"] | un
 }
 
 function admit(
-  { agents, files, problems, unused }: Catalog,
+  { agents, files, headers, problems, unused }: Catalog,
   folder: string,
   found: Found[],
   mayReplace: boolean,
+  isOwn = false,
 ): void {
   const here = new Set<string>();
   // An index module exports again what the others do.
@@ -135,7 +140,11 @@ function admit(
     if (here.has(agent.id)) return taken;
     if (agents.has(agent.id) && !mayReplace) return `${taken}, which only a trusted project may replace`;
     here.add(agent.id);
-    agents.set(agent.id, agent);
+    // A project's modules load only with trust, which does not cover its markdown.
+    const split = splitHeaders(agent, isOwn || /\.[cm]?[jt]s$/.test(file));
+    agents.set(agent.id, split.agent);
+    headers.set(agent.id, split.headers);
+    problems.push(...split.refusals.map((refusal) => `${file}: ${refusal}`));
     files.set(agent.id, file);
     const unknown = Object.keys(value).filter((field) => !(field in Written.shape));
     return unknown.length > 0 ? `${unknown.join(", ")}: ignored, since an agent has no such field` : undefined;

@@ -12,7 +12,8 @@ export async function agentsInMarkdown({ markdown }: AgentFiles): Promise<Found[
       const { fields, body } = await splitFrontMatter(saved, "typed");
       if (looksLikeAgent(fields, isExpected)) found.push({ path, value: { systemPrompt: body, ...fields } });
     } catch (error) {
-      if (isExpected) found.push({ path, problem: messageOf(error) });
+      // YAML's error quotes a line, which may hold a header's value, and problems go into the log.
+      if (isExpected) found.push({ path, problem: messageOf(error).replace(/(, column \d+):.*/s, "$1.") });
     }
   }
   return found;
