@@ -56,6 +56,15 @@ function projectSession(db: Database, event: SessionEvent): void {
         db.run(sql, event.parent.sessionId, id, id, event.parent.sessionId);
       }
       return;
+    case "agent.spawned":
+      // A sub-agent belongs to the turn that gave it its latest task. A fork's copy of the event claims nothing.
+      db.run(
+        "UPDATE sessions SET parent = ? WHERE id = ? AND parent ->> 'sessionId' = ?",
+        JSON.stringify({ sessionId: id, turnId: event.turnId, callId: event.callId }),
+        event.childSessionId,
+        id,
+      );
+      return;
     case "session.updated":
       db.run(
         `UPDATE sessions SET title = coalesce(?, title), cwd = coalesce(?, cwd), settings = coalesce(?, settings),

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { splitAttachments } from "../../protocol/content/attachments.ts";
-import type { EventOf, SessionEvent } from "../../protocol/events/events.ts";
+import type { EventBody, EventOf, SessionEvent } from "../../protocol/events/events.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import type { AgentDefinition, AgentProfile } from "../../protocol/settings/profile.ts";
 import type { SessionSettings, Settings } from "../../protocol/settings/settings.ts";
@@ -9,7 +9,7 @@ import { middleCut, oneLine } from "../../protocol/text.ts";
 import { ToolError } from "../../tools/tool.ts";
 import { digestOf } from "../agent/compaction/digest.ts";
 import { deriveHistory } from "../agent/history/history.ts";
-import type { AgentTool, Report, Task } from "../agent/tools/agent-tool.ts";
+import type { AgentTool, FollowUp, Report, Task } from "../agent/tools/agent-tool.ts";
 import { allows } from "../agent/tools/toolbox.ts";
 import { DAEMON_NAME } from "../log/caller.ts";
 import { leadOf, waitingAbove } from "../log/family.ts";
@@ -19,6 +19,7 @@ import { newId } from "../store/sqlite/ids.ts";
 import type { RemovalServices } from "../worktrees/remove.ts";
 import type { Actor } from "../worktrees/site.ts";
 import { childProfile } from "./child-profile.ts";
+import { type Assignment, assign, requireFree } from "./follow-up.ts";
 import type { Scheduler } from "./scheduler.ts";
 
 /** A provider's cache can be read only once the response that writes it has begun. */
@@ -39,9 +40,11 @@ export class Delegation {
     private readonly parent: { settings: Settings; tools: ReadonlyMap<string, AgentTool> },
   ) {}
 
-  async run(tasks: Task[], callId: string): Promise<Report[]> {
+  async run(given: (Task | FollowUp)[], callId: string): Promise<Report[]> {
     const { turn } = this;
-    if (waitingAbove(this.services.store, turn.sessionId).length >= LIMITS.agentDepth) {
+    const { store } = this.services;
+    const tasks = given.map((task) => assign(store, turn, task));
+    if (waitingAbove(store, turn.sessionId).length >= LIMITS.agentDepth) {
       throw new ToolError(`Sub-agents may be nested only ${LIMITS.agentDepth} deep. Do this yourself.`);
     }
     const spawned = turn.transcript.all("agent.spawned").filter((event) => event.turnId === turn.turnId);
@@ -50,16 +53,19 @@ export class Delegation {
       throw new ToolError(`One turn may spawn only ${LIMITS.agentsInTurn} sub-agents. Do the rest yourself.`);
     }
 
+    for (const task of tasks.slice(earlier.length)) requireFree(store, task, tasks);
+
     // In order, since that is how a call that is made again knows which sub-agent has which task.
-    const children: [Task, string][] = [];
+    const children: [Assignment, string][] = [];
     for (const [index, task] of tasks.entries())
       children.push([task, earlier[index]?.childSessionId ?? (await this.spawn(task, callId))]);
     const warming = new Map<string, Promise<unknown>>();
     const outcomes = children.map(async ([task, childId]) => {
-      const sibling = warming.get(task.agent.id);
-      if (!sibling) warming.set(task.agent.id, this.hasBegun(childId));
+      const kind = task.earlierId ?? task.agent.id;
+      const sibling = warming.get(kind);
+      if (!sibling) warming.set(kind, this.hasBegun(childId));
       await sibling;
-      return this.perform(task, childId);
+      return this.perform(task, childId, callId);
     });
     // All must have settled first, or one could log its end after the turn's.
     await Promise.allSettled(outcomes);
@@ -67,33 +73,40 @@ export class Delegation {
     return Promise.all(outcomes);
   }
 
-  private async spawn({ agent, prompt: brief, hasWorktree }: Task, callId: string): Promise<string> {
+  /** A sub-agent that goes on is set up as a new one is, since its parent's folder, settings and tools may have changed. */
+  private async spawn({ agent, prompt: brief, hasWorktree, earlierId }: Assignment, callId: string): Promise<string> {
     const { store, log } = this.services;
     const { sessionId, turnId, transcript, prompt: own } = this.turn;
     const { cwd: here, settings } = store.sessions.get(sessionId);
     const prompt = splitAttachments(brief).typed;
-    const childSessionId = newId();
-    const createIn = (cwd: string, claim?: (sessionId: string) => void): void => {
-      const created = {
-        type: "session.created",
+    const childSessionId = earlierId ?? newId();
+    const worktree = store.worktrees.of(childSessionId);
+    const setUpIn = (cwd: string, claim?: (sessionId: string) => void): void => {
+      const setup = {
         cwd,
         settings: { ...settings, ...this.settingsOf(agent) },
         profile: childProfile(agent, this.profile, this.parent.tools),
-        parent: { sessionId, turnId, callId },
-      } as const;
-      const title = oneLine(`${agent.id}: ${prompt}`, 80);
-      log.appendWith(() => claim?.(childSessionId), childSessionId, own.by, created, {
-        type: "session.updated",
-        title,
-      });
+      };
+      const events: EventBody[] = earlierId
+        ? [{ type: "session.updated", ...setup, cwd: cwd === store.sessions.get(earlierId).cwd ? undefined : cwd }]
+        : [
+            { type: "session.created", ...setup, parent: { sessionId, turnId, callId } },
+            { type: "session.updated", title: oneLine(`${agent.id}: ${prompt}`, 80) },
+          ];
+      const claimAnew = (): void => {
+        if (claim && worktree) store.worktrees.delete(worktree.id);
+        claim?.(childSessionId);
+      };
+      log.appendWith(claimAnew, childSessionId, own.by, ...events);
     };
-    if (!hasWorktree) createIn(here);
+    if (worktree?.state === "open") setUpIn(store.sessions.get(childSessionId).cwd);
+    else if (!hasWorktree) setUpIn(here);
     else
       await (await import("./child-worktree.ts")).inNewWorktree(
         this.services,
         { cwd: here, task: prompt },
         this.actor,
-        createIn,
+        setUpIn,
       );
     transcript.append({ type: "agent.spawned", turnId, callId, childSessionId, agent: agent.id, prompt });
     return childSessionId;
@@ -129,20 +142,21 @@ export class Delegation {
     done.abort();
   }
 
-  private async perform(task: Task, childId: string): Promise<Report> {
+  private async perform(task: Assignment, childId: string, callId: string): Promise<Report> {
     const { store } = this.services;
     const { scheduler, turnId, signal, caller, prompt: own, transcript } = this.turn;
     const agent = task.agent.id;
-    let childTurnId = store.prompts.turnOfKey(childId, TASK_KEY);
+    const key = task.earlierId ? `${TASK_KEY} ${turnId} ${callId}` : TASK_KEY;
+    let childTurnId = store.prompts.turnOfKey(childId, key);
     const text = childTurnId ? "" : await this.briefOf(task);
     signal.throwIfAborted();
     if (!childTurnId && scheduler.isDraining)
-      return { agent, ok: false, text: "Not started: Hearth is stopping.", ms: 0 };
+      return { agent, sessionId: childId, ok: false, text: "Not started: Hearth is stopping.", ms: 0 };
     childTurnId ??= scheduler.prompt(
       store.sessions.get(childId),
       {
         sessionId: childId,
-        id: TASK_KEY,
+        id: key,
         text,
         delivery: "queue",
         unattended: own.unattended,
@@ -156,13 +170,16 @@ export class Delegation {
     if (store.prompts.queued(childId).some(({ id }) => id === childTurnId))
       await scheduler.cancel(store.sessions.get(childId), childTurnId, DAEMON_NAME);
 
-    const report = reportOf(agent, [...store.events.forwards(childId)], childTurnId);
+    const report = { agent, sessionId: childId, ...reportOf([...store.events.forwards(childId)], childTurnId) };
     if (task.hasWorktree) {
       const { handOver } = await import("./child-worktree.ts");
       report.text = `${await handOver(this.services, childId, oneLine(task.prompt, 72), this.actor)}\n${report.text}`;
     }
-    if (!transcript.last("agent.finished", (event) => event.childSessionId === childId)) {
-      const { usage, cost } = (await store.ledger.totals("model", { since: 0, sessionId: childId })).total;
+    const start = transcript.last("agent.spawned", (event) => event.childSessionId === childId);
+    const end = transcript.last("agent.finished", (event) => event.childSessionId === childId);
+    if (start && start.seq > (end?.seq ?? 0)) {
+      const since = task.earlierId ? start.at : 0;
+      const { usage, cost } = (await store.ledger.totals("model", { since, sessionId: childId })).total;
       transcript.append({ type: "agent.finished", turnId, childSessionId: childId, agent, ok: report.ok, usage, cost });
     }
     return report;
@@ -188,7 +205,7 @@ export class Delegation {
 }
 
 /** However a child's turn ended, that is its result. */
-function reportOf(agent: string, log: SessionEvent[], turnId: string): Report {
+function reportOf(log: SessionEvent[], turnId: string): Pick<Report, "ok" | "text" | "ms"> {
   const last = <Type extends SessionEvent["type"]>(type: Type): EventOf<Type> | undefined =>
     log.findLast(
       (event): event is EventOf<Type> => event.type === type && "turnId" in event && event.turnId === turnId,
@@ -206,12 +223,11 @@ function reportOf(agent: string, log: SessionEvent[], turnId: string): Report {
         .join("")
         .trim();
   const ms = start && end ? end.at - start.at : 0;
-  if (end?.status === "completed") return { agent, ok: true, text: said || "It finished, and reported nothing.", ms };
+  if (end?.status === "completed") return { ok: true, text: said || "It finished, and reported nothing.", ms };
   const why = end
     ? `It ${end.status === "failed" ? "failed" : `was ${end.status}`}: ${end.reason}`
     : "Its end could not be saved.";
   return {
-    agent,
     ok: false,
     text: `${why}\nWhat it had changed by then stays changed.${said && `\nIts last words: ${said}`}`,
     ms,

@@ -17,6 +17,7 @@ export function pastOf(store: Store, { sessionId, transcript }: Turn, cwd: strin
     !(event.type === "tool.finished" && event.tool === "recall") && holds(event);
 
   return {
+    taskOf: (id) => transcript.last("agent.spawned", (event) => event.childSessionId.startsWith(id)),
     resultOf: (id) => transcript.last("tool.finished", (event) => event.callId === id && holds(event)),
     search(query, limit) {
       const start = transcript.events[liveStart(transcript.events)]?.seq ?? 0;

@@ -203,14 +203,14 @@ export const EventBody = z.discriminatedUnion("type", [
   event("approval.revoked", "The user took back a rule that answers of `always` gave, here or in a sub-agent.", {
     rule: z.string(),
   }),
-  event("agent.spawned", "A sub-agent has a session of its own, for one task.", {
+  event("agent.spawned", "A sub-agent has a task, in a session of its own. A later task may name the same session.", {
     turnId,
     callId,
     childSessionId: z.string(),
     agent: z.string(),
     prompt: z.string(),
   }),
-  event("agent.finished", "A sub-agent's task is over. The totals include its own sub-agents.", {
+  event("agent.finished", "A sub-agent's task is over. The totals are this task's, and include its own sub-agents.", {
     turnId,
     childSessionId: z.string(),
     agent: z.string(),

@@ -29,22 +29,26 @@ export const spawnAgents: AgentTool = defineTool({
       .min(1)
       .max(LIMITS.agentsAtOnce),
   }),
-  async prepare({ tasks }, { agents, delegate, budget, sandbox }) {
+  async prepare({ tasks }, { agents, delegate, budget, sandbox, past }) {
     const spawnable = [...(await agents()).values()].filter(({ canBeSpawned }) => canBeSpawned);
     const resolved = tasks.map(
       ({ agent: id, prompt, include_context: includesContext = false, worktree: hasWorktree }) => {
         const agent = spawnable.find((each) => each.id === id);
+        const earlier = !agent && id.length >= 8 && past.taskOf(id);
+        // Rules know a sub-agent that goes on by its kind, as they know a new one.
+        if (earlier)
+          return { subAgentId: earlier.childSessionId, kind: earlier.agent, prompt, includesContext, hasWorktree };
         if (!agent)
           throw new ToolError(`${id} cannot be spawned. These can: ${spawnable.map((each) => each.id).join(", ")}.`);
-        return { agent, prompt, includesContext, hasWorktree };
+        return { agent, kind: agent.id, prompt, includesContext, hasWorktree };
       },
     );
     return {
-      summary: tasks.length > 1 ? plural(tasks.length, "sub-agent") : (tasks[0]?.agent ?? ""),
+      summary: tasks.length > 1 ? plural(tasks.length, "sub-agent") : (resolved[0]?.kind ?? ""),
       askAs: {
         tool: "spawn_agents",
-        tools: ["spawn_agents", ...resolved.map(({ agent }) => `spawn_agents:${agent.id}`)],
-        summary: `spawn ${resolved.map(({ agent }) => agent.id).join(", ")}`,
+        tools: ["spawn_agents", ...resolved.map(({ kind }) => `spawn_agents:${kind}`)],
+        summary: `spawn ${resolved.map(({ kind }) => kind).join(", ")}`,
       },
       // Making a worktree runs hooks and the project's set-up, and so does committing there.
       ...(tasks.some(({ worktree }) => worktree) && {
@@ -52,20 +56,21 @@ export const spawnAgents: AgentTool = defineTool({
         command: "git worktree add && git commit",
         sandboxed: sandbox !== undefined,
       }),
-      execute: async () => combined(await delegate(resolved), budget),
+      execute: async () => combined(await delegate(resolved), tasks, budget),
     };
   },
 });
 
-function combined(reports: Report[], budget: number): ToolOutput {
+function combined(reports: Report[], tasks: { worktree?: boolean }[], budget: number): ToolOutput {
   const share = fairShare(
     reports.map(({ text }) => text.length),
-    budget - 200 * reports.length,
+    budget - 280 * reports.length,
   );
-  const sections = reports.map(({ agent, ok, text }) => {
+  const sections = reports.map(({ agent, sessionId, ok, text }, index) => {
     const cut =
       text.length > share ? `\n[${text.length - share} more characters were cut. Ask for a shorter report.]` : "";
-    return `--- ${agent} --- ${ok ? "ok" : "failed"}\n${head(text, share)}${cut}`;
+    const again = `[To prompt it again, give agent: "${sessionId.slice(0, 8)}"${tasks[index]?.worktree ? ", worktree: true" : ""}.]`;
+    return `--- ${agent} --- ${ok ? "ok" : "failed"}\n${head(text, share)}${cut}\n${again}`;
   });
   const failed = reports.filter(({ ok }) => !ok).length;
   const output = {

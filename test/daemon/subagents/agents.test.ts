@@ -63,8 +63,8 @@ test("an orchestrated task finds, reads in parallel, edits and reviews, as one t
   expect(asked).toMatchObject([
     { agent: expect.stringMatching(/^executor \w{8}$/), diff: expect.stringContaining("+export const a = 3;") },
   ]);
-  expect(model.lastRequest.results[1].text).toBe(
-    "--- reader --- ok\na.js exports a.\n--- reader --- ok\nb.js exports b.",
+  expect(model.lastRequest.results[1].text).toMatch(
+    /^--- reader --- ok\na\.js exports a\.\n\[To prompt .*\]\n--- reader --- ok\nb\.js exports b\.\n\[To prompt .*\]$/,
   );
 
   expect(requestsOf("Explain")[0]).toMatchObject({ model: "claude-sonnet-5-6", userTexts: ["Explain a.js"] });
