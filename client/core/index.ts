@@ -7,5 +7,6 @@ export { PagedSession, type PagedSessionOptions } from "./paged-session.ts";
 export { PausedError } from "./paused-turn.ts";
 export { Session } from "./session.ts";
 export type { RpcMessage, Transport, TransportListener } from "./transport.ts";
+export { failedCommandOf, isCommand, printedLines, urlsIn } from "./view/output.ts";
 export { applyDelta, applyEvent, createView } from "./view/reducer.ts";
 export type * from "./view/view.ts";

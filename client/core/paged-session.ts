@@ -65,8 +65,8 @@ export class PagedSession {
     const { partial, activity, runningCall } = this.view;
     this.rebuild();
     // No event holds what deltas have brought since the last one.
-    const { phase = this.view.activity.phase, incoming, output } = activity;
-    Object.assign(this.view.activity, { phase, incoming, output });
+    const { phase = this.view.activity.phase, incoming, output, urls } = activity;
+    Object.assign(this.view.activity, { phase, incoming, output, urls });
     this.view.partial = partial;
     if (this.view.runningCall) this.view.runningCall.output = runningCall?.output ?? "";
   }

@@ -94,7 +94,9 @@ export class Session {
     return this.client.markSeen(this.id, turnId);
   }
 
-  update(changes: Pick<Params<"session/update">, "title" | "cwd" | "settings" | "agent">): Promise<SessionInfo> {
+  update(
+    changes: Pick<Params<"session/update">, "title" | "cwd" | "addDirs" | "settings" | "agent">,
+  ): Promise<SessionInfo> {
     return this.client.call("session/update", { ...changes, sessionId: this.id });
   }
 

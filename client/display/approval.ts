@@ -1,30 +1,15 @@
-import type { ToolResult } from "../../protocol/content/content.ts";
 import type { ApprovalRequest } from "../../protocol/content/event-parts.ts";
+import { diffRows } from "./diff.ts";
 import { lineCounts, shortId } from "./format.ts";
 import { printable, printableLine, visible } from "./printable.ts";
+import { type Fit, unfitted } from "./result.ts";
 import type { Style } from "./style.ts";
-
-export function colourDiff(diff: string, style: Style): string[] {
-  return printable(diff)
-    .replace(/\n$/, "")
-    .split("\n")
-    .map((line) => {
-      if (line.startsWith("+")) return style.green(line);
-      if (line.startsWith("-")) return style.red(line);
-      return line.startsWith("@@") ? style.cyan(line) : line;
-    });
-}
-
-/** A result in full, to stand under its line. */
-export function resultLines({ diff, text }: ToolResult, style: Style): string[] {
-  const lines = diff ? colourDiff(diff, style) : printable(text).trimEnd().split("\n").map(style.dim);
-  return lines.map((line) => `  ${line}`);
-}
 
 /** All that a person must see before answering. Each line of a command is marked, so none can pass for Hearth's own. */
 export function approvalLines(
   { approvalId, agent, summary, command, diff, isDiffCut, warning, question }: ApprovalRequest,
   style: Style,
+  fit: Fit = unfitted,
 ): string[] {
   const mark = `${style.yellow("?")} ${agent ? `${style.cyan(printableLine(agent))}: ` : ""}`;
   if (question) {
@@ -42,7 +27,7 @@ export function approvalLines(
   return [
     `${mark}${style.bold(command === undefined ? printableLine(summary) : "Run a command")}${counts}`,
     ...commandLines.map((line, index) => `  ${style.dim(index === 0 ? "$" : ">")} ${line}`),
-    ...(diff ? colourDiff(diff, style).map((line) => `  ${line}`) : []),
+    ...(diff ? diffRows(diff, command === undefined ? summary : "", style).flatMap(fit) : []),
     ...(isDiffCut ? [style.yellow(`! Long files are cut. To see all: hearth approvals ${shortId(approvalId)}`)] : []),
     ...(warning ? [style.yellow(`! ${printableLine(warning)}`)] : []),
   ];

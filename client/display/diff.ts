@@ -1,9 +1,10 @@
-// A session's changes as lines that are safe for a terminal. None is wrapped.
+// A session's changes, or one call's, as lines that are safe for a terminal. None is wrapped.
 import type { Review, ReviewFile } from "../../protocol/content/review.ts";
-import { columns, plural } from "../../protocol/text.ts";
+import { columns, head, plural } from "../../protocol/text.ts";
 import { type DiffLine, diffLines, type Hunk } from "../core/diff/lines.ts";
+import { parseDiff } from "../core/diff/parse.ts";
 import { shortId } from "./format.ts";
-import { printableLine, visible } from "./printable.ts";
+import { printable, printableLine, visible } from "./printable.ts";
 import type { Style } from "./style.ts";
 
 /** A piece of a line of code. */
@@ -22,11 +23,16 @@ export interface Paints {
 export interface Row {
   gutter: string;
   code: string;
+  /** It must be neither cut nor broken, as an address must not. */
+  isWhole?: true;
 }
 
 const SIGNS = { context: " ", removed: "-", added: "+", remark: "\\" };
 const COLOURS = { context: undefined, removed: "red", added: "green", remark: "dim" } as const;
 const LEAST_DIGITS = 3;
+const SHORT_ROWS = 12;
+const BRIEF_LINE = 400;
+const SHORT_CONTEXT = 1;
 
 export function reviewLines(review: Review, paints: Paints): string[] {
   const { style } = paints;
@@ -122,4 +128,58 @@ function paintCode({ kind, text, words }: DiffLine, tokens: Token[], style: Styl
     done = tokenEnd;
   }
   return painted;
+}
+
+export function colourDiff(diff: string, style: Style): string[] {
+  return printable(diff)
+    .replace(/\n$/, "")
+    .split("\n")
+    .map((line) => {
+      if (line.startsWith("+")) return style.green(line);
+      if (line.startsWith("-")) return style.red(line);
+      return line.startsWith("@@") ? style.cyan(line) : line;
+    });
+}
+
+/**
+ * Every line of a diff. A lone file that `summary` names gets no heading. A diff with more in it than files and hunks,
+ * such as a remark on a binary file, stays in its unified form, so that an approval hides nothing.
+ */
+export function diffRows(diff: string, summary: string, style: Style, trim = (hunk: Hunk): Hunk => hunk): Row[] {
+  const files = parseDiff(diff);
+  const parsed = files.reduce((sum, { hunks }) => hunks.reduce((all, { lines }) => all + 1 + lines.length, sum + 2), 0);
+  const headers = [...diff.matchAll(/^--- a\/(.*)\n\+\+\+ b\/(.*)\n@@/gm)];
+  if (parsed !== diff.replace(/\n$/, "").split("\n").length || headers.some(([, from, to]) => from !== to))
+    return colourDiff(diff, style).map((code) => ({ gutter: "", code }));
+  return files.flatMap(({ path, change, hunks }) => {
+    const isNamed = files.length === 1 && change !== "deleted" && summary.includes(path);
+    const heading = style.bold(printableLine(path)) + (change === "changed" ? "" : style.dim(` · ${change}`));
+    return [
+      ...(isNamed ? [] : [{ gutter: "", code: heading }]),
+      ...hunks.flatMap((hunk, index) => [
+        ...(index > 0 ? [{ gutter: "", code: style.dim("      ⋮") }] : []),
+        ...hunkRows(trim(hunk), path, { style }),
+      ]),
+    ];
+  });
+}
+
+/** The start of a diff, with little context. `hint` says how to see the rest. */
+export function shortDiffRows(diff: string, summary: string, style: Style, hint = ""): Row[] {
+  const rows = diffRows(diff, summary, style, withLessContext);
+  if (rows.length <= SHORT_ROWS + 1) return rows;
+  const rest = `… ${plural(rows.length - SHORT_ROWS, "more line")}${hint}`;
+  return [...rows.slice(0, SHORT_ROWS), { gutter: "", code: style.dim(rest) }];
+}
+
+/** A minified file has lines that would fill the screen. */
+export function briefLine(line: string): string {
+  return line.length > BRIEF_LINE ? `${head(line, BRIEF_LINE)}…` : line;
+}
+
+function withLessContext({ oldStart, newStart, lines }: Hunk): Hunk {
+  const isChange = (line: string): boolean => /^[+-]/.test(line);
+  const start = Math.max(0, lines.findIndex(isChange) - SHORT_CONTEXT);
+  const kept = lines.slice(start, lines.findLastIndex(isChange) + 1 + SHORT_CONTEXT);
+  return { oldStart: oldStart + start, newStart: newStart + start, lines: kept.map(briefLine) };
 }

@@ -2,12 +2,16 @@ import type { ToolResult, Usage } from "../../protocol/content/content.ts";
 import type { DiffStats } from "../../protocol/content/tool-details.ts";
 import type { EventOf } from "../../protocol/events/events.ts";
 import type { Result } from "../../protocol/methods/methods.ts";
-import { columns, oneLine } from "../../protocol/text.ts";
+import { columns, oneLine, plural } from "../../protocol/text.ts";
+import type { ChangeOf } from "../core/view/view.ts";
 import { printableLine } from "./printable.ts";
 import type { Style } from "./style.ts";
 
+const NAMES_WIDTH = 30;
 const SLOW_MS = 1000;
 const LINE_WIDTH = 200;
+/** The sentences of a refusal that tell the model how to behave, which a person would take as meant for them. */
+const ORDERS = / (?:Do not (?:try|work around)|Tell the user|Decide for yourself|Check its effect|Refused:).*/s;
 
 export function shortId(id: string): string {
   return id.slice(0, 8);
@@ -26,6 +30,16 @@ export function duration(ms: number): string {
 export function usageLine({ input, output, cacheRead, cacheWrite }: Usage): string {
   const cached = cacheRead > 0 ? ` (${tokens(cacheRead)} cached)` : "";
   return `${tokens(input + cacheRead + cacheWrite)} tokens in${cached}, ${tokens(output)} out`;
+}
+
+/** Closes a turn: its time, its tokens, and the files that it changed. A goal's receipt has the time and the files. */
+export function closingLine({ took, changed, receipt }: ChangeOf<"turn.ended">): string {
+  if (!took || (took.usage.output === 0 && !changed)) return "";
+  if (receipt) return usageLine(took.usage);
+  const names = printableLine(changed?.files.map(({ path }) => path).join(", ") ?? "");
+  const files =
+    changed && (names.length <= NAMES_WIDTH ? `changed ${names}` : `${plural(changed.count, "file")} changed`);
+  return [duration(took.ms), usageLine(took.usage), files].filter(Boolean).join(" · ");
 }
 
 export function compactedLine({ tokensBefore, tokensAfter }: EventOf<"history.compacted">): string {
@@ -71,8 +85,18 @@ export function toolLine(
   const mark = ok ? style.green("✓") : style.red("✗");
   const time = ms >= SLOW_MS ? ` · ${duration(ms)}` : "";
   const room = width - time.length - "✓  · ".length;
-  const result = ok && diff ? lineCounts(diff, details?.diff) : outcome;
+  const result = ok && diff ? lineCounts(diff, details?.diff) : ok ? outcome : outcome.replace(ORDERS, "");
   const what = oneLine(printableLine(summary), Math.max(room >> 1, room - result.length));
   const how = oneLine(printableLine(result), room - what.length);
-  return `${mark} ${what}${style.dim(`${how && ` · ${how}`}${time}`)}`;
+  return `${mark} ${what}${style.dim(`${how && (what ? ` · ${how}` : how)}${time}`)}`;
+}
+
+/** How a call ended, to stand right under the request that has named it. */
+export function unnamedToolLine(result: ToolResult, style: Style, width = LINE_WIDTH): string {
+  const outcome = result.outcome || (result.ok ? "done" : "failed");
+  return `  ${toolLine({ ...result, summary: "", outcome, diff: undefined }, style, width - 2)}`;
+}
+
+export function followupLines({ followups }: EventOf<"followups.suggested">): string[] {
+  return ["You could ask next:", ...followups.map((text) => `  → ${printableLine(text)}`)];
 }

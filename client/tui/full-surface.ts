@@ -1,17 +1,22 @@
 import { type KeyId, matchesKey, type SelectItem } from "@earendil-works/pi-tui";
 import { messageOf } from "../../protocol/errors.ts";
+import { oneLine } from "../../protocol/text.ts";
+import { printableLine } from "../display/printable.ts";
 import type { Approval } from "../sdk/index.ts";
 import type { Chat } from "./chat.ts";
 import { FRAME_MS } from "./session/activity.ts";
 import { asPrompt } from "./session/shell-escape.ts";
 import { editExternally } from "./terminal/external-editor.ts";
+import { loadHistory } from "./terminal/history.ts";
+import { clipboardImage } from "./terminal/images.ts";
 import { type Scene, Screen } from "./terminal/screen.ts";
 import type { Surface, Verdict } from "./terminal/surface.ts";
 import { style } from "./text/theme.ts";
-import { Pager } from "./widgets/pager.ts";
+import { Pager, type Shelf } from "./widgets/pager.ts";
 import { Picker } from "./widgets/picker.ts";
 import { PromptBox } from "./widgets/prompt-box.ts";
 import { QUIET_MS, Question } from "./widgets/question.ts";
+import { SecretInput } from "./widgets/secret.ts";
 
 const QUIET_IN_DRAFT_MS = 1200;
 const LEAVE_WITHIN_MS = 2000;
@@ -21,7 +26,7 @@ const PREVIEW_LINES = 8;
 export class FullSurface implements Surface, Scene {
   private readonly screen: Screen = new Screen(this);
   private readonly box: PromptBox;
-  private picker: Picker | undefined;
+  private picker: Picker | SecretInput | undefined;
   private question: Question | undefined;
   private arming: NodeJS.Timeout | undefined;
   private leaving: NodeJS.Timeout | undefined;
@@ -87,14 +92,12 @@ export class FullSurface implements Surface, Scene {
     return verdict;
   }
 
-  async pick(title: string, items: SelectItem[]): Promise<string | undefined> {
-    const value = await new Promise<string | undefined>((resolve) => {
-      this.picker = new Picker(title, items, resolve);
-      this.refresh();
-    });
-    this.picker = undefined;
-    this.refresh();
-    return value;
+  pick(title: string, items: SelectItem[]): Promise<string | undefined> {
+    return this.inPlaceOfInput((done) => new Picker(title, items, done));
+  }
+
+  askSecret(title: string): Promise<string | undefined> {
+    return this.inPlaceOfInput((done) => new SecretInput(title, done));
   }
 
   async lend<Result>(work: () => Promise<Result>): Promise<Result> {
@@ -112,7 +115,7 @@ export class FullSurface implements Surface, Scene {
     const { chat, picker, question, box } = this;
     clearTimeout(this.ticker);
     if (this.isMoving) this.ticker = setTimeout(() => this.refresh(), FRAME_MS);
-    const waiting = question ? [] : chat.waitLines();
+    const waiting = question ? [] : chat.waitLines(width);
     const footer = this.leaving ? [style.yellow("  Press Ctrl-C again to leave.")] : chat.statusLines(width);
     return [
       ...chat.feed.preview().slice(-Math.min(PREVIEW_LINES, this.screen.height >> 2)),
@@ -141,9 +144,12 @@ export class FullSurface implements Surface, Scene {
       "ctrl+d": !isTyping && box.isEmpty && (() => chat.leave()),
       escape: !isTyping && (() => this.escape()),
       tab: !isTyping && !question && !box.isEmpty && chat.isBusy && (() => chat.submit(box.take(), "queue")),
-      f2: () => this.page(),
+      up: !question && box.isEmpty && chat.sender.outbox.hasUnread && (() => chat.sender.withdrawLast()),
+      f2: () => this.page({ count: 1, open: () => chat.transcript.whole(chat.options.self), start: "end" }),
+      "ctrl+r": !question && (() => void this.searchHistory()),
+      "ctrl+v": !question && (() => this.pasteImage()),
       "shift+tab": () => chat.submit("/mode next", "steer"),
-      "ctrl+o": () => chat.submit("/verbose", "steer"),
+      "ctrl+o": () => this.openResults(),
       "ctrl+t": () => chat.submit("/thinking", "steer"),
       "ctrl+g": !question && (() => this.handOver(() => box.setText(editExternally(box.getExpandedText())))),
       "ctrl+z": process.platform !== "win32" && (() => this.handOver(() => process.kill(0, "SIGTSTP"))),
@@ -166,13 +172,52 @@ export class FullSurface implements Surface, Scene {
     }, LEAVE_WITHIN_MS);
   }
 
-  private page(): void {
+  private async inPlaceOfInput(
+    create: (done: (value: string | undefined) => void) => Picker | SecretInput,
+  ): Promise<string | undefined> {
+    const value = await new Promise<string | undefined>((resolve) => {
+      this.picker = create(resolve);
+      this.refresh();
+    });
+    this.picker = undefined;
+    this.refresh();
+    return value;
+  }
+
+  /** The draft that a choice replaces goes into the history. */
+  private async searchHistory(): Promise<void> {
+    const prompts = [...new Set(loadHistory().reverse())];
+    const items = prompts.map((value) => ({ value, label: printableLine(oneLine(value, 500)) }));
+    const chosen = await this.pick("Earlier prompts", items);
+    if (chosen === undefined) return;
+    this.box.take();
+    this.box.setText(chosen);
+  }
+
+  private pasteImage(): void {
+    try {
+      const { line, col } = this.box.getCursor();
+      const isInWord = /\S/.test(this.box.getLines()[line]?.[col - 1] ?? "");
+      this.box.insertTextAtCursor(`${isInWord ? " " : ""}${clipboardImage()}`);
+    } catch (error) {
+      this.chat.complain(error);
+    }
+  }
+
+  private openResults(): void {
+    const { transcript, feed } = this.chat;
+    const count = transcript.results.length;
+    if (count === 0) return feed.note("No call has a result yet.");
+    this.page({ count, open: (index) => transcript.result(index), start: "start", noun: "result" });
+  }
+
+  private page(shelf: Shelf): void {
     const leave = (): void => {
       this.isPaging = false;
       this.screen.fill(undefined);
     };
     this.isPaging = true;
-    this.screen.fill(new Pager((width) => this.chat.transcript(width), this.screen, leave));
+    this.screen.fill(new Pager(shelf, this.screen, leave));
   }
 
   /** Gives the terminal to another program for as long as `work` takes. */

@@ -13,7 +13,7 @@ export interface TurnChanges {
 
 /** What a turn and its sub-agents have changed in the end, by the journal. */
 export function changesOf({ journal, sessions }: Store, { sessionId, turnId }: TurnRef): TurnChanges {
-  const root = realPathOf(sessions.get(sessionId).cwd);
+  const root = rootOf(sessions.get(sessionId).cwd);
   const sets = journal.standingOf(sessionId).filter((set) => set.turnId === turnId);
   const net = new Map<string, { before: string | null; after: string | null }>();
   for (const { real, before, after } of sets.flatMap(({ id }) => journal.changes(id)))
@@ -29,4 +29,13 @@ export function changesOf({ journal, sessions }: Store, { sessionId, turnId }: T
     files: files.sort((left, right) => (left.path < right.path ? -1 : 1)),
     unknown: sets.filter(({ gap, state }) => gap !== null || state === "evicted").length,
   };
+}
+
+/** A turn has to end even if its folder can no longer be reached. */
+function rootOf(cwd: string): string {
+  try {
+    return realPathOf(cwd);
+  } catch {
+    return cwd;
+  }
 }

@@ -2,6 +2,7 @@ import { streamedText } from "../../protocol/content/reply-text.ts";
 import type { EventBody } from "../../protocol/events/events.ts";
 import { middleCut } from "../../protocol/text.ts";
 import { failure } from "../../tools/results.ts";
+import { changesOf } from "../goals/changed-files.ts";
 import { receiptOf } from "../goals/receipt.ts";
 import { stateOfCall } from "../log/call-state.ts";
 import type { Ending } from "../log/ending.ts";
@@ -10,6 +11,8 @@ import type { Store } from "../store/store.ts";
 
 /** In characters, and above what any model writes in one reply. */
 const LONGEST_REPLY = 1_000_000;
+
+const MOST_CHANGED = 100;
 
 const TOLD: Partial<Record<Ending["status"], string>> = {
   cancelled: "The user cancelled the turn above. Do not go on with it unless they ask.",
@@ -45,6 +48,7 @@ export function closingEvents(
   const note: EventBody[] = text ? [{ type: "context.added", topic: "turn", text }] : [];
   const denials = store.outcomes.denials(sessionId);
   const reply = transcript.last("assistant.message", (event) => event.turnId === turnId);
+  const changed = changesOf(store, { sessionId, turnId }).files.map(({ path, change }) => ({ path, change }));
   return [
     ...withdrawals,
     ...results,
@@ -57,6 +61,7 @@ export function closingEvents(
       reply: reply && middleCut(streamedText(reply.blocks).text, LONGEST_REPLY),
       cost: store.ledger.costOfTurn(sessionId),
       receipt: receiptOf(store, transcript, { sessionId, turnId }, ending),
+      ...(changed.length > 0 && { changed: { count: changed.length, files: changed.slice(0, MOST_CHANGED) } }),
     },
   ];
 }

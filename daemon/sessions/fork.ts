@@ -5,6 +5,7 @@ import type { Caller } from "../log/caller.ts";
 import type { Session } from "../store/sessions.ts";
 import { newId } from "../store/sqlite/ids.ts";
 import type { Store } from "../store/store.ts";
+import { sessionFolders } from "../workspaces/added-folders.ts";
 
 const RIGHTS: string[] = [
   "permissions",
@@ -48,7 +49,8 @@ export function forkSession(store: Store, source: Session, turnId: string | unde
       );
     }
     const settings = withRightsOf(source.settings, store.sessions.get(id).settings);
-    const forked = { type: "session.updated", title, settings, forkedFrom: source.id } as const;
+    const addDirs = sessionFolders(store, source.id);
+    const forked = { type: "session.updated", title, settings, addDirs, forkedFrom: source.id } as const;
     store.events.append(id, caller.name, forked, Date.now());
     store.seenFiles.copy(source.id, id);
   });

@@ -7,6 +7,7 @@ import type { Caller } from "../log/caller.ts";
 import type { Session } from "../store/sessions.ts";
 import { newId } from "../store/sqlite/ids.ts";
 import type { TurnServices } from "../turn/services.ts";
+import { withSessionFolders } from "../workspaces/added-folders.ts";
 import { keep } from "./kept-caller.ts";
 import { type ServerRecord, serverRecordOf } from "./same-server.ts";
 
@@ -48,6 +49,7 @@ export function enqueue(
     turnId,
     key,
     ...prompt,
+    settings: caller.role === "user" ? withSessionFolders(store, session.id, prompt.settings) : prompt.settings,
     role: caller.role,
     origin,
     ...(server ?? serverRecordOf(services, session, prompt.settings, caller.env)),

@@ -22,7 +22,7 @@ import { ChangedFile, GoalCheck, Receipt, Until } from "../content/goal.ts";
 import { Trigger } from "../content/watch.ts";
 import { LandingCheck, LandingEnd, LandingStep } from "../content/worktree.ts";
 import { AgentProfile } from "../settings/profile.ts";
-import { SessionSettings, TurnSettings } from "../settings/settings.ts";
+import { AddedFolders, SessionSettings, TurnSettings } from "../settings/settings.ts";
 
 const turnId = z.string();
 const callId = z.string();
@@ -44,6 +44,7 @@ export const EventBody = z.discriminatedUnion("type", [
     cwd: z.string().optional(),
     settings: SessionSettings.optional(),
     profile: AgentProfile.optional(),
+    addDirs: AddedFolders.optional(),
     forkedFrom: z.string().optional(),
     modeChosenBy: Role.optional().describe("Set if `mode` or `autoApprove` was given, even with its old value."),
   }),
@@ -296,6 +297,10 @@ export const EventBody = z.discriminatedUnion("type", [
     reply: z.string().optional().describe("The text of the turn's last reply, cut to a million characters."),
     cost: Cost.optional().describe("With its sub-agents."),
     receipt: Receipt.optional().describe("Set if the turn had a goal."),
+    changed: z
+      .object({ count: z.int(), files: z.array(ChangedFile).describe("The first 100.") })
+      .optional()
+      .describe("Set if the turn's tools, commands or sub-agents changed files."),
   }),
 ]);
 export type EventBody = z.infer<typeof EventBody>;

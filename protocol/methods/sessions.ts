@@ -4,7 +4,7 @@ import { Outcome, UndoScope } from "../content/event-parts.ts";
 import { Trigger } from "../content/watch.ts";
 import { LandingStatus, LandingStep, WorktreeChoice, WorktreeInfo } from "../content/worktree.ts";
 import { AgentProfile } from "../settings/profile.ts";
-import { SessionSettings } from "../settings/settings.ts";
+import { AddedFolders, SessionSettings } from "../settings/settings.ts";
 import { cwd, dryRun, FilesUndone, type MethodEntry, nothing, sessionId } from "./entry.ts";
 
 const agent = z.string().min(1).optional().describe("The id of the main agent, which is copied into the profile.");
@@ -155,6 +155,7 @@ export const SESSION_METHODS = {
       sessionId: "ownSession",
       settings: "settings",
       cwd: { mayNot: "change a session's folder" },
+      addDirs: { mayNot: "add folders to a session" },
       profile: { mayNot: "change a session's profile" },
       agent: { mayNot: "change a session's profile" },
     },
@@ -165,6 +166,7 @@ export const SESSION_METHODS = {
       sessionId,
       title: z.string().trim().min(1).max(200).optional(),
       cwd: cwd.optional(),
+      addDirs: AddedFolders.optional().describe("Replaces the folders that each later prompt of a user's also gets."),
       settings: SessionSettings.optional(),
       profile: AgentProfile.optional(),
       agent,

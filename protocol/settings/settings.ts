@@ -170,13 +170,16 @@ export const PROJECT_KEYS: readonly (keyof Settings)[] = [
   "worktreeFolders",
 ];
 
+export const MOST_ADDED_FOLDERS = 50;
+export const AddedFolders = z
+  .array(z.string().regex(/^(\/|\w:[\\/]|\\\\)[^\0]*$/, "give an absolute path"))
+  .max(MOST_ADDED_FOLDERS);
+
 /** What only a prompt or a watch can choose. No config file or session holds these. */
 const ONE_TURN = {
-  addDirs: z
-    .array(z.string().regex(/^(\/|\w:[\\/]|\\\\)[^\0]*$/, "give an absolute path"))
-    .max(50)
-    .optional()
-    .describe("Folders that count as inside the working folder, for the turn and its sub-agents."),
+  addDirs: AddedFolders.optional().describe(
+    "Folders that count as inside the working folder, for the turn and its sub-agents.",
+  ),
   appendSystemPrompt: z.string().max(200_000).optional().describe("Added to the system prompt of the turn."),
 };
 

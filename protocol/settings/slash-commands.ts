@@ -30,6 +30,10 @@ export const BUILT_IN_COMMANDS = [
 
 /** Also the terminal's own, but a markdown command of the same name comes first, since it may be the older one. */
 export const YIELDING_COMMANDS = [
+  "status",
+  "jobs",
+  "login",
+  "add-dir",
   "until",
   "watch",
   "pr",

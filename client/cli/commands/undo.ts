@@ -3,7 +3,7 @@ import type { FilesUndone } from "../../../protocol/methods/methods.ts";
 import { oneLine, plural } from "../../../protocol/text.ts";
 import { defineCommand, EXIT, UsageError } from "../../args/command.ts";
 import { findSession, withHearth } from "../../args/connection.ts";
-import { colourDiff } from "../../display/approval.ts";
+import { colourDiff } from "../../display/diff.ts";
 import { printableLine } from "../../display/printable.ts";
 import { styleFor } from "../../display/style.ts";
 import { complain, print, printJson, warn } from "../io/output.ts";

@@ -1,12 +1,19 @@
 import { streamedText } from "../../../protocol/content/reply-text.ts";
 import { applyDelta, applyEvent, createView } from "../../core/view/reducer.ts";
 import type { Change, ChangeOf, ReplyText } from "../../core/view/view.ts";
-import { resultLines } from "../../display/approval.ts";
 import { requestLine } from "../../display/cost.ts";
-import { followupLines } from "../../display/followups.ts";
-import { compactedLine, duration, shortId, spawnedLine, toolLines } from "../../display/format.ts";
+import {
+  compactedLine,
+  duration,
+  followupLines,
+  shortId,
+  spawnedLine,
+  toolLines,
+  unnamedToolLine,
+} from "../../display/format.ts";
 import { checkingLine, lastingLines } from "../../display/lasting.ts";
 import { printable, printableLine } from "../../display/printable.ts";
+import { briefRows, unfitted, wholeRows } from "../../display/result.ts";
 import { searchLines } from "../../display/server-search.ts";
 import type { Delta, EventOf, SessionEvent } from "../../sdk/index.ts";
 import { startCountdown } from "./countdown.ts";
@@ -25,6 +32,8 @@ export interface NarratorOptions {
 export class Narrator {
   readonly view = createView();
   private unfinishedLine: NodeJS.WriteStream | undefined;
+  /** The request that the person was asked, for as long as no line stands below it. */
+  private asked: EventOf<"approval.requested"> | undefined;
   private stopCountdown: (() => void) | undefined;
 
   constructor(private readonly options: NarratorOptions) {}
@@ -65,6 +74,7 @@ export class Narrator {
   }
 
   line(text: string): void {
+    this.asked = undefined;
     this.endCountdown();
     this.endLine();
     process.stderr.write(`${text}\n`);
@@ -92,8 +102,13 @@ export class Narrator {
 
   private result(event: EventOf<"tool.finished">): void {
     if (event.tool === "suggest_followups" && event.ok) return;
-    this.line(toolLines(event, style).join("\n"));
-    if (this.options.verbose) this.line(resultLines(event, style).join("\n"));
+    const { asked } = this;
+    const isNamed = asked?.callId === event.callId && asked.summary === event.summary;
+    this.line(isNamed ? unnamedToolLine(event, style) : toolLines(event, style).join("\n"));
+    if (this.options.verbose) this.lines(wholeRows(event, style).flatMap(unfitted));
+    // A log or a script gets one line for each call. A person has seen the diff that they were asked about.
+    else if (process.stderr.isTTY && !(event.diff && asked?.diff?.includes(event.diff)))
+      this.lines(briefRows(event, style).flatMap(unfitted));
   }
 
   private withdrawn({ text, rest }: ChangeOf<"assistant.withdrawn">): void {
@@ -116,7 +131,10 @@ export class Narrator {
 
   private requested(event: EventOf<"approval.requested">): void {
     this.endLine();
-    if (this.options.askingAs) return;
+    if (this.options.askingAs) {
+      this.asked = event;
+      return;
+    }
     const text = `Waiting for an answer to: ${printableLine(event.summary)} (hearth approve ${shortId(event.approvalId)})`;
     // A request that is refused for want of anybody to ask is closed at once, and was never waited for.
     setImmediate(() => this.view.questions.has(event.approvalId) && this.line(style.yellow(text)));

@@ -1,12 +1,25 @@
 // The one place where events and deltas are folded. A view is changed in place, since a session may have very many.
+
 import { addCosts, FREE } from "../../../protocol/content/money.ts";
 import { streamedText } from "../../../protocol/content/reply-text.ts";
 import { citedUrls } from "../../../protocol/content/server-search.ts";
 import type { Delta, EventOf, EventType, SessionEvent } from "../../../protocol/events/events.ts";
 import { endsPartialReply } from "../../../protocol/events/partial-reply.ts";
 import { tail } from "../../../protocol/text.ts";
+import { urlsIn } from "./output.ts";
 import { endedSearches } from "./searches.ts";
-import type { Activity, Call, Change, Entry, Question, ReplyText, SessionView, Spending, SubAgent } from "./view.ts";
+import type {
+  Activity,
+  Call,
+  Change,
+  Entry,
+  Question,
+  ReplyText,
+  SessionView,
+  Spending,
+  SubAgent,
+  Turn,
+} from "./view.ts";
 
 export const KEPT_OUTPUT = 4000;
 /** These occur only while their turn runs, so they show a turn whose start lies before the view's first event. */
@@ -31,6 +44,7 @@ export function createView({ keepsHistory = false } = {}): SessionView {
     questions: new Map(),
     agents: new Map(),
     searches: new Map(),
+    jobUrls: new Map(),
     plan: [],
     activity: { since: 0, output: "" },
     ...nothingSpent(),
@@ -52,6 +66,10 @@ export function applyDelta(view: SessionView, delta: Delta): Change {
   const { kind, text, offset, tool } = delta;
   const { activity, runningCall } = view;
   if (kind === "output") {
+    // Only whole lines are searched, since a delta may end in the middle of an address.
+    const ended = activity.output.slice(activity.output.lastIndexOf("\n") + 1) + text;
+    const urls = urlsIn(ended.slice(0, ended.lastIndexOf("\n") + 1), activity.urls);
+    if (urls.length > 0) activity.urls = urls;
     activity.output = tail(activity.output + text, KEPT_OUTPUT);
     if (runningCall) runningCall.output = tail(runningCall.output + text, KEPT_OUTPUT);
   } else if (kind !== "fault") {
@@ -73,6 +91,7 @@ function fold(view: SessionView, event: SessionEvent): Change {
     case "session.updated":
       view.cwd = event.cwd ?? view.cwd;
       view.settings = event.settings ?? view.settings;
+      if ("addDirs" in event) view.addDirs = event.addDirs ?? view.addDirs;
       if ("title" in event) view.title = event.title ?? view.title;
       break;
     case "session.undone":
@@ -83,7 +102,7 @@ function fold(view: SessionView, event: SessionEvent): Change {
       view.queued.set(event.promptId, event);
       break;
     case "turn.started":
-      startTurn(view, event);
+      startTurn(view, event).startedAt = event.at;
       break;
     case "user.message": {
       const isFirst = view.turn?.turnId === event.promptId;
@@ -125,6 +144,7 @@ function fold(view: SessionView, event: SessionEvent): Change {
       Object.assign(callOf(view, event), { result: event, output: "" });
       view.calls.delete(event.callId);
       if (view.runningCall?.callId === event.callId) view.runningCall = undefined;
+      noteJob(view, event);
       enter(view, event);
       break;
     case "approval.requested":
@@ -196,12 +216,13 @@ function dequeue({ queued }: SessionView, promptId: string): string | undefined 
   return key;
 }
 
-function startTurn(view: SessionView, start: Pick<EventOf<"turn.started">, "turnId" | "at" | "until">): void {
+function startTurn(view: SessionView, start: Pick<EventOf<"turn.started">, "turnId" | "at" | "until">): Turn {
   view.turn = { turnId: start.turnId, key: dequeue(view, start.turnId), ...nothingSpent() };
   if (start.until) view.turn.until = start.until;
   view.landingOutcome = undefined;
   view.history?.turns.push(view.turn);
   enter(view, start);
+  return view.turn;
 }
 
 /** A prompt that is cancelled in the queue also ends, in the middle of another turn. */
@@ -214,7 +235,17 @@ function endTurn(view: SessionView, end: EventOf<"turn.ended">): Change {
   view.partial = { text: "", thinking: "" };
   for (const open of [view.calls, view.agents]) open.clear();
   enter(view, end);
-  return { ...end, key: turn.key, wasRunning: true };
+  const took = turn.startedAt === undefined ? undefined : { ms: end.at - turn.startedAt, usage: turn.usage };
+  return { ...end, key: turn.key, wasRunning: true, took };
+}
+
+/** Jobs are numbered afresh after a restart, so the call that starts one drops what was known of its number. */
+function noteJob({ jobUrls }: SessionView, { details, text }: EventOf<"tool.finished">): void {
+  if (!details?.job) return;
+  const { id } = details.job;
+  if (details.inShell) jobUrls.delete(id);
+  const [url] = urlsIn(text);
+  if (url && !jobUrls.has(id)) jobUrls.set(id, url);
 }
 
 function takeReply(view: SessionView, event: EventOf<"assistant.message">): Change {

@@ -10,6 +10,8 @@ export interface SessionView extends Spending {
   seq: number;
   title?: string;
   cwd?: string;
+  /** The folders that the session may work in as well. */
+  addDirs?: string[];
   /** The settings that were chosen for this session, not all that are in force. */
   settings?: SessionSettings;
   /** The turn under way. */
@@ -38,6 +40,8 @@ export interface SessionView extends Spending {
   agents: Map<string, SubAgent>;
   /** The queries of the provider's own searches that have no result yet, by the provider's id. */
   searches: Map<string | undefined, string>;
+  /** The first address that each background job printed. `job/list` says which still run after a restart. */
+  jobUrls: Map<number, string>;
   plan: Plan;
   activity: Activity;
   history?: { turns: Turn[]; entries: Entry[] };
@@ -60,6 +64,8 @@ export interface Turn extends Spending {
   turnId: string;
   /** The `id` that its prompt was sent with. */
   key?: string;
+  /** Absent if the turn began before the view's first event. */
+  startedAt?: number;
   prompt?: EventOf<"user.message">;
   /** Set if the turn has a goal. */
   until?: Until;
@@ -118,6 +124,8 @@ export interface Activity {
   retryAt?: number;
   /** The end of what commands have printed during this wait. */
   output: string;
+  /** The addresses in all of that output. */
+  urls?: string[];
 }
 
 export type Reply = EventOf<"assistant.message"> & { searches: Search[]; sources: string[] };
@@ -154,7 +162,7 @@ export type Entry =
 
 /**
  * `rest` is the part of a reply that no delta brought, `key` the `id` that a prompt was sent with, and `tries` how many
- * checks the goal allows.
+ * checks the goal allows. `took` is set for a turn that the view has seen from its start.
  */
 type Enriched =
   | (EventOf<"user.message"> & { key?: string })
@@ -163,7 +171,7 @@ type Enriched =
   | (EventOf<"approval.resolved"> & { request?: EventOf<"approval.requested"> })
   | (EventOf<"goal.checking"> & { tries?: number })
   | (EventOf<"goal.checked"> & { tries?: number })
-  | (EventOf<"turn.ended"> & { key?: string; wasRunning: boolean });
+  | (EventOf<"turn.ended"> & { key?: string; wasRunning: boolean; took?: { ms: number; usage: Usage } });
 
 /** One event or delta, with what only earlier ones could tell. An append-only terminal prints from changes alone. */
 export type Change = Enriched | Exclude<SessionEvent, { type: Enriched["type"] }> | (Delta & { type: "delta" });

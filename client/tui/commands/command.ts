@@ -15,7 +15,7 @@ interface Offered {
   readonly view: SessionView;
   readonly events: readonly SessionEvent[];
   readonly feed: Pick<Feed, "say" | "note" | "echo">;
-  readonly surface: Pick<Surface, "width" | "pick" | "offer" | "lend">;
+  readonly surface: Pick<Surface, "width" | "pick" | "offer" | "lend" | "askSecret">;
   readonly options: { thinking: boolean; verbose: boolean; yolo: boolean };
   readonly mode: Mode;
   readonly isBusy: boolean;

@@ -1,7 +1,6 @@
 import { isError } from "../../../protocol/errors.ts";
 import { promptSettings } from "../../args/turn-flags.ts";
-import { colourDiff } from "../../display/approval.ts";
-import { noChangesLine, reviewLines } from "../../display/diff.ts";
+import { colourDiff, noChangesLine, reviewLines } from "../../display/diff.ts";
 import { style } from "../text/theme.ts";
 import type { SlashCommand } from "./command.ts";
 

@@ -6,7 +6,9 @@ const KEYS = [
   ["Enter", "Send. During a turn, steer it"],
   ["Tab", "Complete. During a turn, queue the prompt for after it"],
   ["Ctrl-J", "A new line; so do Shift-Enter, Alt-Enter and \\ Enter"],
-  ["↑ ↓", "Earlier prompts"],
+  ["↑ ↓", "Earlier prompts. ↑ first takes back a queued one"],
+  ["Ctrl-R", "Search the earlier prompts"],
+  ["Ctrl-V", "Attach the clipboard's image"],
   ["@path", "Attach a file, folder or image"],
   ["!command", "Run it yourself. Its output goes with your next prompt"],
   ["Shift-Tab", "The next mode: ask, accept-edits, plan"],
@@ -14,8 +16,9 @@ const KEYS = [
   ["Esc", "Stop the turn, or clear the input"],
   ["Ctrl-C", "The same, and pressed again, leave"],
   ["Ctrl-D", "Leave, and let the turn go on"],
-  ["Ctrl-T, Ctrl-O", "Switch thinking, or whole results"],
-  ["F2", "The whole transcript"],
+  ["Ctrl-T", "Show or hide thinking"],
+  ["Ctrl-O", "Open the last result in full"],
+  ["F2", "The whole transcript; / searches it"],
 ] as const;
 
 export const help: SlashCommand<"status" | "feed" | "surface" | "refreshStatus" | "commands"> = {

@@ -1,5 +1,6 @@
 // A line for each command. Its name also goes into protocol/settings/slash-commands.ts, whose lists order `/help`.
 
+export { addDir as "add-dir" } from "./add-dir.ts";
 export { agents } from "./agents.ts";
 export { clear } from "./clear.ts";
 export { compact } from "./compact.ts";
@@ -14,7 +15,9 @@ export { exit } from "./exit.ts";
 export { fork } from "./fork.ts";
 export { help } from "./help.ts";
 export { init } from "./init.ts";
+export { jobs } from "./jobs.ts";
 export { land } from "./land.ts";
+export { login } from "./login.ts";
 export { mcp } from "./mcp.ts";
 export { memory } from "./memory.ts";
 export { mode } from "./mode.ts";
@@ -28,6 +31,7 @@ export { review } from "./review.ts";
 export { rewind } from "./rewind.ts";
 export { save } from "./save.ts";
 export { sessions } from "./sessions.ts";
+export { status } from "./status.ts";
 export { thinking } from "./thinking.ts";
 export { tools } from "./tools.ts";
 export { undo } from "./undo.ts";

@@ -1,11 +1,8 @@
 import { visibleWidth } from "@earendil-works/pi-tui";
-import { splitAttachments } from "../../../protocol/content/attachments.ts";
-import { head, middleCut, plural, tail } from "../../../protocol/text.ts";
+import { head, plural, tail } from "../../../protocol/text.ts";
 import type { Change, ChangeOf, ReplyText } from "../../core/view/view.ts";
-import { approvalLines, resultLines } from "../../display/approval.ts";
 import { requestLine } from "../../display/cost.ts";
-import { followupLines } from "../../display/followups.ts";
-import { compactedLine, duration, spawnedLine, toolLines } from "../../display/format.ts";
+import { closingLine, compactedLine, duration, followupLines, spawnedLine } from "../../display/format.ts";
 import { lastingLines } from "../../display/lasting.ts";
 import { printable, printableLine } from "../../display/printable.ts";
 import { searchLines } from "../../display/server-search.ts";
@@ -13,12 +10,9 @@ import type { Approval, Delta, EventOf } from "../../sdk/index.ts";
 import { clip, wrap } from "../text/lines.ts";
 import { MarkdownStream } from "../text/markdown-stream.ts";
 import { style } from "../text/theme.ts";
+import { isShownOtherwise, requestLines, resultLines } from "./call-lines.ts";
+import { promptLines, typedLines } from "./prompt-lines.ts";
 
-const LONGEST_PROMPT_LINES = 12;
-const LONGEST_FIRING = 800;
-const LONG_REQUEST_ROWS = 14;
-/** The mark of a question, or the number of a choice. */
-const LEAD = /^ *\S+ /;
 const PLAN_MARKS = { pending: "○", in_progress: "◐", completed: "●" } as const;
 
 export interface FeedOptions {
@@ -29,7 +23,7 @@ export interface FeedOptions {
 }
 
 /** A blank line sets apart what differs in kind. */
-type Kind = "prompt" | "thinking" | "reply" | "work" | "receipt";
+type Kind = "prompt" | "thinking" | "reply" | "work" | "plan" | "receipt";
 
 /** Turns the changes of a session's view into finished lines, each given to `print` once and never changed. */
 export class Feed {
@@ -37,12 +31,17 @@ export class Feed {
   private thought = "";
   /** The limits of a goal, which wait to stand under its prompt. */
   private goal: string[] = [];
-  private readonly reverts = new Set<string>();
+  /** The request that was printed last, for as long as nothing but its answer stands below it. */
+  private above: (Approval & { isDenied?: boolean }) | undefined;
+  /** The diffs that have been shown for approval since the last reply. */
+  private knownDiffs: string[] = [];
   private last: Kind | undefined;
 
   constructor(
     private readonly options: FeedOptions,
     private readonly out: { readonly width: number; print(lines: string[]): void },
+    /** The ids of the reverts so far, which tell what an undo took back. */
+    readonly reverts = new Set<string>(),
   ) {}
 
   /** The unfinished end of the reply. */
@@ -58,8 +57,8 @@ export class Feed {
       case "delta":
         return this.stream(change.kind, change.text);
       case "user.message":
-        if (change.origin === "watch") this.fired(change.text);
-        else this.prompted(change);
+        this.last = undefined;
+        this.emit("prompt", promptLines(change, this.options, this.out.width));
         return this.emit(
           "prompt",
           this.goal.splice(0).flatMap((line) => wrap(line, this.out.width, "  ")),
@@ -68,6 +67,8 @@ export class Feed {
         this.goal = lastingLines(change, style);
         return;
       case "assistant.message":
+        this.knownDiffs = [];
+        this.above = undefined;
         this.finishReply(change.rest);
         return this.say(searchLines(change, style));
       case "assistant.withdrawn":
@@ -81,13 +82,13 @@ export class Feed {
         if (change.cause === "requested" || this.options.verbose) this.finishReply({ text: change.summary });
         return this.note(compactedLine(change));
       case "plan.updated":
-        return this.say(planLines(change.steps, this.out.width));
+        return this.emit("plan", planLines(change.steps, this.out.width));
       case "agent.spawned":
         return this.say([clip(spawnedLine(change, style), this.out.width)]);
       case "tool.finished":
         return this.result(change);
       case "approval.resolved":
-        return this.note(this.decision(change));
+        return this.decided(change);
       case "followups.suggested":
         return this.say(followupLines(change).flatMap((line) => wrap(line, this.out.width)));
       case "review.reverted":
@@ -121,22 +122,18 @@ export class Feed {
     if (text) this.say(wrap(printable(text), this.out.width).map(paint));
   }
 
-  /** Shows what is to be approved or answered. A long request repeats its heading, which has scrolled away. */
+  /** Shows what is to be approved or answered. */
   request(approval: Approval): void {
-    const { width } = this.out;
-    const lines = approvalLines(approval, style);
     this.last = undefined;
-    if (approval.question)
-      return this.say(lines.flatMap((line) => wrap(line.replace(LEAD, ""), width, LEAD.exec(line)?.[0])));
-    const rows = lines.reduce((sum, line) => sum + Math.ceil(visibleWidth(line) / width), 0);
-    const again = `${lines[0]}${style.dim(` · ${plural(lines.length - 1, "line")} above`)}`;
-    this.say(rows > LONG_REQUEST_ROWS ? [...lines, ...wrap(again, width)] : lines);
+    this.say(requestLines(approval, this.out.width));
+    this.above = { ...approval };
+    if (approval.diff) this.knownDiffs.push(approval.diff);
   }
 
   /** Shows what the user typed. */
   echo(text: string, lead = "›"): void {
     this.last = undefined;
-    this.emit("prompt", wrap(printable(text), this.out.width, `${style.cyan(lead)} `).map(style.bold));
+    this.emit("prompt", typedLines(text, this.out.width, lead));
   }
 
   private ended(end: ChangeOf<"turn.ended">): void {
@@ -147,34 +144,14 @@ export class Feed {
     this.finishReply({});
     if (end.status === "cancelled" && isOwn) this.note("Stopped.");
     else this.note(end.reason ?? "", end.status === "failed" ? style.red : style.yellow);
-    this.emit("receipt", this.lasting(end));
+    const closing = closingLine(end);
+    const lines = closing ? wrap(closing, this.out.width, end.receipt ? "  used   " : "").map(style.dim) : [];
+    this.emit("receipt", [...this.lasting(end), ...lines]);
   }
 
   private lasting(change: Change): string[] {
     const { width } = this.out;
     return lastingLines(change, style).flatMap((line) => (visibleWidth(line) > width ? hang(line, width) : line));
-  }
-
-  /** A watch's prompt, which must not look like something that the user typed. */
-  private fired(text: string): void {
-    const shown = this.options.verbose ? text : middleCut(text, LONGEST_FIRING);
-    const lines = wrap(printable(shown), this.out.width - 2).filter(Boolean);
-    this.last = undefined;
-    this.emit("prompt", [style.magenta("◆ From a watch"), ...lines.map((line) => `${style.magenta("│")} ${line}`)]);
-  }
-
-  private prompted({ text, images = [], by }: EventOf<"user.message">): void {
-    const { typed, names } = splitAttachments(text);
-    const lines = typed.split("\n");
-    const hidden = this.options.verbose ? 0 : Math.max(0, lines.length - LONGEST_PROMPT_LINES);
-    this.echo(lines.slice(0, lines.length - hidden).join("\n"));
-    const facts = [
-      hidden > 0 && plural(hidden, "more line"),
-      names.length > 0 && `with ${names.join(", ")}`,
-      names.length === 0 && images.length > 0 && `with ${plural(images.length, "image")}`,
-      by !== this.options.self && `from ${by}`,
-    ].filter(Boolean);
-    if (facts.length > 0) this.emit("prompt", wrap(printable(facts.join(" · ")), this.out.width, "  ").map(style.dim));
   }
 
   private think(text: string): void {
@@ -203,21 +180,40 @@ export class Feed {
   }
 
   private result(event: EventOf<"tool.finished">): void {
-    if (["update_plan", "suggest_followups"].includes(event.tool) && event.ok) return;
-    this.say(toolLines(event, style, this.out.width).map((line) => clip(line, this.out.width)));
-    if (this.options.verbose) this.say(resultLines(event, style));
+    if (isShownOtherwise(event)) return;
+    const { above, knownDiffs, options, out } = this;
+    const { callId, summary, diff, calls } = event;
+    const isUnderRequest = above?.callId === callId && !calls && (above.summary === summary || !!above.question);
+    // The answer has said all that such a result would.
+    if (isUnderRequest && (above.isDenied || (above.question && event.ok))) {
+      this.last = undefined;
+      return;
+    }
+    const isDiffKnown = !!diff && knownDiffs.some((known) => known.includes(diff));
+    const lines = resultLines(event, out.width, { isWhole: options.verbose, isUnderRequest, isDiffKnown });
+    this.say(lines);
+    // Calls of one line stand together. A longer one is set apart from the next.
+    if (lines.length > 1 || isUnderRequest) this.last = undefined;
   }
 
-  private decision({ decision, feedback, by }: EventOf<"approval.resolved">): string {
-    if (decision === "withdrawn") return "";
+  /** A plain yes from this terminal gets no line: the call's result follows. */
+  private decided({ approvalId, decision, feedback, by, request }: ChangeOf<"approval.resolved">): void {
+    const above = this.above?.approvalId === approvalId ? this.above : undefined;
+    const isOwn = by === this.options.self;
+    const isPlainYes = decision === "allow" && !feedback && isOwn && !request?.childSessionId;
+    if (decision === "withdrawn" || isPlainYes) return;
     const verb = { allow: feedback ? "Answered" : "Allowed", always: "Always allowed", deny: "Denied" }[decision];
-    return `${verb}${by === this.options.self ? "" : ` by ${by}`}${feedback ? `: ${head(feedback, 500)}` : "."}`;
+    const said = request?.question?.choices[Number(feedback) - 1] ?? feedback;
+    const text = `${verb}${isOwn ? "" : ` by ${by}`}${said ? `: ${head(said, 500)}` : "."}`;
+    this.say(wrap(printable(text), this.out.width, above ? "  " : "").map(style.dim));
+    this.above = above && { ...above, isDenied: decision === "deny" };
   }
 
   private emit(kind: Kind, lines: string[]): void {
     if (lines.length === 0) return;
     this.out.print(kind === this.last ? lines : ["", ...lines]);
     this.last = kind;
+    this.above = undefined;
   }
 }
 

@@ -39,6 +39,20 @@ export class Outbox {
     return taken;
   }
 
+  get hasUnread(): boolean {
+    return [...this.unread.values()].some(({ promptId }) => promptId);
+  }
+
+  /** Takes the newest prompt out of the inbox, unless a turn has read it meanwhile. The turn under way goes on. */
+  async withdrawLast(hearth: Hearth, sessionId: string): Promise<Typed[]> {
+    const [key, typed] = [...this.unread].findLast(([, { promptId }]) => promptId) ?? [];
+    if (!key || !typed) return [];
+    // A key is the id of no turn, so naming it as the turn to cancel leaves only the withdrawal.
+    const { withdrawn = [] } = await hearth.call("session/cancel", { sessionId, turnId: key, withdraw: [key] });
+    this.unread.delete(key);
+    return withdrawn.includes(key) ? [typed] : [];
+  }
+
   event(event: SessionEvent): void {
     if (event.type === "prompt.queued") {
       const own = this.unread.get(event.key ?? "");
@@ -46,6 +60,9 @@ export class Outbox {
     } else if (event.type === "user.message" || event.type === "turn.started") {
       const read = event.type === "user.message" ? event.promptId : event.turnId;
       for (const [key, { promptId }] of this.unread) if (promptId === read) this.unread.delete(key);
+    } else if (event.type === "turn.ended") {
+      // It has left the inbox, but the reply to a withdrawal may still ask for it.
+      for (const own of this.unread.values()) if (own.promptId === event.turnId) own.promptId = undefined;
     }
   }
 }

@@ -39,8 +39,8 @@ export class OwnCommand {
     this.stopper.abort();
   }
 
-  lines(): string[] {
-    return [waitLine(`$ ${this.command}`, this.since), ...outputLines(this.output)];
+  lines(width: number): string[] {
+    return [waitLine(`$ ${this.command}`, this.since, width), ...outputLines(this.output)];
   }
 }
 

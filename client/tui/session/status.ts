@@ -1,7 +1,7 @@
 import { messageOf } from "../../../protocol/errors.ts";
 import type { Mode } from "../../../protocol/settings/permissions.ts";
 import { oneLine, plural } from "../../../protocol/text.ts";
-import type { Turn } from "../../core/view/view.ts";
+import type { SessionView } from "../../core/view/view.ts";
 import { costText } from "../../display/cost.ts";
 import { shortId, tokens } from "../../display/format.ts";
 import { currentTry } from "../../display/lasting.ts";
@@ -14,6 +14,7 @@ import type { EventOf, Hearth, Result, SessionInfo, Settings } from "../../sdk/i
 import { pack, wrap } from "../text/lines.ts";
 import { style } from "../text/theme.ts";
 
+const LONGEST_URL = 40;
 const SEPARATOR = " · ";
 
 /** What the opening lines and the status line say of a session. The daemon does all the counting. */
@@ -24,15 +25,18 @@ export interface Status {
   context: Result<"session/context">;
   hitRate: number | null;
   commands: Result<"commands/list">;
+  /** Those that are running. */
+  jobs: Result<"job/list">["jobs"];
 }
 
 /** To count the context the daemon reads the whole log, so a caller that knows it passes it in. */
 export async function fetchStatus(hearth: Hearth, sessionId: string, known?: Status["context"]): Promise<Status> {
-  const [info, { settings, warnings }, context, { total }] = await Promise.all([
+  const [info, { settings, warnings }, context, { total }, { jobs }] = await Promise.all([
     hearth.call("session/get", { sessionId }),
     hearth.call("config/get", { sessionId }),
     known ?? hearth.call("session/context", { sessionId }),
     hearth.call("usage/report", { sessionId }),
+    hearth.call("job/list", { sessionId }),
   ]);
   // A session whose folder is gone can still be read.
   const commands = await hearth
@@ -40,7 +44,8 @@ export async function fetchStatus(hearth: Hearth, sessionId: string, known?: Sta
     .catch((error: unknown) => ({ commands: [], problems: [messageOf(error)] }));
   // Until its first turn, a session has not yet kept the model that Hearth picks for it.
   if (context.picked) Object.assign(settings, { provider: context.provider, model: context.model });
-  return { info, settings, warnings, context, hitRate: total.hitRate, commands };
+  const running = jobs.filter(({ status }) => status === "running");
+  return { info, settings, warnings, context, hitRate: total.hitRate, commands, jobs: running };
 }
 
 /** A reply's usage says how full the window is. It only fills, until a compaction or an undo. */
@@ -72,18 +77,20 @@ export function openingLines(
 
 /** In a narrow terminal it takes a second line rather than lose a part. */
 export function statusLines(
-  { info, settings, context, hitRate }: Status,
-  turn: Turn | undefined,
+  { info, settings, context, hitRate, jobs }: Status,
+  { turn, jobUrls }: SessionView,
   mode: Mode,
   others: string[],
   width: number,
 ): string[] {
   const { used, window } = context;
   const share = window ? used / window : 0;
+  const url = jobs.map(({ job }) => jobUrls.get(job)).findLast((each) => each && each.length <= LONGEST_URL);
   const parts = [
     turn?.until !== undefined && style.cyan(currentTry(turn.lastCheck?.attempt ?? 0, turn.until.tries)),
     turn?.rest !== undefined &&
       style.yellow(turn.rest.type === "turn.paused" ? "paused" : `sleeping until ${clockTime(turn.rest.until)}`),
+    jobs.length > 0 && style.cyan(plural(jobs.length, "job") + (url ? ` at ${printableLine(url)}` : "")),
     info.watching !== undefined && style.cyan(plural(info.watching.count, "watch", "watches")),
     style.dim(placeText(info)),
     style.dim(printableLine(settings.model)),

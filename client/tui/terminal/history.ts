@@ -1,8 +1,8 @@
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { addressOf, statePaths } from "../../../protocol/wire/address.ts";
 
-const KEPT = 100;
-const TRIMMED_AT = 1000;
+const KEPT = 1000;
+const TRIMMED_AT = 2000;
 
 const path = (): string => statePaths(addressOf(process.env).home).history;
 

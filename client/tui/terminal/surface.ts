@@ -14,6 +14,8 @@ export interface Surface {
   /** Resolves to nothing once `signal` is aborted. `countPending` is called as the choices are shown, and counts this approval too. */
   ask(approval: Approval, countPending: () => number, signal: AbortSignal): Promise<Verdict>;
   pick(title: string, items: SelectItem[]): Promise<string | undefined>;
+  /** Asks for text that is not shown. A dumb terminal cannot hide it. */
+  askSecret?(title: string): Promise<string | undefined>;
   /** Offers text for the user to change and send, unless they are typing something else. */
   offer(text: string): void;
   /** Puts prompts that did not run back into the input, ahead of any draft. */

@@ -1,4 +1,5 @@
 import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
+import type { Row } from "../../display/diff.ts";
 
 /** The terminal and the layout would not agree on a tab's width. */
 export function untabbed(text: string): string {
@@ -26,4 +27,20 @@ export function pack(parts: string[], separator: string, width: number): string[
     else lines.push(part);
   }
   return lines;
+}
+
+/** An indented row whose text wraps beside its gutter. */
+export function wrapRow({ gutter, code, isWhole }: Row, width: number): string[] {
+  if (isWhole) return [`  ${gutter}${code}`];
+  // A bar goes on down the rows. Line numbers do not.
+  if (!gutter.includes("│")) return wrap(code, width, `  ${gutter}`);
+  return wrap(code, width - 2 - visibleWidth(gutter)).map((line) => `  ${gutter}${line}`);
+}
+
+/** The same, in two lines at most. */
+export function shortRow(row: Row, width: number): string[] {
+  const room = 2 * (width - 2 - visibleWidth(row.gutter));
+  const [first = "", second, third] = wrapRow(row.isWhole ? row : { ...row, code: clip(row.code, room + 2) }, width);
+  if (second === undefined) return [first];
+  return [first, third === undefined ? second : clip(`${second} …`, width)];
 }

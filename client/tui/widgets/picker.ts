@@ -2,6 +2,7 @@ import { fuzzyFilter, Input, matchesKey, type SelectItem, SelectList } from "@ea
 import { listTheme, style } from "../text/theme.ts";
 
 const SHOWN_ITEMS = 8;
+const DOWN = "\x1b[B";
 const LIST_KEYS = ["up", "down", "enter", "escape", "ctrl+c"] as const;
 
 /** A list that narrows, fuzzily, as the user types. */
@@ -24,6 +25,8 @@ export class Picker {
   }
 
   handleInput(key: string): void {
+    // As in a shell, Ctrl-R again goes on to the next match.
+    if (matchesKey(key, "ctrl+r")) return this.list.handleInput(DOWN);
     if (LIST_KEYS.some((name) => matchesKey(key, name))) return this.list.handleInput(key);
     this.query.handleInput(key);
     this.list = this.filtered();

@@ -1,6 +1,7 @@
 import { Editor, matchesKey, type TUI } from "@earendil-works/pi-tui";
 import { asPrompt } from "../session/shell-escape.ts";
 import { loadHistory, remember } from "../terminal/history.ts";
+import { droppedImages } from "../terminal/images.ts";
 import { changePaste } from "../terminal/paste.ts";
 import { listTheme, style } from "../text/theme.ts";
 import { type Completable, completion, tokenAt } from "./completion.ts";
@@ -64,7 +65,7 @@ export class PromptBox extends Editor {
     const picks = this.isShowingAutocomplete() && matchesKey(key, "tab");
     const isListStale = this.isShowingAutocomplete() && !tokenAt(this.getLines(), line, col);
     if (isListStale && matchesKey(key, "enter")) super.handleInput(ESCAPE);
-    super.handleInput(changePaste(key, (text) => holdTabs(this.isAtStart() ? asPrompt(text) : text)));
+    super.handleInput(changePaste(key, (text) => holdTabs(this.pasted(text))));
     if (picks && this.isAfterServer()) super.handleInput(key);
   }
 
@@ -72,6 +73,13 @@ export class PromptBox extends Editor {
   private isAfterServer(): boolean {
     const { line, col } = this.getCursor();
     return /^[@/][\w-]+:$/.test(tokenAt(this.getLines(), line, col) ?? "") && !this.isShowingAutocomplete();
+  }
+
+  /** A path stays a path in a command, and in the middle of a word. */
+  private pasted(text: string): string {
+    const { line, col } = this.getCursor();
+    const isProse = !/^\s*[/!]/.test(this.getText()) && !/\S/.test(this.getLines()[line]?.[col - 1] ?? "");
+    return (isProse && droppedImages(text)) || (this.isAtStart() ? asPrompt(text) : text);
   }
 
   private isAtStart(): boolean {

@@ -108,6 +108,7 @@ export class Admission {
       title: title && oneLine(title, 200),
       cwd: cwd === undefined ? undefined : this.folder(cwd),
       settings: settings && kept(settings),
+      addDirs: undefined,
     };
   }
 

@@ -55,7 +55,7 @@ export const sessionHandlers = {
     return {};
   },
 
-  async "session/update"({ sessionId, title, cwd, settings, profile, agent }, connection, daemon) {
+  async "session/update"({ sessionId, title, cwd, addDirs, settings, profile, agent }, connection, daemon) {
     const session = daemon.store.sessions.get(sessionId);
     if (profile) checkProfile(profile);
     const folder = cwd && workingFolder(cwd);
@@ -72,6 +72,7 @@ export const sessionHandlers = {
       type: "session.updated",
       title: title && oneLine(title, 200),
       cwd: folder,
+      addDirs: addDirs?.map(workingFolder),
       modeChosenBy: (settings?.mode ?? settings?.autoApprove) === undefined ? undefined : connection.role,
       settings: setup.settings,
       profile: setup.profile,

@@ -49,7 +49,7 @@ describe.skipIf(!hasTmux)("on a terminal", () => {
     const h = await startHearth({ files });
     h.model.script(read, edit, write("other.txt"), "Done.");
     const terminal = h.terminal(["grow it"]);
-    expect(await asked(terminal)).toMatch(/-size=1\n\s*\+size=2/);
+    expect(await asked(terminal)).toMatch(/1 +- size=1\n +1 \+ size=2/);
     expect(h.read("size.txt")).toBe("size=1\n");
     terminal.type("y\r");
     await asked(terminal, 2);

@@ -107,7 +107,7 @@ describe.skipIf(!hasTmux)("in a terminal", () => {
     expect(screen).toContain("Look␛]0;title␇␍here");
     expect(screen).toContain("  $ printf 'a\\033[2Jb' #␍␛[2K$ ls\n  > ? Allow? y yes");
     terminal.type("y");
-    expect(await terminal.waitFor("Done.")).toMatch(/Look␛.*\n {2}a\n {2}b/s);
+    expect(await terminal.waitFor("Done.")).toMatch(/Look␛.*\n {2}│ a\n {2}│ b/s);
     expect(terminal.state("pane_title")).not.toBe("title");
   });
 
@@ -140,28 +140,34 @@ describe.skipIf(!hasTmux)("in a terminal", () => {
     expect(board.visible(true)).toMatch(/\[34m\S*›/);
   });
 
-  test("F2 pages through the whole transcript and gives the screen back", async () => {
+  test("F2 pages through the whole transcript, searches it, and gives the screen back", async () => {
     const numbered = Array.from({ length: 100 }, (_, index) => `entry ${index}.`).join("\n");
     const { model, terminal } = await startChat({ files: { long: numbered }, rows: 20 });
     model.script(call("read_file", { path: "long" }), "Read.");
     terminal.send("read it");
     const before = await terminal.waitFor(/Read\..*cached/s);
     expect(before).not.toContain("entry");
-    const showsFrom = (line) => until(() => terminal.visible().includes(`\n${line}-${line + 18} of`));
     terminal.press("F2");
     await terminal.waitFor("entry 99.");
-    for (const [key, line] of [
-      ["Home", 1],
-      ["j", 2],
-      ["Down", 3],
-      ["NPage", 22],
-      ["k", 21],
-      ["Up", 20],
-      ["PPage", 1],
-    ]) {
+    terminal.press("Home");
+    await terminal.waitFor(/› read it.*top · /s);
+    for (const [key, last] of [
+      ["j", 15],
+      ["Down", 16],
+      ["NPage", 35],
+      ["k", 34],
+      ["Up", 33],
+      ["PPage", 14],
+    ] as const) {
       terminal.press(key);
-      await showsFrom(line);
+      await terminal.waitFor(new RegExp(`entry ${last}\\.\n.*q to close`));
     }
+    terminal.press("End", "/");
+    terminal.send("ENTRY 4");
+    await terminal.waitFor(/entry 49\..*previous/s);
+    expect(terminal.visible(true)).toContain("\x1b[7mentry 4");
+    terminal.type("n".repeat(11));
+    await terminal.waitFor(/entry 4\..*No "ENTRY 4" above/s);
     terminal.press("End");
     await terminal.waitFor("entry 99.");
     terminal.press("q");

@@ -18,13 +18,13 @@ describe.skipIf(!hasTmux)("in a terminal", () => {
     terminal.type("a");
 
     expect(await terminal.waitFor("a always for edits")).toMatch(
-      /edit src\/median.js · \+1 -1.*- {2}const sorted.*\+ {2}const sorted/s,
+      /edit src\/median.js · \+1 -1.*2 +- {3}const sorted.*2 \+ {3}const sorted/s,
     );
-    expect(terminal.visible(true)).toContain("\x1b[32m+  const sorted");
+    expect(terminal.visible(true)).toMatch(/\[32m +2 \+ \S* {2}const sorted.*\[7m/);
     expect(h.read("src/median.js")).toBe(FILES["src/median.js"]);
     terminal.type("y");
     const screen = await terminal.waitFor(ANSWER.slice(-16));
-    expect(screen).toMatch(/✗ \$ npm test · exit code 1.*✓ edit src\/median.js · \+1 -1.*✓ \$ npm test · exit code 0/s);
+    expect(screen).toMatch(/\$ npm test\n.*✗ exit code 1.*✓ 1 replacement.*✓ \$ npm test · exit code 0/s);
     await terminal.waitFor(/claude-opus-5-6 · <1% context · \$0\.\d+ · 0% cached/);
 
     terminal.press("C-d");
@@ -59,7 +59,7 @@ describe.skipIf(!hasTmux)("in a terminal", () => {
     model.script(call("write_file", { path: "a.txt", content: "hello\n" }), "Written.");
     first.send("write a greeting");
     await first.waitFor("Allow?");
-    expect(await second.waitFor("Allow?")).toMatch(/› write a greeting\n +from terminal \d+.*\+hello/s);
+    expect(await second.waitFor("Allow?")).toMatch(/› write a greeting\n +from terminal \d+.*1 \+ hello/s);
     second.type("y");
 
     const screen = await first.waitFor("Written.");
@@ -89,7 +89,7 @@ describe.skipIf(!hasTmux)("in a terminal", () => {
     await until(() => h.daemonPid());
     terminal.type("y");
     const screen = await terminal.waitFor("Done.");
-    for (const text of [...lines.slice(0, 40), "› count", "Now a file.", "? write a", "✓ write a"])
+    for (const text of [...lines.slice(0, 40), "› count", "Now a file.", "? write a", "write a ·"])
       expect(timesIn(screen, text), text).toBe(1);
     expect(screen).not.toContain("Reconnecting");
   });

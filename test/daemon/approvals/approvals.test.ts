@@ -173,14 +173,14 @@ test("a long diff shows some of every file, and all of it on request, after a re
     { tool: "write_file", input: { path: "run.sh", content: "echo surprise\n" } },
   ];
   const { h, approval } = await waitingFor(call("batch", { calls }), { files: { big: lines("old") } });
-  expect(approval.diff).toContain("+echo surprise");
+  expect(approval.diff).toContain("+ echo surprise");
   expect(approval.diff).not.toContain("+new line number 29999");
   await h.killDaemon();
   const id = approval.approvalId.slice(0, 8);
   expect((await h.cli(["approvals"])).stdout).toContain(`To see all: hearth approvals ${id}`);
   const { stdout } = await h.cli(["approvals", id]);
-  expect(stdout.match(/^ {2}[-+](old|new) line number \d+$/gm)).toHaveLength(60_000);
-  expect(stdout).toContain("+echo surprise");
+  expect(stdout.match(/^[ \d]+[-+] (old|new) line number \d+$/gm)).toHaveLength(60_000);
+  expect(stdout).toContain("+ echo surprise");
   await h.cli(["approve", id]);
   await until(() => h.exists("run.sh"));
   expect((await h.cli(["approvals", id])).stderr).toContain("already allowed");

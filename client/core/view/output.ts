@@ -1,0 +1,43 @@
+// What a person wants of a command's result, whose text is written for the model.
+import type { ToolResult } from "../../../protocol/content/content.ts";
+
+/** Hearth's notes to the model stand on lines of their own, in brackets: how the command ended, or a sentence. */
+const NOTE = /^\[(?:(?:exit code|killed by|timed out|cancelled|job \d+:)[^\n]*|[A-Z][a-z]+,? [a-z].*)\]$/;
+const MOST_URLS = 3;
+/** An address on this machine or its network, or one that a line invites the reader to open. */
+const LOCAL = /^https?:\/\/(?:localhost|[\w.-]+\.local(?:host)?|[\d.]+|\[[\da-f:]+\])(?:[:/]|$)/i;
+const INVITES = /\b(?:open|visit|go to|log ?in|sign in|running|listening|ready|preview|deployed|pull request)\b/i;
+
+export function isCommand({ details }: Pick<ToolResult, "details">): boolean {
+  return details?.ending !== undefined || details?.job !== undefined;
+}
+
+/** The lines that a command printed, without the notes that follow them. */
+export function printedLines({ text }: Pick<ToolResult, "text">): string[] {
+  const lines = text.trimEnd().split(/\r?\n/);
+  return lines.slice(0, lines.findLastIndex((line) => line.trim() && !NOTE.test(line)) + 1);
+}
+
+/** Adds the addresses in `text` that a person may want to open to those `known`, up to three in all. */
+export function urlsIn(text: string, known: string[] = []): string[] {
+  if (known.length >= MOST_URLS || !text.includes("://")) return known;
+  const found = text
+    .split("\n")
+    .flatMap((line) =>
+      (line.match(/https?:\/\/[^\s"'`<>\p{Cc}]{1,2000}/gu) ?? [])
+        .map((url) => url.replace(/[.,;:!?)]+$/, ""))
+        .filter((url) => LOCAL.test(url) || line.trim() === url || INVITES.test(line.replace(url, ""))),
+    );
+  return [...new Set([...known, ...found])].slice(0, MOST_URLS);
+}
+
+/** The last command of a batch that failed, with its own part of the batch's text. */
+export function failedCommandOf({ calls = [], text }: ToolResult): ToolResult | undefined {
+  const index = calls.findLastIndex((call) => !call.ok && isCommand(call));
+  const [step, next] = [calls[index], calls[index + 1]];
+  const heading = `--- ${step?.summary} --- failed\n`;
+  const start = text.lastIndexOf(heading);
+  if (!step || start < 0) return undefined;
+  const end = next ? text.indexOf(`\n--- ${next.summary} --- `, start) : -1;
+  return { ...step, text: text.slice(start + heading.length, end < 0 ? undefined : end) };
+}
