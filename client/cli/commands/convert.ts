@@ -36,9 +36,9 @@ export const command = defineCommand({
     if (!place && (!out || out === "-")) return toStdout(source, options);
 
     const result = await convert(source, options);
+    note(`Wrote ${printableLine(result.path)}`);
     const more = result.subAgentFiles ?? [];
-    const beside = more[0] ? `, and ${plural(more.length, "file")} of sub-agents in ${dirname(more[0])}` : "";
-    note(printableLine(`Wrote ${result.path}${beside}`));
+    if (more[0]) note(`Sub-agents: ${plural(more.length, "file")} in ${printableLine(dirname(more[0]))}`);
     if (place) {
       if (result.cwd && !existsSync(result.cwd))
         warn(`The session's folder ${printableLine(result.cwd)} is not here. Restore it before you run this command.`);
