@@ -138,6 +138,7 @@ export const DEFAULT_SETTINGS: Settings = {
     "~/.{ssh,gnupg}",
     "$HEARTH_HOME/{config.json,daemon.token}",
     "$HEARTH_HOME/mcp-tokens.json",
+    "$HEARTH_HOME/web",
   ],
   extraFolders: [],
   worktreeFiles: [],

@@ -82,7 +82,8 @@ describe.runIf(isExecutable)("the single executable", () => {
     expect(builds).toEqual([expect.stringMatching(`^${runs[0].stdout.trim()}-[0-9a-f]{12}$`)]);
     for (const folder of [h.home, runtime, join(runtime, builds[0])]) expect(statSync(folder).mode & 0o777).toBe(0o700);
     const notices = readFileSync(join(runtime, builds[0], "THIRD-PARTY-LICENSES.txt"), "utf8");
-    for (const name of ["Node.js v", "better-sqlite3 ", "ripgrep", "zod "]) expect(notices).toContain(`=\n${name}`);
+    for (const name of ["Node.js v", "better-sqlite3 ", "ripgrep", "zod ", "preact ", "ws ", "uqr "])
+      expect(notices).toContain(`=\n${name}`);
   });
 
   test("says why it cannot unpack", async () => {

@@ -24,6 +24,7 @@ const cameByLink = token !== undefined;
 if (cameByLink) history.replaceState(null, "", "/");
 /** Stands in where the browser allows no storage. */
 let issued: Credential | undefined;
+let edition: string | undefined;
 
 /**
  * Signs in, and gives a client that connects again for as long as the page is open. It rejects if the daemon cannot be
@@ -152,6 +153,9 @@ async function shakeHands(ask: <Answer>(question: object, onRefused: () => void)
   }
   const outcome = await ask<Answers["proof"]>({ proof: await sign(key, "page", server.nonce) }, forget);
   if ("failure" in outcome) throw new HearthError("Internal", outcome.failure);
+  edition ??= outcome.ready;
+  // After an upgrade, the chunks that this page would ask for are gone.
+  if (edition !== outcome.ready) location.reload();
 }
 
 /** Drawn here and not fetched, since what refused the page may be a stranger on its port. */

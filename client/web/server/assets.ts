@@ -18,6 +18,11 @@ export function loadAssets(): Assets {
   return new Map(readdirSync(folder).map((name) => [name, readFileSync(join(folder, name))]));
 }
 
+/** The names of the entry's files, whose hashes cover every chunk. */
+export function editionOf(assets: Assets): string {
+  return [...assets.keys()].filter((name) => /^main-\w+\.(js|css)$/.test(name)).join();
+}
+
 /** The page runs only its own scripts, turns no text into markup, and reaches nothing but its own server. */
 export function guardHeaders(origin?: string): OutgoingHttpHeaders {
   const policy = [

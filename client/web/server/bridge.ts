@@ -15,7 +15,7 @@ const Call = z.object({ id: z.union([z.number(), z.string()]), method: z.string(
 type Call = z.infer<typeof Call>;
 
 /** Gives a signed-in page a connection of its own to the daemon, until either end closes. */
-export async function bridge(page: PageSocket, env: Env): Promise<void> {
+export async function bridge(page: PageSocket, env: Env, edition: string): Promise<void> {
   let daemon: Handshake;
   try {
     daemon = await dial({
@@ -41,7 +41,7 @@ export async function bridge(page: PageSocket, env: Env): Promise<void> {
     if (connection.wasStopped) page.send({ jsonrpc: "2.0", method: "daemon/stopped" });
     page.close(1012);
   });
-  page.send({ ready: true } satisfies Answers["proof"]);
+  page.send({ ready: edition } satisfies Answers["proof"]);
 
   const pace = pacer(WEB_LIMITS.callsPerSecond);
   while (page.isOpen) {

@@ -2,7 +2,7 @@ import type { Method } from "../../../protocol/methods/methods.ts";
 
 /**
  * All that the page may call, so a new method is closed to it until it is listed. Left out on purpose: keys and the
- * config file, trust, tools with no model, reading and writing logs by path, serving tools, and stopping the daemon.
+ * config file, trust, MCP servers, tools with no model, logs by path, serving tools, and stopping the daemon.
  */
 export const PAGE_METHODS: ReadonlySet<string> = new Set<Method>([
   "daemon/status",
@@ -15,6 +15,7 @@ export const PAGE_METHODS: ReadonlySet<string> = new Set<Method>([
   "session/get",
   "session/context",
   "session/tools",
+  "session/instructions",
   "session/events",
   "session/subscribe",
   "session/unsubscribe",
@@ -36,6 +37,8 @@ export const PAGE_METHODS: ReadonlySet<string> = new Set<Method>([
   "permissions/list",
   "trust/get",
   "files/find",
+  "mcp/complete",
+  "mcp/attach",
   "review/get",
   "review/keep",
   "review/revert",

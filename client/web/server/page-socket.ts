@@ -20,7 +20,8 @@ export class PageSocket {
   ) {
     this.closed = new Promise((resolve) => socket.once("close", () => resolve()));
     void this.closed.then(() => this.wake());
-    socket.on("error", () => socket.terminate());
+    // ws closes a socket that breaks its rules, with the code that says why.
+    socket.on("error", () => {});
     socket.on("message", (data) => {
       if (!this.isOpen) return;
       if (this.unread.push(String(data)) > 1) socket.pause();

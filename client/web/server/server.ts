@@ -6,7 +6,7 @@ import type { Env } from "../../../protocol/environment.ts";
 import { LIMITS } from "../../../protocol/limits.ts";
 import { HEARTBEAT, SIGNED_OUT, SOCKET_PATH } from "../wire/handshake.ts";
 import type { Access } from "./access.ts";
-import { loadAssets, sendAsset, sendText } from "./assets.ts";
+import { editionOf, loadAssets, sendAsset, sendText } from "./assets.ts";
 import { bridge } from "./bridge.ts";
 import { WEB_LIMITS } from "./limits.ts";
 import { LOOPBACK, originsOf, PROOF_PATH } from "./origins.ts";
@@ -34,6 +34,7 @@ const RECHECK_MS = 1000;
 /** Serves the page on loopback. The files are open to all who can reach the port, and the daemon only after a sign-in. */
 export async function serve({ port: wanted, tunnel, access, env, onFault }: ServerOptions): Promise<WebServer> {
   const assets = loadAssets();
+  const edition = editionOf(assets);
   const sockets = new WebSocketServer({ noServer: true, maxPayload: LIMITS.frameBytes });
   const strangers = new Set<PageSocket>();
   const pages = new Set<PageSocket>();
@@ -79,7 +80,7 @@ export async function serve({ port: wanted, tunnel, access, env, onFault }: Serv
     };
     const timers = [setInterval(() => page.beat(), HEARTBEAT.everyMs), setInterval(recheck, RECHECK_MS)];
     void page.closed.then(() => timers.forEach(clearInterval));
-    await bridge(page, env);
+    await bridge(page, env, edition);
   }
 
   http.on("error", onFault);

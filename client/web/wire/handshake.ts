@@ -19,7 +19,8 @@ export interface Credential {
 export interface Answers {
   token: { credential: Credential };
   id: { proof: string; nonce: string };
-  proof: { ready: true } | { failure: string };
+  /** `ready` names the build of the page that the server has. */
+  proof: { ready: string } | { failure: string };
 }
 
 /** HMAC-SHA256 in hex, of parts that cannot run into each other. */
