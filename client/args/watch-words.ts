@@ -1,4 +1,5 @@
 // What `hearth watch add` and the chat's `/watch` both take.
+import { pullRequestOf } from "../../protocol/content/trigger-text.ts";
 import type { Trigger } from "../../protocol/content/watch.ts";
 import type { Params } from "../../protocol/methods/methods.ts";
 import { dollarsFlag, durationFlag, momentFlag } from "./amounts.ts";
@@ -74,6 +75,6 @@ function triggerOf(flags: Flags, cwd: string): Trigger {
   if (kind === "cron") return { cron: typed };
   if (kind === "file") return { file: typedPath(typed, cwd) };
   if (kind === "ci") return { ci: typed };
-  if (kind === "pr") return { pr: /^[#!]?\d+$/.test(typed) ? Number(typed.replace(/\D/, "")) : typed };
+  if (kind === "pr") return { pr: pullRequestOf(typed) };
   return { job: countFlag(kind, typed) ?? 0, prints: flags.prints };
 }

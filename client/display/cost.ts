@@ -38,14 +38,20 @@ export function usageTable(by: string, { groups, total }: Pick<Result<"usage/rep
   return columns([heading, ...groups.map((group) => totalRow(group.key, group.total)), totalRow("Total", total)]);
 }
 
-function totalRow(name: string, { requests, usage, hitRate, savedUsd, cost }: UsageTotal): string[] {
+export function savedText({ savedUsd }: UsageTotal): string {
+  return savedUsd === null ? "unknown" : dollars(savedUsd);
+}
+
+/** The name, then requests, tokens in and out, the share cached, what that saved, and the cost. */
+export function totalRow(name: string, total: UsageTotal): string[] {
+  const { requests, usage, hitRate, cost } = total;
   return [
     printableLine(name),
     String(requests),
     tokens(usage.input + usage.cacheRead + usage.cacheWrite),
     tokens(usage.output),
     hitRate === null ? "-" : `${(hitRate * 100).toFixed(1)}%`,
-    savedUsd === null ? "unknown" : dollars(savedUsd),
+    savedText(total),
     costText(cost),
   ];
 }

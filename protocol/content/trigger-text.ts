@@ -14,3 +14,8 @@ export function describeTrigger(on: Trigger): string {
   if ("ci" in on) return `the checks of ${oneLine(on.ci, 60)}`;
   return on.prints ? `job ${on.job} to print "${oneLine(on.prints, 60)}"` : `job ${on.job} to end`;
 }
+
+/** What a person typed for a pull request: its number, as in `#12` or `!12`, or else its branch. */
+export function pullRequestOf(typed: string): number | string {
+  return /^[#!]?\d+$/.test(typed) ? Number(typed.replace(/\D/, "")) : typed;
+}

@@ -79,7 +79,13 @@ export class Desk {
   async mark(hunks: ReviewHunk[], isKept: boolean): Promise<void> {
     const hunkIds = hunks.map(({ hunkId }) => hunkId);
     await this.client.call("review/keep", { sessionId: this.sessionId, hunkIds, isKept });
-    for (const hunk of hunks) hunk.isKept = isKept;
+    this.showMarks(hunkIds, isKept);
+  }
+
+  /** For marks that the daemon has already, such as another client's. */
+  showMarks(hunkIds: string[], isKept: boolean): void {
+    const marked = new Set(hunkIds);
+    for (const { hunk } of this.stops) if (hunk && marked.has(hunk.hunkId)) hunk.isKept = isKept;
   }
 
   /** All or none, and one undo brings them all back. */
@@ -115,15 +121,14 @@ export class Desk {
     await this.reload();
     const present = new Set(this.stops.map(({ hunk }) => hunk?.hunkId));
     const comments = [...this.comments].flatMap(([hunkId, { text }]) => (present.has(hunkId) ? { hunkId, text } : []));
-    if (comments.length > 0)
-      await client.call("review/comment", { sessionId, id: crypto.randomUUID(), comments, settings });
+    if (comments.length > 0) await client.call("review/comment", { sessionId, id: newId(), comments, settings });
     for (const { hunkId } of comments) this.comments.delete(hunkId);
     if (this.comments.size === 0) return;
     const text = `Comments on changes of yours that have since been reverted or rewritten:\n${this.unsent()}`;
     await client
       .call("session/prompt", {
         sessionId,
-        id: crypto.randomUUID(),
+        id: newId(),
         text,
         settings,
         delivery: "queue",
@@ -148,4 +153,9 @@ function stopsOf({ files }: Review): Stop[] {
   return files.flatMap((file): Stop[] =>
     file.hunks.length > 0 ? file.hunks.map((hunk) => ({ file, hunk })) : [{ file }],
   );
+}
+
+/** A page behind a tunnel with no TLS has no `randomUUID`. */
+function newId(): string {
+  return crypto.getRandomValues(new Uint32Array(4)).join("-");
 }

@@ -50,7 +50,7 @@ interface FieldProps extends Pick<ComponentProps<"input">, "placeholder" | "requ
   value: string;
   onInput(value: string): void;
   hint?: string;
-  type?: "text" | "number";
+  type?: "text" | "number" | "datetime-local";
   /** Makes it a text area. */
   rows?: number;
   /** Makes it a choice among these values, each with its name. */
@@ -87,6 +87,8 @@ export function Field(props: FieldProps): JSX.Element {
         <textarea {...shared} rows={rows} />
       ) : type === "number" ? (
         <input {...shared} type="number" />
+      ) : type === "datetime-local" ? (
+        <input {...shared} type="datetime-local" />
       ) : (
         <input {...shared} type="text" autocomplete="off" list={`${id}-list`} />
       )}

@@ -8,6 +8,12 @@ import { NewTaskView } from "../../ui/compose/new-task.tsx";
 import { Empty, Failure, Link, type Loaded, type Place } from "../../ui/kit/index.ts";
 import { ConversationView } from "../../ui/session/conversation.tsx";
 import { SessionFrame } from "../../ui/session/frame.tsx";
+import { lazy } from "./lazy.tsx";
+
+const ReviewView = lazy(async () => (await import("../../ui/review/review-view.tsx")).ReviewView);
+const AttemptsView = lazy(async () => (await import("../../ui/review/attempts-view.tsx")).AttemptsView);
+const WatchesView = lazy(async () => (await import("../../ui/watches/watches-view.tsx")).WatchesView);
+const UsageView = lazy(async () => (await import("../../ui/usage/usage-view.tsx")).UsageView);
 
 /** The view for a place. A fault in drawing it leaves the rest of the page standing. */
 export function Screen({ place, board }: { place?: Place; board: Loaded<Board> }): JSX.Element {
@@ -26,6 +32,24 @@ export function Screen({ place, board }: { place?: Place; board: Loaded<Board> }
           {(info) => <ConversationView info={info} />}
         </SessionFrame>
       );
+    case "review":
+    case "attempts": {
+      const View = place.view === "review" ? ReviewView : AttemptsView;
+      return (
+        <SessionFrame sessionId={place.sessionId} tab={place.view}>
+          {({ sessionId }) => <View sessionId={sessionId} />}
+        </SessionFrame>
+      );
+    }
+    case "watches":
+      if (!place.sessionId) return <WatchesView />;
+      return (
+        <SessionFrame sessionId={place.sessionId} tab={place.view}>
+          {({ sessionId }) => <WatchesView sessionId={sessionId} />}
+        </SessionFrame>
+      );
+    case "usage":
+      return <UsageView />;
     default:
       return (
         <div class="view">
