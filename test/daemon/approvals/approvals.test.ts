@@ -173,7 +173,7 @@ test("a long diff shows some of every file, and all of it on request, after a re
     { tool: "write_file", input: { path: "run.sh", content: "echo surprise\n" } },
   ];
   const { h, approval } = await waitingFor(call("batch", { calls }), { files: { big: lines("old") } });
-  expect(approval.diff).toContain("+ echo surprise");
+  expect(approval.diff).toContain("+echo surprise");
   expect(approval.diff).not.toContain("+new line number 29999");
   await h.killDaemon();
   const id = approval.approvalId.slice(0, 8);
