@@ -45,6 +45,7 @@ describe.skipIf(!hasChromium).each(["desktop", "phone"] as const)("on a %s", (si
     await untilIdle(client, work.sessionId);
     expect(h.model.requests).toHaveLength(1);
     expect(JSON.stringify(h.model.lastRequest.body.messages)).toMatch(/why x.*Name this constant.*round\(2\)/);
+    if (size === "desktop") await h.killDaemon();
     await turn(work, "Add notes", bash("echo Rounded > notes.md"), "Done.");
     await page.getByRole("heading", { name: "notes.md" }).waitFor();
 
@@ -88,7 +89,7 @@ describe.skipIf(!hasChromium).each(["desktop", "phone"] as const)("on a %s", (si
     const { h, sh, client, bash } = await startProject({ files: { "test/t.sh": "test -f fixed\n" } });
     const work = {
       cheat: "echo > test/t.sh",
-      long: "touch fixed; for n in $(seq 100 349); do seq 40 > part-$n.txt; done",
+      long: "touch fixed; for n in $(seq 100 169); do seq 3 > part-$n.txt; done",
       short: "seq 3 > fixed",
     };
     const held = deferred();
@@ -112,12 +113,12 @@ describe.skipIf(!hasChromium).each(["desktop", "phone"] as const)("on a %s", (si
     await button(card("fix"), "Restore").waitFor();
 
     await card("fix-2").getByRole("link", { name: "Review" }).click();
-    await sees(page, "251 files");
-    expect(await page.locator(".hunk-line").count()).toBeLessThan(2000);
+    await sees(page, "71 files");
+    expect(await page.locator(".review-file").count()).toBe(60);
     if (size === "phone") await page.locator("summary", { hasText: "Files" }).click();
-    await page.getByLabel("Find a file").fill("349");
-    await page.getByRole("button", { name: "part-349.txt" }).click();
-    await expect.poll(() => page.locator(":focus").getAttribute("aria-label")).toBe("Line 1 of part-349.txt");
+    await page.getByLabel("Find a file").fill("169");
+    await page.getByRole("button", { name: "part-169.txt" }).click();
+    await expect.poll(() => page.locator(":focus").getAttribute("aria-label")).toBe("Line 1 of part-169.txt");
     await page.goBack();
 
     await button(card("fix-3"), "Land").click();

@@ -45,6 +45,9 @@ describe.skipIf(!hasChromium).each(["desktop", "phone"] as const)("on a %s", (si
     await button(page, "Unpause").click();
     await sees(page.getByRole("listitem").filter({ hasText: "pull request 1" }), "may have expired");
     await expectAccessible(page);
+    h.writeConfig({ ...config, forgeTokens: { [stage.host]: stage.token } });
+    await button(page, "Try again").click();
+    await page.getByText("may have expired").waitFor({ state: "detached" });
 
     await page.goto(page.url().replace("/watches", `/sessions/${sessionId}/watches`));
     await page.getByRole("button", { name: "Remove the watch: Upgrade" }).click();

@@ -6,6 +6,7 @@ import { plural } from "../../../protocol/text.ts";
 import { landingProgress } from "../../core/review/landing-progress.ts";
 import type { SessionView } from "../../core/view/view.ts";
 import { printable, visible } from "../../display/printable.ts";
+import { Said } from "../code/said.tsx";
 import { Button, Icon, Link, Notice, useAction } from "../kit/index.ts";
 
 const TITLES: Record<LandingStatus, string> = {
@@ -22,6 +23,11 @@ export function Landing({ info, view }: { info: SessionInfo; view: SessionView }
   const action = useAction();
   const { sessionId, worktree } = info;
   const progress = landingProgress(view);
+  const element = useRef<HTMLElement>(null);
+  const underWay = view.landing?.landingId;
+  useLayoutEffect(() => {
+    if (underWay) element.current?.scrollIntoView({ block: "center" });
+  }, [underWay]);
   if ((!progress && !info.landing) || worktree?.state === "discarded") return null;
   const { start, steps = [], end } = progress ?? {};
   const { status, reason } = (progress ? end : info.landing) ?? {};
@@ -32,7 +38,7 @@ export function Landing({ info, view }: { info: SessionInfo; view: SessionView }
   const check = start?.check?.source === "request" ? start.check.command : undefined;
   const again: Params<"worktree/land"> = { sessionId, check, fix: true };
   return (
-    <section class="card padded stack landing" aria-label="Landing">
+    <section class="card padded stack landing" aria-label="Landing" ref={element}>
       <div class="row wrap">
         <h2 class={`grow row ${status ? (hasFailed ? "text-danger" : "text-ok") : ""}`} aria-live="polite">
           <Icon name={status ? (hasFailed ? "failed" : "done") : "land"} />
@@ -44,15 +50,6 @@ export function Landing({ info, view }: { info: SessionInfo; view: SessionView }
             onClick={() => action.run((client) => client.call("session/cancel", { sessionId }))}
           >
             Cancel
-          </Button>
-        )}
-        {isFixable && (
-          <Button
-            icon="agent"
-            disabled={action.isBusy}
-            onClick={() => action.run((client) => client.call("worktree/land", again))}
-          >
-            Let the agent fix it
           </Button>
         )}
       </div>
@@ -74,7 +71,11 @@ export function Landing({ info, view }: { info: SessionInfo; view: SessionView }
         </ol>
       )}
       {output?.trim() && <Output text={output} />}
-      {reason && <p class="lines">{printable(reason)}</p>}
+      {reason && (
+        <p class="lines">
+          <Said text={reason} />
+        </p>
+      )}
       {end?.files && end.files.length > 0 && (
         <ul aria-label={status === "conflict" ? "Files in conflict" : "Files in the way"}>
           {end.files.map((path) => (
@@ -91,6 +92,17 @@ export function Landing({ info, view }: { info: SessionInfo; view: SessionView }
           {info.rest?.reason ?? "The agent waits for your answer."}{" "}
           <Link to={{ view: "session", sessionId }}>Open the session</Link>
         </Notice>
+      )}
+      {isFixable && (
+        <div class="row">
+          <Button
+            icon="agent"
+            disabled={action.isBusy}
+            onClick={() => action.run((client) => client.call("worktree/land", again))}
+          >
+            Let the agent fix it
+          </Button>
+        </div>
       )}
       <Notice tone="danger">{action.error}</Notice>
     </section>

@@ -25,6 +25,8 @@ export class LiveReview {
   editing: string | undefined;
   /** Rises whenever the focus should go to the cursor. */
   moves = 0;
+  /** From a revert until the user dismisses the offer. The key works regardless. */
+  offersUndo = false;
   isSending = false;
   private work: Promise<void> = Promise.resolve();
   private timer: ReturnType<typeof setTimeout> | undefined;
@@ -60,6 +62,11 @@ export class LiveReview {
     this.redraw();
   }
 
+  dismiss(): void {
+    this.offersUndo = false;
+    this.say("");
+  }
+
   keep(hunks: ReviewHunk[], isKept: boolean): void {
     this.act((desk) => desk.mark(hunks, isKept).then(() => ""));
   }
@@ -67,6 +74,7 @@ export class LiveReview {
   revert(hunks: ReviewHunk[], path: string): void {
     this.act(async (desk) => {
       await desk.revert(hunks);
+      this.offersUndo = true;
       this.moves++;
       return `Reverted ${plural(hunks.length, "hunk")} in ${path}.`;
     });

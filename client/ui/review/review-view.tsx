@@ -5,7 +5,8 @@ import { plural } from "../../../protocol/text.ts";
 import type { Desk } from "../../core/review/desk.ts";
 import { noChangesLine, totalLine } from "../../display/diff.ts";
 import type { DiffLayout } from "../code/diff.tsx";
-import { Await, Badge, Button, Empty, Link, Notice, Tabs, useDraft, useUi } from "../kit/index.ts";
+import { Said } from "../code/said.tsx";
+import { Await, Badge, Button, Empty, Notice, Tabs, useDraft, useUi } from "../kit/index.ts";
 import { FileList } from "./file-list.tsx";
 import { Hunks, StrayComments } from "./hunks.tsx";
 import { hunkShortcuts, KeysDialog, type Shortcut, useShortcuts } from "./keys.tsx";
@@ -88,7 +89,6 @@ function Changes({ live, desk, info }: Props): JSX.Element {
             The agent is at work
           </Badge>
         )}
-        {worktree?.groupId && <Link to={{ view: "attempts", sessionId }}>Compare the attempts</Link>}
         <div class="row wrap review-tools">
           {stops.length > 0 && (
             <>
@@ -153,11 +153,11 @@ function Changes({ live, desk, info }: Props): JSX.Element {
 function Tray({ live, desk }: Omit<Props, "info">): JSX.Element {
   const { result } = live;
   const { size } = desk.comments;
-  const canUndo = desk.canUndo && desk.review.source !== "landed";
+  const canUndo = live.offersUndo && desk.canUndo && desk.review.source !== "landed";
   return (
     <div class={`review-tray row wrap ${result || size > 0 || canUndo ? "is-shown" : ""}`}>
       <p class={`lines small ${result?.isError ? "text-danger" : ""}`} role="status">
-        {result?.text}
+        {result && <Said text={result.text} />}
       </p>
       {canUndo && (
         <Button icon="undo" onClick={() => live.undo()}>
@@ -169,7 +169,9 @@ function Tray({ live, desk }: Omit<Props, "info">): JSX.Element {
           Send {plural(size, "comment")}
         </Button>
       )}
-      {result && <Button kind="quiet" isCompact icon="close" label="Dismiss" onClick={() => live.say("")} />}
+      {(result || canUndo) && (
+        <Button kind="quiet" isCompact icon="close" label="Dismiss" onClick={() => live.dismiss()} />
+      )}
     </div>
   );
 }

@@ -33,8 +33,8 @@ export function DayChart({ days }: { days: Day[] }): JSX.Element {
   ];
   return (
     <section class="card padded stack" aria-label="By day">
-      <div class="row wrap">
-        <h2 class="grow">By day</h2>
+      <div class="row wrap usage-head">
+        <h2>By day</h2>
         <ul class="row wrap small muted chart-legend" aria-hidden="true">
           <li class="key-spent">Cost</li>
           <li class="key-saved">Saved by the cache</li>
@@ -97,9 +97,7 @@ export function DayChart({ days }: { days: Day[] }): JSX.Element {
 }
 
 function reading({ key, total }: Day): string {
-  const facts = total
-    ? [costText(total.cost), plural(total.requests, "request"), `saved ${savedText(total)}`]
-    : ["no requests"];
+  const facts = total ? [costText(total.cost), `saved ${savedText(total)}`] : ["no requests"];
   return [dayName(key), ...facts].join(" · ");
 }
 
@@ -129,7 +127,12 @@ export function ShareChart({
               <span class="number">{costText(cost)}</span>
             </div>
             <svg aria-hidden="true">
-              <rect class={cost.usd === null ? "bar-unknown" : "track"} width="100%" height="100%" rx={3} />
+              <rect
+                class={cost.usd === null && cost.knownUsd < most ? "bar-unknown" : "track"}
+                width="100%"
+                height="100%"
+                rx={3}
+              />
               <rect class="bar-spent" width={percent((cost.knownUsd / most) * 100)} height="100%" rx={3} />
             </svg>
           </li>

@@ -10,6 +10,7 @@ import { awaited } from "../../display/lasting.ts";
 import { printable, visible } from "../../display/printable.ts";
 import { clockTime } from "../../display/time.ts";
 import { titleOf } from "../board/standing.ts";
+import { Said } from "../code/said.tsx";
 import { Await, Badge, Button, Dialog, Empty, Icon, Link, Notice, useAction, useLoad } from "../kit/index.ts";
 import { AddWatch } from "./add-watch.tsx";
 import "./watches.css";
@@ -48,14 +49,16 @@ export function WatchesView({ sessionId }: { sessionId?: string }): JSX.Element 
     setNews(text);
     loaded.reload();
   };
-  const togglePause = (): void =>
+  /** With an `only`, that session alone is lent this client's keys. */
+  const unpause = (only?: string): void =>
     void action.run(async (client) => {
-      if (!pausedSince) return client.call("work/pause", {}).then(() => done("Goals and watches are paused."));
-      const { stillPaused } = await client.call("work/unpause", {});
+      const { stillPaused } = await client.call("work/unpause", { sessionId: only });
       done("Goals and watches go on.");
       const held = stillPaused.map((each) => `Session ${shortId(each.sessionId)} stays paused. ${each.reason}`);
       if (held.length > 0) throw new Error(held.join("\n"));
     });
+  const pause = (): void =>
+    void action.run((client) => client.call("work/pause", {}).then(() => done("Goals and watches are paused.")));
   // A watch that needs the user comes first.
   const sorted = watches.toSorted((left, right) => Number(!left.problem) - Number(!right.problem));
   return (
@@ -66,7 +69,7 @@ export function WatchesView({ sessionId }: { sessionId?: string }): JSX.Element 
           <Button
             icon={pausedSince ? undefined : "pause"}
             title="The goals and watches of every session"
-            onClick={togglePause}
+            onClick={pausedSince ? unpause : pause}
           >
             {pausedSince ? "Unpause" : "Pause all"}
           </Button>
@@ -102,6 +105,7 @@ export function WatchesView({ sessionId }: { sessionId?: string }): JSX.Element 
                   watch={watch}
                   sessions={sessionId ? undefined : sessions}
                   isPaused={Boolean(pausedSince)}
+                  onRetry={() => unpause(watch.sessionId)}
                   onRemove={() => setRemoving(watch)}
                 />
               ))}
@@ -136,10 +140,11 @@ interface RowProps {
   /** If given, the row names its session. */
   sessions?: SessionInfo[];
   isPaused: boolean;
+  onRetry(): void;
   onRemove(): void;
 }
 
-function WatchRow({ watch, sessions, isPaused, onRemove }: RowProps): JSX.Element {
+function WatchRow({ watch, sessions, isPaused, onRetry, onRemove }: RowProps): JSX.Element {
   const { on, nextAt, sessionId, problem, until, repository } = watch;
   const session = sessions?.find((each) => each.sessionId === sessionId);
   const facts = [
@@ -175,7 +180,14 @@ function WatchRow({ watch, sessions, isPaused, onRemove }: RowProps): JSX.Elemen
             <span key={fact}>{fact}</span>
           ))}
         </p>
-        <Notice tone="warn">{problem}</Notice>
+        <Notice tone="warn">{problem && <Said text={problem} />}</Notice>
+        {problem && !isPaused && (
+          <div class="row">
+            <Button isCompact onClick={onRetry}>
+              Try again
+            </Button>
+          </div>
+        )}
       </div>
       <Button
         kind="quiet"
