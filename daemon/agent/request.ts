@@ -4,7 +4,7 @@ import type { ModelRequest, Reply } from "../providers/common/provider.ts";
 import { remindOnce, repliesIn } from "./checks/this-turn.ts";
 import type { Window } from "./compaction/window.ts";
 import type { TurnContext } from "./context.ts";
-import { deriveHistory } from "./history/history.ts";
+import { growingHistory } from "./history/growing.ts";
 import { keepsRawSchemas } from "./model/ask.ts";
 import { keepImagesWithinLimit } from "./model/image-limit.ts";
 import { askForOutput } from "./output.ts";
@@ -34,7 +34,7 @@ export async function buildRequest(turn: TurnContext, window: Window, last: Repl
   return {
     purpose: "reply",
     prefix,
-    messages: deriveHistory(transcript.events, binding),
+    messages: growingHistory(transcript.events, binding),
     settings: { ...settings, maxTokens },
     rawSchemas: keepsRawSchemas(turn),
   };

@@ -2,16 +2,20 @@ import type { EventBody, SessionEvent } from "../../protocol/events/events.ts";
 import type { Store } from "../store/store.ts";
 import type { Subscriptions } from "../streaming/subscriptions.ts";
 import { waitingAbove } from "./family.ts";
+import { RecentLogs } from "./recent-logs.ts";
 import { Transcript } from "./transcript.ts";
 
 /** The one way into a session's log: events are committed first, and only then published. */
 export class EventLog {
   private readonly listeners: ((event: SessionEvent) => void)[] = [];
+  private readonly recent: RecentLogs;
 
   constructor(
     private readonly store: Store,
     private readonly subscriptions: Subscriptions,
-  ) {}
+  ) {
+    this.recent = new RecentLogs(store.events);
+  }
 
   /** The listener hears of each new event in any session, and must not throw. */
   onAppended(listener: (event: SessionEvent) => void): void {
@@ -56,8 +60,6 @@ export class EventLog {
   }
 
   transcript(sessionId: string, by: string): Transcript {
-    return new Transcript([...this.store.events.forwards(sessionId)], by, (who, bodies) =>
-      this.append(sessionId, who, ...bodies),
-    );
+    return new Transcript(this.recent.read(sessionId), by, (who, bodies) => this.append(sessionId, who, ...bodies));
   }
 }

@@ -7,7 +7,7 @@ export class Transcript {
   readonly events: SessionEvent[];
 
   constructor(
-    log: SessionEvent[],
+    log: readonly SessionEvent[],
     /** The client that events are put down to. */
     private readonly by: string,
     private readonly commit: (by: string, bodies: EventBody[]) => SessionEvent[],

@@ -80,11 +80,13 @@ export class EventStore {
   }
 
   *forwards(sessionId: string, after = 0): Generator<SessionEvent> {
+    for (const { event } of this.withJson(sessionId, after)) yield event;
+  }
+
+  *withJson(sessionId: string, after = 0): Generator<ReadEvent> {
     for (let page = this.page(sessionId, after); page.length > 0; page = this.page(sessionId, after)) {
-      for (const { seq, event } of page) {
-        after = seq;
-        yield event;
-      }
+      after = page.at(-1)?.seq ?? after;
+      yield* page;
     }
   }
 

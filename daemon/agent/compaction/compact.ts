@@ -2,6 +2,7 @@ import type { CompactionCause } from "../../../protocol/content/event-parts.ts";
 import type { EventBody } from "../../../protocol/events/events.ts";
 import { TurnStopped } from "../../log/ending.ts";
 import { BYTES_PER_TOKEN, estimateTokens, prefixTokens, textTokens } from "../../providers/common/tokens.ts";
+import { growingHistory } from "../history/growing.ts";
 import { deriveHistory, isMessage, liveStart } from "../history/history.ts";
 import { contextParts, contextUsed } from "../history/size.ts";
 import type { ModelContext } from "../model/ask.ts";
@@ -80,5 +81,5 @@ export function doesNotFit(turn: ModelContext, refusal?: Error): TurnStopped {
 }
 
 export function usedBy({ transcript: { events }, prefix, binding }: ModelContext): number {
-  return contextUsed(events, prefix, deriveHistory(events, binding));
+  return contextUsed(events, prefix, growingHistory(events, binding));
 }

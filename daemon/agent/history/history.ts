@@ -2,7 +2,7 @@ import type { Block, Image } from "../../../protocol/content/content.ts";
 import type { EventOf, SessionEvent } from "../../../protocol/events/events.ts";
 import type { Message, UserPart } from "../../providers/common/provider.ts";
 import { withoutNative, withPairedServerCalls } from "./server-calls.ts";
-import { shortener } from "./stubs.ts";
+import { type Shown, shortener } from "./stubs.ts";
 
 export type Repair = EventOf<"history.repaired">["dropped"];
 
@@ -14,7 +14,12 @@ const OLD_IMAGE_STAND_IN = "[An older image was here. It is left out, because a 
  * Turns a log into messages that a provider accepts, however its turns ended. A longer log gives the same messages
  * and more, to the byte, so the wording here is part of the stored format. `trial` is a repair not yet in the log.
  */
-export function deriveHistory(events: readonly SessionEvent[], binding: string, trial?: Repair): Message[] {
+export function deriveHistory(
+  events: readonly SessionEvent[],
+  binding: string,
+  trial?: Repair,
+  shown: Shown = new Set(),
+): Message[] {
   // Thinking is signed over all that comes before it, so it is valid only after the last change to that.
   const nativeFrom = trial ? events.length : events.findLastIndex((event) => voidsThinking(event, binding)) + 1;
   const imagesFrom = trial === "images" ? events.length : events.findLastIndex(dropsImages) + 1;
@@ -22,7 +27,7 @@ export function deriveHistory(events: readonly SessionEvent[], binding: string, 
   const start = liveStart(events);
   const live = events.slice(start);
   const results = new Map(live.filter((event) => event.type === "tool.finished").map((event) => [event.callId, event]));
-  const shorten = shortener(events);
+  const shorten = shortener(events, shown);
 
   const restart = events.findLast(restartsHistory);
   const messages: Message[] = restart ? [{ role: "user", parts: opening(restart, events.slice(0, start)) }] : [];
@@ -104,7 +109,8 @@ function opening(restart: Restart, replaced: SessionEvent[]): UserPart[] {
   ];
 }
 
-function voidsThinking(event: SessionEvent, binding: string): boolean {
+/** Whether the event changes how the conversation before it is sent. */
+export function voidsThinking(event: SessionEvent, binding: string): boolean {
   if (event.type === "assistant.message") return event.binding !== binding;
   return event.type === "history.repaired" || event.type === "history.pruned" || restartsHistory(event);
 }

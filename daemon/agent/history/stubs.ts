@@ -2,6 +2,9 @@ import type { EventOf, SessionEvent } from "../../../protocol/events/events.ts";
 
 type Result = EventOf<"tool.finished">;
 
+/** The results that a request holds whole so far, by `originalOf`. */
+export type Shown = { has(original: string): boolean; add(original: string): unknown };
+
 /** A shorter result is hardly longer than what would stand in for it. */
 export const SHORTEST_REPLACED = 500;
 
@@ -29,9 +32,8 @@ export function repeatedRead(
  * Gives each result as a request holds it, and must be called in the request's order. A repeat is shortened only after
  * a whole copy, so it shows in full once that copy is gone. A stub goes by call id, since a fork numbers events anew.
  */
-export function shortener(events: readonly SessionEvent[]): (result: Result) => Result {
+export function shortener(events: readonly SessionEvent[], shown: Shown): (result: Result) => Result {
   const pruned = prunedCalls(events);
-  const shown = new Set<string>();
   return (result) => {
     if (pruned.has(result.callId)) {
       return { ...result, images: undefined, text: `[Old result left out. recall query "${result.callId}" shows it.]` };

@@ -2,7 +2,7 @@ import type { Image } from "../../../protocol/content/content.ts";
 import { longestSide } from "../../../protocol/content/image.ts";
 import { plural } from "../../../protocol/text.ts";
 import type { Message } from "../../providers/common/provider.ts";
-import { deriveHistory } from "../history/history.ts";
+import { growingHistory } from "../history/growing.ts";
 import type { ModelContext } from "./ask.ts";
 
 /** Claude takes more images than this in a request only if no side of any is over `SHORT_SIDE` pixels. */
@@ -16,7 +16,7 @@ const SHORT_SIDE = 2000;
 export function keepImagesWithinLimit({ transcript, binding, settings, contextWindow = 0 }: ModelContext): void {
   const logged = transcript.events.reduce((sum, event) => sum + (("images" in event && event.images?.length) || 0), 0);
   if (logged <= MOST_OF_ANY_SIZE || !/claude/i.test(settings.model)) return;
-  const messages = deriveHistory(transcript.events, binding);
+  const messages = growingHistory(transcript.events, binding);
   const images = messages.flatMap(imagesOf);
   const mostSmall = contextWindow > 200_000 ? 600 : 100;
   const hasLarge = images.length > MOST_OF_ANY_SIZE && images.some((image) => longestSide(image) > SHORT_SIDE);

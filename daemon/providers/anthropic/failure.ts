@@ -2,6 +2,7 @@ import { APIConnectionTimeoutError, APIError } from "@anthropic-ai/sdk/core/erro
 import { connectionFailure, kindOfStatus, saysOverflow } from "../common/http-failure.ts";
 import { type FailureKind, ModelError } from "../common/provider.ts";
 import { refusalError } from "../common/reset-time.ts";
+import type { Answer } from "../common/send.ts";
 
 /** An error inside a stream has a type but no status. */
 const KIND_OF_TYPE: Record<string, FailureKind> = {
@@ -17,6 +18,25 @@ const RETENTION_WORDING = /data[ _-](retention|sharing)/i;
 const RETENTION_WAY_OUT =
   "This model needs 30-day data retention. Have that turned on for your account, " +
   "or choose a model without the condition, such as with --model claude-opus-5-5.";
+
+/** The error that the SDK makes of a refusal, or of an error event in a stream that began well. */
+export function apiError(url: URL, { status, headers }: Answer, text: string): APIError {
+  const body = jsonOrText(text);
+  const isJson = typeof body === "object";
+  return new APIError(status >= 300 ? status : undefined, isJson ? body : undefined, text, new Headers(headers()), undefined, { request: { method: "POST", url: url.href } });
+}
+
+function jsonOrText(text: string): object | string {
+  try {
+    return JSON.parse(text) ?? text;
+  } catch {
+    return text;
+  }
+}
+
+export function silenceError(): Error {
+  return new APIConnectionTimeoutError();
+}
 
 export function toModelError(error: unknown, baseURL: string): ModelError {
   if (error instanceof ModelError) return error;

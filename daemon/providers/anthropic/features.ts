@@ -1,10 +1,10 @@
-import { APIError } from "@anthropic-ai/sdk/core/error";
+import type { APIError } from "@anthropic-ai/sdk/core/error";
 import type { MessageCreateParamsStreaming } from "@anthropic-ai/sdk/resources/beta/messages/messages";
 import type { BetaModelInfo } from "@anthropic-ai/sdk/resources/beta/models";
 import { Settings } from "../../../protocol/settings/settings.ts";
 import { claudeName } from "../common/claude-name.ts";
 import { kindOfStatus } from "../common/http-failure.ts";
-import type { MessagesClient } from "./client.ts";
+import type { MessagesHost } from "./client.ts";
 
 /** What a model takes. Anything else in a request gets a 400. */
 export interface Features {
@@ -49,7 +49,7 @@ const described = new Map<string, BetaModelInfo | null>();
 
 /** The server is asked only about a model with no row, or to learn which fallbacks of a list it allows. */
 export async function featuresOf(
-  client: MessagesClient,
+  host: MessagesHost,
   { model, fallbacks }: Settings,
   signal: AbortSignal,
 ): Promise<Features> {
@@ -58,7 +58,7 @@ export async function featuresOf(
   const progressNotes = WRITES_NOTES.test(name);
   if (row && (row.fallbacks || !Array.isArray(fallbacks))) return { ...row, progressNotes };
   const assumed = row ?? ASSUMED.find(([pattern]) => pattern.test(name))?.[1] ?? PLAIN;
-  const info = await describe(client, model, signal);
+  const info = await describe(host, model, signal);
   const { thinking, effort, code_execution: sifting } = info?.capabilities ?? {};
   return {
     adaptiveThinking: thinking?.types?.adaptive?.supported ?? assumed.adaptiveThinking,
@@ -71,18 +71,16 @@ export async function featuresOf(
   };
 }
 
-async function describe(client: MessagesClient, model: string, signal: AbortSignal): Promise<BetaModelInfo | null> {
-  const key = `${client.baseURL} ${model}`;
+async function describe(host: MessagesHost, model: string, signal: AbortSignal): Promise<BetaModelInfo | null> {
+  const key = `${host.baseURL} ${model}`;
   try {
-    if (client.beta.models && !described.has(key)) {
-      described.set(
-        key,
-        await client.beta.models.retrieve(model, { betas: [FALLBACK_BETA] }, { signal, timeout: LOOKUP_MS }),
-      );
-    }
+    const models = described.has(key) ? undefined : (await host.client()).beta.models;
+    if (models)
+      described.set(key, await models.retrieve(model, { betas: [FALLBACK_BETA] }, { signal, timeout: LOOKUP_MS }));
   } catch (error) {
     // Many gateways have no such endpoint. Any other failure will show again in the request itself.
-    if (error instanceof APIError && error.status && kindOfStatus(error.status) === "fatal") described.set(key, null);
+    const { status } = error as Partial<APIError>;
+    if (status && kindOfStatus(status) === "fatal") described.set(key, null);
   }
   return described.get(key) ?? null;
 }

@@ -1,6 +1,4 @@
-import { Anthropic } from "@anthropic-ai/sdk/client";
 import type { MessageCreateParamsStreaming } from "@anthropic-ai/sdk/resources/beta/messages/messages";
-import { fetchFor } from "../common/http.ts";
 import {
   type Endpoint,
   ModelError,
@@ -11,10 +9,9 @@ import {
 } from "../common/provider.ts";
 import { withRefusedField } from "../common/refused-fields.ts";
 import { withoutFields } from "../common/without-fields.ts";
-import type { MessagesClient } from "./client.ts";
-import { toModelError } from "./failure.ts";
+import type { MessagesHost } from "./client.ts";
 import { featuresOf, fitToModel } from "./features.ts";
-import { withKey } from "./key-header.ts";
+import { anthropicHost } from "./host.ts";
 import { readReply } from "./reply.ts";
 import { buildRequest } from "./request.ts";
 import { countedOf, withEstimate } from "./usage.ts";
@@ -27,30 +24,19 @@ const NOTES_REFUSED = /thinking-display-updates|anthropic.beta|beta flag|thinkin
 /** The base URLs and models, joined by a space, for which progress notes were refused. */
 const withoutNotes = new Set<string>();
 
-export function anthropicProvider({ baseURL, credential, headers, env }: Endpoint): Provider {
-  const fetch = fetchFor(env, { mayRepeat: true });
-  const client = new Anthropic({
-    baseURL,
-    ...("apiKey" in credential
-      ? {
-          // The SDK's own header is turned off. Given no key at all, it would look for one in the daemon's environment.
-          apiKey: "unused",
-          defaultHeaders: { authorization: null, ...headers },
-          fetch: withKey(fetch, baseURL, credential.apiKey),
-        }
-      : { credentials: credential.token, defaultHeaders: headers, fetch }),
-    maxRetries: 0,
-    openTelemetry: false,
-    logLevel: "off",
-  });
-  return messagesProvider(client, baseURL);
+export function anthropicProvider(endpoint: Endpoint): Provider {
+  return messagesProvider(anthropicHost(endpoint));
 }
 
-/** The Messages API through any of Anthropic's clients. One for a cloud has no `models`. */
-export function messagesProvider(client: MessagesClient, baseURL: string): Provider {
+/** The Messages API at any host. The client of a cloud has no `models`. */
+export function messagesProvider(host: MessagesHost): Provider {
+  const { baseURL } = host;
+  const failureOf = async (error: unknown): Promise<ModelError> =>
+    (await import("./failure.ts")).toModelError(error, baseURL);
+
   async function bodyOf(request: ModelRequest, signal: AbortSignal): Promise<MessageCreateParamsStreaming> {
     const { settings, omit } = request;
-    const features = await featuresOf(client, settings, signal);
+    const features = await featuresOf(host, settings, signal);
     const isRefused = withoutNotes.has(`${baseURL} ${settings.model}`) || omit?.includes("thinking.display");
     // A summary of the reasoning holds the notes too, but nothing tells them apart there.
     const progressNotes = features.progressNotes && !settings.showThinking && !isRefused;
@@ -67,10 +53,10 @@ export function messagesProvider(client: MessagesClient, baseURL: string): Provi
     const body = await bodyOf(request, listener.signal);
     const hasNotes = body.thinking?.type === "adaptive" && body.thinking.display === "updates";
     try {
-      const reply = await readReply(await client.beta.messages.create(body, options), listener, hasNotes);
+      const reply = await readReply(await host.stream(body, options), listener, hasNotes);
       return withEstimate(reply, request);
     } catch (error) {
-      const failure = toModelError(error, baseURL);
+      const failure = await failureOf(error);
       if (!hasNotes || failure.kind !== "invalid" || !NOTES_REFUSED.test(failure.message)) {
         throw withRefusedField(failure, body, { needsLimit: true });
       }
@@ -87,17 +73,19 @@ export function messagesProvider(client: MessagesClient, baseURL: string): Provi
     async warm(request, signal) {
       try {
         const body = { ...(await bodyOf(request, signal)), max_tokens: 0, stream: false as const };
+        const client = await host.client();
         return countedOf(await client.beta.messages.create(body, { signal, timeout: WARM_TIMEOUT_MS }));
       } catch (error) {
-        throw toModelError(error, baseURL);
+        throw await failureOf(error);
       }
     },
 
     async contextWindow(settings, signal) {
-      return (await featuresOf(client, settings, signal)).contextWindow;
+      return (await featuresOf(host, settings, signal)).contextWindow;
     },
 
     async listModels(signal) {
+      const client = await host.client();
       if (!client.models) {
         throw new ModelError("fatal", `${new URL(baseURL).host} has no list of models. Its console shows their names.`);
       }
@@ -105,7 +93,7 @@ export function messagesProvider(client: MessagesClient, baseURL: string): Provi
         const page = await client.models.list({ limit: 1000 }, { signal });
         return page.data.map((model) => model.id);
       } catch (error) {
-        throw toModelError(error, baseURL);
+        throw await failureOf(error);
       }
     },
   };

@@ -7,6 +7,7 @@ import type {
 } from "@anthropic-ai/sdk/resources/beta/messages/messages";
 import type { Block, Image } from "../../../protocol/content/content.ts";
 import type { Prefix } from "../../../protocol/content/prefix.ts";
+import { memo } from "../../../protocol/memo.ts";
 import type { Message, ModelRequest, UserPart } from "../common/provider.ts";
 
 const SEARCHES_PER_REQUEST = 8;
@@ -18,7 +19,9 @@ const CACHE_MARKS = {
 export function buildRequest({ prefix, messages, settings }: ModelRequest): MessageCreateParamsStreaming {
   const { fallbacks } = settings;
   const chain = fallbacks === true ? "default" : (fallbacks || []).map((model) => ({ model }));
-  const container = messages.flatMap((message) => (message.role === "assistant" && message.container) || []).at(-1);
+  const container = messages
+    .filter((message) => message.role === "assistant")
+    .findLast(({ container }) => container)?.container;
   return {
     model: settings.model,
     max_tokens: settings.maxTokens,
@@ -34,28 +37,38 @@ export function buildRequest({ prefix, messages, settings }: ModelRequest): Mess
   };
 }
 
-function toolsOf(prefix: Prefix): BetaToolUnion[] {
+const toolsOf = memo((prefix: Prefix): BetaToolUnion[] => {
   const tools = prefix.tools.map(({ name, description, inputSchema }): BetaToolUnion => {
     return { name, description, input_schema: { ...inputSchema, type: "object" }, eager_input_streaming: true };
   });
   if (prefix.serverSearch)
     tools.push({ type: "web_search_20260318", name: "web_search", max_uses: SEARCHES_PER_REQUEST });
   return tools;
-}
+});
 
 /**
  * The last user message is marked to write the cache. The one before it, where the previous request ended, is marked
  * to read it: the cache looks back only 20 blocks from a mark, and one wide round can add more.
  */
 function messagesOf(messages: Message[], mark: object): BetaMessageParam[] {
-  const marked = messages.filter((message) => message.role === "user").slice(-2);
-  return messages.map((message): BetaMessageParam => {
-    if (message.role === "assistant") return { role: "assistant", content: message.blocks.map(blockOf) };
+  const params = messages.map(paramOf);
+  for (let index = messages.length - 1, left = 2; index >= 0 && left > 0; index--) {
+    const message = messages[index];
+    if (message?.role !== "user") continue;
     const content = message.parts.map(partOf);
-    if (marked.includes(message)) Object.assign(content.at(-1) ?? {}, mark);
-    return { role: "user", content };
-  });
+    Object.assign(content.at(-1) ?? {}, mark);
+    params[index] = { role: "user", content };
+    left--;
+  }
+  return params;
 }
+
+const paramOf = memo(
+  (message: Message): BetaMessageParam =>
+    message.role === "assistant"
+      ? { role: "assistant", content: message.blocks.map(blockOf) }
+      : { role: "user", content: message.parts.map(partOf) },
+);
 
 function blockOf(block: Block): BetaContentBlockParam {
   if (block.type === "text") return { type: "text", text: block.text, ...block.native };

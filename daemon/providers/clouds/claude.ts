@@ -1,4 +1,4 @@
-import type { MessagesClient } from "../anthropic/client.ts";
+import { hostOf, type MessagesClient } from "../anthropic/client.ts";
 import { messagesProvider } from "../anthropic/provider.ts";
 import { claudeName } from "../common/claude-name.ts";
 import { type Fetch, fetchFor } from "../common/http.ts";
@@ -32,7 +32,7 @@ export function clientOptions(baseURL: string, { profile, env }: Choice, model =
 
 /** The Messages API without what only Anthropic's own servers are sure to have: models, search and handing over. */
 export function claudeProvider({ baseURL, beta }: MessagesClient): Provider {
-  const provider = messagesProvider({ baseURL, beta: { messages: beta.messages } }, baseURL);
+  const provider = messagesProvider(hostOf({ baseURL, beta: { messages: beta.messages } }));
   const { warm } = provider;
   return {
     listModels: provider.listModels,

@@ -1,5 +1,6 @@
 import type { Block } from "../../../protocol/content/content.ts";
 import type { Prefix } from "../../../protocol/content/prefix.ts";
+import { memo } from "../../../protocol/memo.ts";
 import type { Message, UserPart } from "./provider.ts";
 
 // Tokenisers differ and not all are public. Four bytes a token is near for English and low for code.
@@ -20,26 +21,20 @@ export function blockTokens(block: Block): number {
   return textTokens(block.type === "native" ? JSON.stringify(block.native) : block.text);
 }
 
+const tokensOf = memo((message: Message): number =>
+  message.role === "user"
+    ? message.parts.reduce((sum, part) => sum + partTokens(part), 0)
+    : message.blocks.reduce((sum, block) => sum + blockTokens(block), 0),
+);
+
 export function messageTokens(messages: readonly Message[]): number {
-  let total = 0;
-  for (const message of messages) {
-    if (message.role === "user") for (const part of message.parts) total += partTokens(part);
-    else for (const block of message.blocks) total += blockTokens(block);
-  }
-  return total;
+  return messages.reduce((sum, message) => sum + tokensOf(message), 0);
 }
 
-const prefixSizes = new WeakMap<Prefix, { system: number; tools: number }>();
-
-export function prefixTokens(prefix: Prefix): { system: number; tools: number } {
-  const { system, tools } = prefix;
-  const sizes = prefixSizes.get(prefix) ?? {
-    system: textTokens(system),
-    tools: tools.length > 0 ? textTokens(JSON.stringify(tools)) : 0,
-  };
-  prefixSizes.set(prefix, sizes);
-  return sizes;
-}
+export const prefixTokens = memo(({ system, tools }: Prefix): { system: number; tools: number } => ({
+  system: textTokens(system),
+  tools: tools.length > 0 ? textTokens(JSON.stringify(tools)) : 0,
+}));
 
 /** Roughly how many tokens a request takes, for when the provider has not counted them. */
 export function estimateTokens({ prefix, messages }: { prefix: Prefix; messages: readonly Message[] }): number {

@@ -91,8 +91,9 @@ export class Checkout {
     return (await this.find("symbolic-ref", "--quiet", "HEAD"))?.replace(/^refs\/heads\//, "");
   }
 
-  gitFolder(): Promise<string> {
-    return this.text("rev-parse", "--absolute-git-dir");
+  async gitFolder(): Promise<string> {
+    const usual = join(this.root, ".git");
+    return existsSync(join(usual, "HEAD")) ? realPathOf(usual) : this.text("rev-parse", "--absolute-git-dir");
   }
 
   /** Holds a path from a call to the caller's boundaries. To git, a symbolic link is a file of its own. */
