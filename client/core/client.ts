@@ -18,6 +18,7 @@ export interface ClientOptions {
 
 const MOST_ATTEMPTS = 20;
 const POLL_MS = 250;
+const TYPING_MS = 5000;
 
 /** A connection that survives the daemon: it dials again, and takes up its subscriptions and tools where they were. */
 export class Client {
@@ -25,6 +26,7 @@ export class Client {
   readonly progressListeners = new Map<string | undefined, (progress: LogProgress) => void>();
   private dialling: Promise<Handshake> | undefined;
   private isClosed = false;
+  private typedAt = 0;
   private readonly watchers = new Set<Watcher>();
   private readonly tools = new Map<string, ClientTool[]>();
 
@@ -75,6 +77,13 @@ export class Client {
   async markSeen(sessionId: string, turnId?: string): Promise<void> {
     if (this.info.role === "user")
       await this.handshake.connection.call("session/markSeen", { sessionId, turnId }).catch(() => {});
+  }
+
+  /** For each key that a person types into a prompt. The daemon hears of it every few seconds, and gets ready. */
+  typing(sessionId: string): void {
+    if (this.info.role !== "user" || Date.now() < this.typedAt + TYPING_MS) return;
+    this.typedAt = Date.now();
+    this.handshake.connection.call("session/typing", { sessionId }).catch(() => {});
   }
 
   async serveTools(sessionId: string, tools: ClientTool[]): Promise<void> {

@@ -35,6 +35,7 @@ export class FullSurface implements Surface, Scene {
 
   constructor(private readonly chat: Chat) {
     this.box = new PromptBox(this.screen, chat, (text) => chat.submit(text, "steer"));
+    this.box.onChange = (text) => text !== "" && chat.hearth.typing(chat.session.id);
     this.screen.open();
   }
 

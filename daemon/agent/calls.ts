@@ -4,6 +4,7 @@ import { schedulingOf, type ToolRuntime } from "../../tools/runner/runtime.ts";
 import { DEFAULT_BUDGET, runStage } from "../../tools/runner/stage.ts";
 import type { Transcript } from "../log/transcript.ts";
 import { whyUnreadable } from "../providers/common/tool-input.ts";
+import type { EarlyReads, EarlyResult } from "./model/early-reads.ts";
 import type { AgentHost } from "./tools/agent-tool.ts";
 import { realCall } from "./tools/aliases.ts";
 
@@ -25,6 +26,8 @@ interface OpenCall {
   block: ToolCallBlock;
   call: ToolCall;
   runtime: CallRuntime;
+  /** Set if it was started while the reply was streaming. */
+  early?: Promise<EarlyResult | undefined>;
 }
 
 /**
@@ -35,6 +38,7 @@ export async function runOpenCalls(
   transcript: Transcript,
   runtimeFor: (call: ToolCallBlock) => CallRuntime,
   resultRoom: number,
+  earlyReads: EarlyReads,
 ): Promise<void> {
   const most = Math.min(DEFAULT_BUDGET, resultRoom);
   const open = (block: ToolCallBlock): OpenCall => {
@@ -64,8 +68,10 @@ export async function runOpenCalls(
   };
 
   const reads: OpenCall[] = [];
-  for (const block of transcript.openCalls()) {
-    const next = open(block);
+  const blocks = transcript.openCalls();
+  const started = earlyReads.takeFor(blocks);
+  for (const block of blocks) {
+    const next = { ...open(block), early: started.get(block) };
     const isParallel = schedulingOf(next.call, next.runtime) === "parallel";
     if (!isParallel || reads.length === MOST_AT_ONCE) await runTogether(reads.splice(0));
     if (isParallel) reads.push(next);
@@ -74,7 +80,12 @@ export async function runOpenCalls(
   await runTogether(reads);
 }
 
-async function run({ block, call, runtime }: OpenCall, budget: number): Promise<ToolResult> {
+async function run({ block, call, runtime, early }: OpenCall, budget: number): Promise<ToolResult> {
+  const made = await early;
+  if (made && made.result.text.length <= budget && made.adopt()) {
+    runtime.starting?.(made.result.summary);
+    return made.result;
+  }
   const problem = whyUnreadable(block.input);
   if (problem !== undefined) {
     return failure(call.tool, `Not run: the arguments are not a valid JSON object (${problem}). Send the call again.`);

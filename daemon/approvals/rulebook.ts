@@ -50,6 +50,12 @@ export class Rulebook {
     });
   }
 
+  restrictsAs(other: Rulebook): boolean {
+    const limitsOf = ({ entries }: Rulebook): string =>
+      JSON.stringify(entries.flatMap(({ effect, rule }) => (effect === "allow" ? [] : [effect, rule])));
+    return limitsOf(this) === limitsOf(other);
+  }
+
   /** The strongest restriction on reading a place. */
   readonly restrictionOn = (place: Place): Effect | undefined =>
     this.entries.find(({ effect, subject, covers }) => effect !== "allow" && subject.kind === "read" && covers(place))

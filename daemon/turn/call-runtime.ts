@@ -29,12 +29,19 @@ export interface TurnSetting {
   policy: Policy;
 }
 
+interface TurnTools {
+  runtimeFor(call: ToolCallBlock): CallRuntime;
+  checkRuntime(): Omit<ToolRuntime, "tools">;
+  hooks: TurnHooks;
+  hasToolHooks(): boolean;
+}
+
 /** Connects the tool calls of one turn to the hooks, the gate, the log and the journal. */
 export function connectTools(
   services: TurnServices,
   turn: ScheduledTurn,
   { cwd, settings, tools, fileNews, policy }: TurnSetting,
-): { runtimeFor(call: ToolCallBlock): CallRuntime; checkRuntime(): Omit<ToolRuntime, "tools">; hooks: TurnHooks } {
+): TurnTools {
   const { store, approvals, shells, workspaces } = services;
   const { sessionId, turnId, prompt, caller, transcript, signal } = turn;
   const lead = leadOf(store, turn);
@@ -140,5 +147,6 @@ export function connectTools(
       onOutput: (text) => clients.showOutput("bash", text),
     },
   });
-  return { runtimeFor, checkRuntime, hooks };
+  const hasToolHooks = (): boolean => all.on("beforeTool").length + all.on("afterTool").length > 0;
+  return { runtimeFor, checkRuntime, hooks, hasToolHooks };
 }

@@ -4,6 +4,7 @@ import { Folder, type Place } from "../../tools/folder.ts";
 import { runOpenCalls } from "../agent/calls.ts";
 import type { TurnContext } from "../agent/context.ts";
 import { newsOf } from "../agent/prompt/prefix.ts";
+import { connectEarlyReads } from "../approvals/out-of-turn.ts";
 import { Policy } from "../approvals/policy.ts";
 import { workedOn } from "../extensions/instructions/instructions.ts";
 import { leadOf } from "../log/family.ts";
@@ -57,7 +58,7 @@ export async function buildContext(
   // Connect the loop to the model on one side, and to the folder on the other.
   const connection = connectProvider(services, turn, model, { cwd, prefixHash, prefix });
   const fileNews = new FileNews(services, sessionId, cwd);
-  const { runtimeFor, checkRuntime, hooks } = connectTools(services, turn, {
+  const { runtimeFor, checkRuntime, hooks, hasToolHooks } = connectTools(services, turn, {
     cwd,
     settings,
     tools: toolset.tools,
@@ -65,6 +66,10 @@ export async function buildContext(
     policy,
   });
   const room = resultRoom(toolset.recipe.smallWindow && model.contextWindow);
+  const earlyReads = connectEarlyReads({
+    ...{ cwd, policy, hasToolHooks, tools: toolset.tools, resultRoom: room },
+    runtimeFor: (call) => runtimeFor({ type: "tool_call", id: "early", ...call }),
+  });
 
   return {
     turnId,
@@ -75,12 +80,13 @@ export async function buildContext(
     prefix,
     outputSchema: prompt.outputSchema,
     ...connection,
+    earlyReads,
     ...steeringOf(store, turn, (steer) => hooks.refusalOf(steer)),
     planEnding: new PlanChoice(services, turn, policy, hooks),
     ...(await connectGoal(store, turn, checkRuntime)),
     async runOpenCalls() {
       await rest.beforeStep();
-      await runOpenCalls(transcript, runtimeFor, room);
+      await runOpenCalls(transcript, runtimeFor, room, earlyReads);
     },
     async takeNews() {
       await rest.beforeStep();
@@ -96,6 +102,7 @@ export async function buildContext(
     beforeCompact: (cause) => hooks.beforeCompact(cause),
     onEnding: (ending) => hooks.turnEnded(ending),
     close() {
+      earlyReads.stop();
       fileNews.close();
       return connection.close();
     },

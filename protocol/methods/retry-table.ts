@@ -32,6 +32,7 @@ export const RETRIES: Record<string, "safe" | "withId" | undefined> = {
   "session/serveTools": "safe",
   "session/subscribe": "safe",
   "session/tools": "safe",
+  "session/typing": "safe",
   "session/unsubscribe": "safe",
   "tools/list": "safe",
   "trust/get": "safe",

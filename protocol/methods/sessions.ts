@@ -149,6 +149,17 @@ export const SESSION_METHODS = {
     }),
     result: nothing,
   },
+  "session/typing": {
+    about:
+      "Says that a person is writing a prompt, so that the connection to the provider is open by the time it is sent. " +
+      "The provider gets a HEAD request without a key. Nothing is logged, and a failure is left for the prompt to report.",
+    agents: "refused",
+    effect: "read",
+    retry: "safe",
+    keepsAlive: false,
+    params: z.strictObject({ sessionId }),
+    result: nothing,
+  },
   "session/update": {
     about: "Renames a session or changes its folder, settings (merged) or profile (replaced).",
     agents: {

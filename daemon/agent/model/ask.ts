@@ -14,6 +14,7 @@ import {
 } from "../../providers/common/provider.ts";
 import type { FrozenPrefix } from "../../store/prefixes.ts";
 import { deriveHistory, type Repair } from "../history/history.ts";
+import type { EarlyReads } from "./early-reads.ts";
 import { withRetries } from "./retry.ts";
 
 /** The part of a turn's context that it takes to ask the model. */
@@ -32,6 +33,7 @@ export interface ModelContext extends ReplyListener {
   contextWindow: number | undefined;
   /** How the user can give the model a larger window, if there is a way. */
   toWiden?: string;
+  earlyReads?: Pick<EarlyReads, "feed" | "reset">;
 }
 
 const LEFT_OUT: Record<Repair, string> = {
@@ -119,11 +121,13 @@ async function attempt(request: ModelRequest, turn: ModelContext): Promise<Reply
   const onDelta: ReplyListener["onDelta"] = (kind, text, tool) => {
     streamed ??= { text: "", thinking: "" };
     if (kind !== "tool_input") streamed[kind] += text;
+    else turn.earlyReads?.feed(tool ?? "", text);
     turn.onDelta(kind, text, tool);
   };
   const withdraw = (): void => {
     if (streamed) transcript.append({ type: "assistant.withdrawn", turnId, ...streamed });
     streamed = undefined;
+    turn.earlyReads?.reset();
   };
   const reply = await provider
     .complete(request, { signal, onCounted: turn.onCounted, onDelta, onWithdraw: withdraw })

@@ -23,7 +23,14 @@ const RETENTION_WAY_OUT =
 export function apiError(url: URL, { status, headers }: Answer, text: string): APIError {
   const body = jsonOrText(text);
   const isJson = typeof body === "object";
-  return new APIError(status >= 300 ? status : undefined, isJson ? body : undefined, text, new Headers(headers()), undefined, { request: { method: "POST", url: url.href } });
+  return new APIError(
+    status >= 300 ? status : undefined,
+    isJson ? body : undefined,
+    text,
+    new Headers(headers()),
+    undefined,
+    { request: { method: "POST", url: url.href } },
+  );
 }
 
 function jsonOrText(text: string): object | string {

@@ -39,7 +39,8 @@ async function* eventsOf(
     clearTimeout(silence);
     silence = setTimeout(end, streamIdleTimeout);
     const body = answer.body.setEncoding("utf8");
-    if (answer.status >= 300) throw (await import("./failure.ts")).apiError(url, answer, (await body.toArray()).join(""));
+    if (answer.status >= 300)
+      throw (await import("./failure.ts")).apiError(url, answer, (await body.toArray()).join(""));
     const events: EventSourceMessage[] = [];
     const parser = createParser({ onEvent: (event) => events.push(event) });
     for await (const text of body) {

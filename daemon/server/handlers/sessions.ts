@@ -55,6 +55,13 @@ export const sessionHandlers = {
     return {};
   },
 
+  async "session/typing"({ sessionId }, { caller: { env } }, { store, config }) {
+    const { cwd, settings: chosen } = store.sessions.get(sessionId);
+    const { settings } = config.resolve({ env, cwd, chosen });
+    (await import("../../providers/preconnect.ts")).preconnect(settings, env).catch(() => {});
+    return {};
+  },
+
   async "session/update"({ sessionId, title, cwd, addDirs, settings, profile, agent }, connection, daemon) {
     const session = daemon.store.sessions.get(sessionId);
     if (profile) checkProfile(profile);

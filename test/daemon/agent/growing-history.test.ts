@@ -54,7 +54,8 @@ test("a history that grows event by event is the history of the whole log", () =
       for (const body of make(`id${index}`, log)) {
         log.push({ ...body, seq: log.length });
         const events = withoutRewound(log);
-        if (isAsked) expect(JSON.stringify(growingHistory(events, "b"))).toBe(JSON.stringify(deriveHistory(events, "b")));
+        if (isAsked)
+          expect(JSON.stringify(growingHistory(events, "b"))).toBe(JSON.stringify(deriveHistory(events, "b")));
       }
     }
   });

@@ -1,15 +1,23 @@
 import { once } from "node:events";
 import { createServer, request } from "node:http";
+import { createServer as createHttpsServer } from "node:https";
 import { connect } from "node:net";
 import { createServer as createTlsServer } from "node:tls";
 import { expect, onTestFinished, test } from "vitest";
 import { proxyFor } from "../../../daemon/providers/common/proxy.ts";
-import { hasProgram, startHearth } from "../../support/index.ts";
+import { hasProgram, startHearth, until } from "../../support/index.ts";
 
 async function listen(server) {
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void server.close());
   return server.address().port;
+}
+
+async function identityFor(h) {
+  const make =
+    "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=test -addext subjectAltName=IP:127.0.0.1";
+  expect((await h.spawn("openssl", make.split(" ")).finished).code).toBe(0);
+  return { key: h.read("key.pem"), cert: h.read("cert.pem") };
 }
 
 function splice(socket, port) {
@@ -68,10 +76,7 @@ test("each terminal's own proxy and custom headers are used", async () => {
 
 test.skipIf(!hasProgram("openssl"))("HTTPS is tunnelled, and checked against the terminal's certificates", async () => {
   const h = await startHearth({ config: { maxRetries: 0 } });
-  const make =
-    "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=test -addext subjectAltName=IP:127.0.0.1";
-  expect((await h.spawn("openssl", make.split(" ")).finished).code).toBe(0);
-  const identity = { key: h.read("key.pem"), cert: h.read("cert.pem") };
+  const identity = await identityFor(h);
   const port = await listen(createTlsServer(identity, (socket) => splice(socket, new URL(h.model.url).port)));
   const { seen, host } = await startProxy(port);
   const env = { ANTHROPIC_BASE_URL: `https://127.0.0.1:${port}`, HTTPS_PROXY: `http://${host}` };
@@ -86,6 +91,27 @@ test.skipIf(!hasProgram("openssl"))("HTTPS is tunnelled, and checked against the
     code: 1,
     stderr: expect.stringContaining("certificate"),
   });
+});
+
+test.skipIf(!hasProgram("openssl"))("typing opens the connection that the prompt then uses", async () => {
+  const h = await startHearth({ config: { maxRetries: 0 } });
+  const requests = [];
+  const server = createHttpsServer(await identityFor(h), (incoming, response) => {
+    requests.push([incoming.method, incoming.headers.authorization, incoming.socket.remotePort]);
+    response.writeHead(incoming.method === "HEAD" ? 404 : 402, { "content-length": 0 }).end();
+  });
+  const ANTHROPIC_BASE_URL = `https://127.0.0.1:${await listen(server)}`;
+  const hearth = await h.connect({ env: { ANTHROPIC_BASE_URL, NODE_EXTRA_CA_CERTS: h.path("cert.pem") } });
+  const session = await hearth.createSession({ cwd: h.project });
+  hearth.typing(session.id);
+  await until(() => requests.length > 0);
+  await hearth.call("session/typing", { sessionId: session.id });
+  await session.send("hello");
+  const port = requests[0][2];
+  expect(requests).toEqual([
+    ["HEAD", undefined, port],
+    ["POST", expect.stringContaining("Bearer"), port],
+  ]);
 });
 
 test.each([
