@@ -1,4 +1,10 @@
-import { expect, test } from "vitest";
+import { once } from "node:events";
+import { readdirSync } from "node:fs";
+import { type AddressInfo, connect, createServer } from "node:net";
+import { join } from "node:path";
+import { pipeline } from "node:stream";
+import { pathToFileURL } from "node:url";
+import { expect, onTestFinished, test } from "vitest";
 import { startHearth, startSession } from "../support/index.ts";
 import { expectAccessible, hasChromium, newTab, openPage, startWeb } from "./rig.ts";
 
@@ -77,4 +83,28 @@ test.skipIf(!hasChromium)("the page catches up after a sleep, a killed daemon an
   await expectEachOnce();
   // Chromium reports each attempt on a closed port, and a page cannot keep it from that.
   expect(faults.splice(0).filter((fault) => !fault.startsWith("WebSocket connection to"))).toEqual([]);
+});
+
+test.skipIf(!hasChromium)("the file that a browser is opened on signs it in, and so does a tunnel's link", async () => {
+  const h = await startHearth();
+  const web = { port: 0 };
+  // What `ssh -L` does.
+  const forward = createServer((near) => pipeline(near, connect(web.port, "127.0.0.1"), near, () => {}));
+  await once(forward.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void forward.close());
+  const { origin, tunnelUrl } = await startWeb(h, ["--tunnel", `127.0.0.1:${(forward.address() as AddressInfo).port}`]);
+  web.port = Number(new URL(origin).port);
+
+  await h.cli(["web"], { env: { BROWSER: "true" } });
+  const links = join(h.home, "web", "links");
+  const file = join(
+    links,
+    readdirSync(links).find((name) => name.endsWith(".html")),
+  );
+  const { page } = await newTab();
+  for (const url of [pathToFileURL(file).href, tunnelUrl]) {
+    await page.goto(url, { waitUntil: "commit" });
+    await page.getByRole("navigation").first().waitFor();
+  }
+  expect(page.url()).toBe(new URL("/", tunnelUrl).href);
 });

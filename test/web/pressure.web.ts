@@ -13,7 +13,7 @@ test("a page loses no event by stalling and no answer by flooding, and a bad mes
   // More than the buffers of two sockets hold is said while the page reads nothing.
   const { sessionId } = (await page.call("session/create", { cwd: h.project })).result;
   await page.call("session/subscribe", { sessionId });
-  h.model.script({ text: Array(400).fill("word ".repeat(10_000)) });
+  h.model.script({ text: Array(400).fill("word ".repeat(10_000)), pauseMs: 10 });
   const hearth = await h.connect();
   page.socket.pause();
   page.send({ id: "prompt", method: "session/prompt", params: { sessionId, text: "Talk" } });
@@ -27,7 +27,7 @@ test("a page loses no event by stalling and no answer by flooding, and a bad mes
     if (method === "session/event") events.push(params);
     else deltas += params?.text?.length ?? 0;
   }
-  expect(deltas, "streamed text that was kept for a page that did not read").toBeLessThan(18_000_000);
+  expect(deltas, "streamed text that was kept for a page that did not read").toBeLessThan(15_000_000);
   expect(events.map(({ seq }) => seq)).toEqual(events.map((_, index) => events[0].seq + index));
 
   const flood = WEB_LIMITS.callsPerSecond + 50;
