@@ -27,6 +27,7 @@ export const PAGE_METHODS: ReadonlySet<string> = new Set<Method>([
   "session/delete",
   "session/undo",
   "session/prompt",
+  "session/typing",
   "session/cancel",
   "session/resume",
   "commands/list",
