@@ -4,6 +4,7 @@ import type { EventBody } from "../../protocol/events/events.ts";
 import { EFFECTS, type Mode, type Permission, tighter } from "../../protocol/settings/permissions.ts";
 import type { SessionSettings } from "../../protocol/settings/settings.ts";
 import { contains, type Folder } from "../../tools/folder.ts";
+import { atOneMoment } from "../config/files/moment.ts";
 import type { TurnRef } from "../log/family.ts";
 import type { Transcript } from "../log/transcript.ts";
 import { Rulebook } from "./rulebook.ts";
@@ -35,7 +36,7 @@ export class Policy {
   /** A project file that is broken in the middle of a turn must not stop the turn from mending it. */
   permissions(): Permissions {
     try {
-      this.lastRead = this.read();
+      this.lastRead = atOneMoment(() => this.read());
     } catch (error) {
       if (!this.lastRead || !isError(error, "BadConfig")) throw error;
     }
@@ -61,6 +62,10 @@ export class Policy {
   }
 
   rules(folder: Folder): Rulebook {
+    return atOneMoment(() => this.readRules(folder));
+  }
+
+  private readRules(folder: Folder): Rulebook {
     const { store } = this.sources;
     const session = store.sessions.get(this.lead.sessionId);
     const saved = new SavedRules(this.sources, session.cwd, this.env, session);

@@ -17,6 +17,9 @@ import type { EventLog } from "../log/event-log.ts";
 import type { Session } from "../store/sessions.ts";
 import type { Store } from "../store/store.ts";
 
+/** One object, since `Config` remembers its work by environment. */
+const USER_ONLY = { env: {} };
+
 /** Where rules are kept. */
 export interface RuleSources {
   store: Store;
@@ -132,7 +135,7 @@ export class SavedRules {
 
   private listsOf(scope: "user" | "session"): RuleLists {
     const { config, store } = this.sources;
-    const holder = scope === "user" ? config.resolve({ env: {} }) : this.session && store.sessions.get(this.session.id);
+    const holder = scope === "user" ? config.resolve(USER_ONLY) : this.session && store.sessions.get(this.session.id);
     return holder?.settings.permissions ?? {};
   }
 

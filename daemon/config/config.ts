@@ -17,6 +17,7 @@ import { COMMAND_KINDS, LONE_COMMANDS } from "../../tools/project.ts";
 import { commandsIn } from "./commands.ts";
 import { settingsFileOf } from "./files/checkout.ts";
 import { readConfigFile, writeConfigValue } from "./files/config-file.ts";
+import { atOneMoment } from "./files/moment.ts";
 import { planningBy } from "./other-tools/claude-settings.ts";
 import {
   inferProvider,
@@ -61,6 +62,10 @@ export class Config {
 
   /** The files are read each time. Only the work of combining them is skipped, where nothing has changed. */
   resolve(scope: SettingsScope): ResolvedSettings {
+    return atOneMoment(() => this.read(scope));
+  }
+
+  private read(scope: SettingsScope): ResolvedSettings {
     const projectFile = scope.cwd && settingsFileOf(scope.cwd);
     const users = readConfigFile(this.path);
     const planner = scope.cwd && users.otherTools !== false ? planningBy(scope.cwd, scope.env) : undefined;

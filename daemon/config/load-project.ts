@@ -13,6 +13,7 @@ import {
 import type { TrustReader } from "../store/rights/trust.ts";
 import { commandsIn } from "./commands.ts";
 import { readConfigFile } from "./files/config-file.ts";
+import { atOneMoment } from "./files/moment.ts";
 import { PROJECT_FILE } from "./files/project.ts";
 import { MCP_FILE } from "./mcp-file.ts";
 import { type Survey, surveyOtherTools } from "./other-tools/survey.ts";
@@ -23,6 +24,10 @@ type File = [source: string, commands: ProjectCommands | undefined];
 
 /** Reads the files afresh. One that has become invalid gives a reason and no error, so that it can still be mended. */
 export function loadProject(cwd: string, userFile: string, grants: TrustReader, env: Env): Project {
+  return atOneMoment(() => readProject(cwd, userFile, grants, env));
+}
+
+function readProject(cwd: string, userFile: string, grants: TrustReader, env: Env): Project {
   const problems: string[] = [];
   const attempt = <Result>(read: () => Result): Result | undefined => {
     try {

@@ -38,7 +38,7 @@ export function surveyGuard(reach: Settings["guard"], cwd: string, env: Env): st
 function settingsFiles(cwd: string, env: Env): string[] {
   const user = env.CLAUDE_CONFIG_DIR ?? join(env.HOME ?? env.USERPROFILE ?? cwd, ".claude");
   const project = projectFolders(cwd)
-    .reverse()
+    .toReversed()
     .flatMap((folder) => ["settings.json", "settings.local.json"].map((name) => join(folder, ".claude", name)));
   return [join(user, "settings.json"), ...project].filter((file) => existsSync(file));
 }

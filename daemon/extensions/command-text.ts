@@ -25,7 +25,7 @@ export function promptOf(
   body: string,
   dialect: Dialect,
   typed: Typed,
-  folders: string[],
+  folders: readonly string[],
 ): { text: string; gather?: Gather } {
   const placeholder = dialect === "own" ? OWN_PLACEHOLDER : CLAUDE_PLACEHOLDER;
   // Claude Code's commands once counted from one, as Hearth's do, and only the text tells which kind a file is.

@@ -14,7 +14,8 @@ const CONVERSATION = new Set<EventType>([
  * The log without the conversation of rewound turns. What is left is the conversation as it once stood, to the byte,
  * so its thinking is still validly signed. Turns are found by id, since a fork numbers its events anew.
  */
-export function withoutRewound(log: readonly SessionEvent[]): SessionEvent[] {
+export function withoutRewound(log: readonly SessionEvent[]): readonly SessionEvent[] {
+  if (!log.some(({ type }) => type === "session.undone")) return log;
   const rewoundTo = new Set<string>();
   const isKept = (event: SessionEvent): boolean => {
     if (event.type === "session.undone" && event.what !== "files") rewoundTo.add(event.turnIds[0] ?? "");

@@ -4,7 +4,8 @@ import { withoutRewound } from "./rewind.ts";
 
 /** The part of a session's log that its next request is made from, and the way to add to it. */
 export class Transcript {
-  readonly events: SessionEvent[];
+  private readonly list: SessionEvent[] = [];
+  private readonly byType = new Map<EventType, SessionEvent[]>();
 
   constructor(
     log: readonly SessionEvent[],
@@ -12,7 +13,11 @@ export class Transcript {
     private readonly by: string,
     private readonly commit: (by: string, bodies: EventBody[]) => SessionEvent[],
   ) {
-    this.events = withoutRewound(log);
+    this.add(withoutRewound(log));
+  }
+
+  get events(): readonly SessionEvent[] {
+    return this.list;
   }
 
   /** Commits the events together. */
@@ -21,20 +26,19 @@ export class Transcript {
   }
 
   appendAs(by: string, ...bodies: EventBody[]): void {
-    if (bodies.length > 0) this.events.push(...this.commit(by, bodies));
+    if (bodies.length > 0) this.add(this.commit(by, bodies));
   }
 
   last<Type extends EventType>(
     type: Type,
     wanted: (event: EventOf<Type>) => boolean = () => true,
   ): EventOf<Type> | undefined {
-    const isWanted = (event: SessionEvent): event is EventOf<Type> =>
-      event.type === type && wanted(event as EventOf<Type>);
-    return this.events.findLast(isWanted);
+    return this.all(type).findLast(wanted);
   }
 
-  all<Type extends EventType>(type: Type): EventOf<Type>[] {
-    return this.events.filter((event): event is EventOf<Type> => event.type === type);
+  /** The list may grow with the transcript. */
+  all<Type extends EventType>(type: Type): readonly EventOf<Type>[] {
+    return (this.byType.get(type) ?? []) as EventOf<Type>[];
   }
 
   /** The calls of the last reply that have no result yet, in order. */
@@ -56,5 +60,14 @@ export class Transcript {
 
   lastDigest(topic: string): string | undefined {
     return this.last("context.added", (event) => event.topic === topic)?.digest;
+  }
+
+  private add(events: readonly SessionEvent[]): void {
+    for (const event of events) {
+      this.list.push(event);
+      const same = this.byType.get(event.type);
+      if (same) same.push(event);
+      else this.byType.set(event.type, [event]);
+    }
   }
 }

@@ -8,11 +8,33 @@ const LEAD_MS = 30_000;
 // A timer stands still while the machine sleeps and the cache does not, so the clock is watched instead.
 const CHECK_EVERY_MS = 500;
 
+export interface Warming {
+  stop(): Promise<void>;
+}
+
+/** Most calls are over before the first look at the clock, and then all this has cost one timer. */
+export function keepWarm(meter: Meter, warm: () => Promise<Counted>, signal: AbortSignal): Warming {
+  let begun: { over: AbortController; done: Promise<void> } | undefined;
+  const timer = setTimeout(() => {
+    const over = new AbortController();
+    begun = { over, done: renew(meter, warm, AbortSignal.any([over.signal, signal])) };
+    // Whoever stops the warming hears of its failure.
+    begun.done.catch(() => {});
+  }, CHECK_EVERY_MS);
+  return {
+    async stop() {
+      clearTimeout(timer);
+      begun?.over.abort();
+      await begun?.done;
+    },
+  };
+}
+
 /**
  * Renews the last request's cache shortly before each expiry, until `over` aborts or the turn's `keepWarmUsd` would be
  * passed. A renewal that is under way then is finished and recorded. A failure is a warning, and ends the warming.
  */
-export async function keepWarm(meter: Meter, warm: () => Promise<Counted>, over: AbortSignal): Promise<void> {
+async function renew(meter: Meter, warm: () => Promise<Counted>, over: AbortSignal): Promise<void> {
   try {
     for (;;) {
       const last = meter.served().at(-1);

@@ -7,13 +7,13 @@ import {
   type ReplyListener,
 } from "../providers/common/provider.ts";
 import { BYTES_PER_TOKEN, estimateTokens } from "../providers/common/tokens.ts";
-import { keepWarm } from "./keep-warm.ts";
+import { keepWarm, type Warming } from "./keep-warm.ts";
 import { Meter, type MeterParts } from "./meter.ts";
 
 /** One turn's provider. Each request is checked against the budgets first, and goes into the ledger afterwards. */
 export class MeteredProvider implements Provider {
   private readonly meter: Meter;
-  private warming: { over: AbortController; done: Promise<void> } | undefined;
+  private warming: Warming | undefined;
   private wasInvalid = false;
 
   constructor(
@@ -49,12 +49,7 @@ export class MeteredProvider implements Provider {
 
     const willWait = reply.blocks.some((block) => block.type === "tool_call");
     if (warm && willWait && request.settings.keepWarmUsd > 0) {
-      const over = new AbortController();
-      const { signal } = listener;
-      const done = keepWarm(this.meter, () => warm(request, signal), AbortSignal.any([over.signal, signal]));
-      // Whoever stops the warming hears of its failure.
-      done.catch(() => {});
-      this.warming = { over, done };
+      this.warming = keepWarm(this.meter, () => warm(request, listener.signal), listener.signal);
     }
     return reply;
   }
@@ -63,8 +58,7 @@ export class MeteredProvider implements Provider {
   async stopWarming(): Promise<void> {
     const { warming } = this;
     this.warming = undefined;
-    warming?.over.abort();
-    await warming?.done;
+    await warming?.stop();
   }
 }
 

@@ -30,7 +30,7 @@ export class Shells implements BackgroundOwner {
       this.sessions.set(sessionId, shell);
       return shell;
     };
-    if (!events.some(ranInShell)) own();
+    if (!this.sessions.has(sessionId) && !events.some(ranInShell)) own();
     return {
       state: () => (this.sessions.has(sessionId) ? own().state : "lost"),
       keep(state) {

@@ -55,6 +55,14 @@ export class SeenFileStore {
     });
   }
 
+  /** Stores the stat of each file that still has its known version. */
+  restamp(sessionId: string, found: ReadonlyMap<string, Pick<KnownFile, "version" | "stamp">>): void {
+    const sql = "UPDATE seen_files SET stamp = ? WHERE session_id = ? AND path = ? AND coalesce(noticed, version) = ?";
+    this.db.ifPossible(() => {
+      for (const [real, { version, stamp }] of found) if (stamp) this.db.run(sql, stamp, sessionId, real, version);
+    });
+  }
+
   /** For when the notices may have left the conversation. */
   forgetNotices(sessionId: string): void {
     const sql = "UPDATE seen_files SET noticed = NULL, noticed_at = NULL, stamp = NULL WHERE session_id = ?";

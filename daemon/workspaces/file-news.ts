@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import type { Logger } from "pino";
 import type { EventBody } from "../../protocol/events/events.ts";
@@ -13,6 +13,7 @@ import type { Store } from "../store/store.ts";
 const MOST_CHECKED = 2000;
 const MOST_WATCHED = 64;
 const MOST_NAMED = 30;
+const READ_AT_ONCE = 32 * 1024;
 
 type Found = Pick<KnownFile, "version" | "stamp">;
 
@@ -60,8 +61,12 @@ export class FileNews {
     return outcome;
   }
 
+  /** Saves the stats that were learnt, so that the next turn need not hash those files again. */
   close(): void {
     this.watch.close();
+    if (this.hashed.size === 0) return;
+    const { seenFiles } = this.services.store;
+    seenFiles.restamp(this.sessionId, this.hashed);
   }
 
   private async changes(): Promise<Change[]> {
@@ -69,7 +74,6 @@ export class FileNews {
     const known = seenFiles.known(this.sessionId, MOST_CHECKED);
     this.watch.set(known.slice(0, MOST_WATCHED).map(({ real }) => real));
     const changes: Change[] = [];
-    const restamped: KnownFile[] = [];
     for (const file of known) {
       const { real, since } = file;
       const found = await this.look(real, file);
@@ -77,9 +81,8 @@ export class FileNews {
       if (found.version !== file.version) {
         const author = this.foreign.has(real) ? undefined : journal.authorOf(real, found.version, since);
         changes.push({ file: { real, ...found, since: Date.now() }, author });
-      } else if (found.stamp !== file.stamp) restamped.push({ ...file, ...found });
+      }
     }
-    seenFiles.notice(this.sessionId, restamped);
     return changes;
   }
 
@@ -102,7 +105,10 @@ export class FileNews {
       if (cached?.stamp === stamp) return { version: cached.version, stamp };
       const reliable = isSettled(stats) ? stamp : null;
       const isWhole = !stats || (stats.isFile() && stats.size <= LARGEST_WHOLE_FILE);
-      const found = { version: isWhole ? versionOf(stats ? await readFile(real) : null) : stamp, stamp: reliable };
+      const found = {
+        version: isWhole ? versionOf(stats ? await bytesOf(real, stats.size) : null) : stamp,
+        stamp: reliable,
+      };
       this.hashed.set(real, found);
       return found;
     } catch {
@@ -119,4 +125,9 @@ export class FileNews {
     if (news.length > MOST_NAMED) lines.push(`- and ${news.length - MOST_NAMED} more`);
     return `Files changed since you saw them. Read them again before relying on them.\n${lines.join("\n")}`;
   }
+}
+
+/** A small file is read sooner than the thread pool could be asked to. */
+function bytesOf(real: string, size: number): Buffer | Promise<Buffer> {
+  return size <= READ_AT_ONCE ? readFileSync(real) : readFile(real);
 }

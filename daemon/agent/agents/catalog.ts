@@ -81,7 +81,7 @@ async function addClaudeAgents(catalog: Catalog, grants: Grants, { cwd, env, set
   };
   const { claude } = homesOf(env);
   if (claude) await load(join(claude, "agents"));
-  for (const folder of projectFolders(cwd).reverse()) {
+  for (const folder of projectFolders(cwd).toReversed()) {
     const isUsers = claude && join(folder, ".claude") === realPathOf(claude);
     if (!isUsers) await load(join(folder, ".claude", "agents"), projectFolders(cwd).at(-1));
   }

@@ -1,7 +1,10 @@
 import type { EventOf, SessionEvent } from "../../../protocol/events/events.ts";
-import { BYTES_PER_TOKEN, messageTokens, partTokens } from "../../providers/common/tokens.ts";
+import { memo } from "../../../protocol/memo.ts";
+import type { Message } from "../../providers/common/provider.ts";
+import { BYTES_PER_TOKEN, blockTokens, messageTokens, partTokens } from "../../providers/common/tokens.ts";
 import { hasFailed, isEndedCommand, isTestRun, stepsOf } from "../history/commands.ts";
-import { deriveHistory, liveStart } from "../history/history.ts";
+import { growingHistory } from "../history/growing.ts";
+import { liveStart } from "../history/history.ts";
 import { originalOf, SHORTEST_REPLACED } from "../history/stubs.ts";
 import type { ModelContext } from "../model/ask.ts";
 
@@ -39,11 +42,14 @@ interface Stale {
  * cache would. The longer a conversation has run, the likelier it is to run as long again and earn that back.
  */
 export function pruneIfItPays(turn: ModelContext): boolean {
+  const isCold = isCacheCold(turn);
+  const least = isCold ? LEAST_TOKENS : LEAST_TOKENS_WHEN_WARM;
+  if (mostToFree(turn) < least) return false;
   const stale = findStale(turn);
-  if (isCacheCold(turn)) return stale.tokens >= LEAST_TOKENS && prune(turn, stale);
+  if (isCold) return stale.tokens >= least && prune(turn, stale);
   const price = stale.rewritten * (WRITE_PRICE - READ_PRICE);
   const paysSoon = stale.tokens * READ_PRICE * PAYBACK_REQUESTS >= price;
-  return stale.tokens >= LEAST_TOKENS_WHEN_WARM && stale.paid >= price && paysSoon && prune(turn, stale);
+  return stale.tokens >= least && stale.paid >= price && paysSoon && prune(turn, stale);
 }
 
 /** Prunes only if that frees `tokens`. Otherwise a summary is due, which is better written from whole results. */
@@ -62,6 +68,18 @@ function isCacheCold({ transcript, binding }: ModelContext): boolean {
   return expiresAt <= Date.now() || transcript.last("assistant.message")?.binding !== binding;
 }
 
+/** A bound that is quick to find, and settles most rounds. */
+function mostToFree({ transcript, binding }: ModelContext): number {
+  return growingHistory(transcript.events, binding).reduce((sum, message) => sum + prunableIn(message), 0);
+}
+
+const prunableIn = memo((message: Message): number =>
+  (message.role === "user" ? message.parts : [])
+    .map((part) => (part.type === "result" ? partTokens(part) : 0))
+    .filter((tokens) => tokens * BYTES_PER_TOKEN >= SHORTEST_REPLACED)
+    .reduce((sum, tokens) => sum + tokens, 0),
+);
+
 function findStale({ transcript: { events }, prefix, binding }: ModelContext): Stale {
   const stale: Stale = { callIds: [], tokens: 0, paid: 0, rewritten: 0 };
   const live = events.slice(liveStart(events));
@@ -72,7 +90,7 @@ function findStale({ transcript: { events }, prefix, binding }: ModelContext): S
 
   const results = resultsIn(live);
   const needed = new Set(stillNeeded([...results.values()], fresh[0]?.seq ?? 0).map(originalOf));
-  const messages = deriveHistory(events, binding, "thinking");
+  const messages = growingHistory(events, binding);
   const going = new Set<string>();
   let repliesSince = messages.filter(({ role }) => role === "assistant").length;
   for (const message of messages) {
@@ -90,8 +108,21 @@ function findStale({ transcript: { events }, prefix, binding }: ModelContext): S
     }
   }
   // The last reply and its results have to be written in any case.
-  return { ...stale, rewritten: messageTokens(messages.slice(0, -2)) - stale.tokens };
+  return {
+    ...stale,
+    rewritten: messages.slice(0, -2).reduce((sum, message) => sum + withoutThinking(message), -stale.tokens),
+  };
 }
+
+/** In tokens. */
+const withoutThinking = memo((message: Message): number =>
+  message.role === "user"
+    ? messageTokens([message])
+    : message.blocks.reduce(
+        (sum, block) => sum + (block.type === "text" || block.type === "tool_call" ? blockTokens(block) : 0),
+        0,
+      ),
+);
 
 /** By call id. The results of a rewound turn are still in the log, though their calls are not. */
 function resultsIn(events: SessionEvent[]): Map<string, Result> {

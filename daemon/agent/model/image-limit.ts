@@ -14,7 +14,9 @@ const SHORT_SIDE = 2000;
  * because each such change costs the cache and the earlier thinking.
  */
 export function keepImagesWithinLimit({ transcript, binding, settings, contextWindow = 0 }: ModelContext): void {
-  const logged = transcript.events.reduce((sum, event) => sum + (("images" in event && event.images?.length) || 0), 0);
+  const count = (events: readonly { images?: Image[] }[]): number =>
+    events.reduce((sum, { images }) => sum + (images?.length ?? 0), 0);
+  const logged = count(transcript.all("user.message")) + count(transcript.all("tool.finished"));
   if (logged <= MOST_OF_ANY_SIZE || !/claude/i.test(settings.model)) return;
   const messages = growingHistory(transcript.events, binding);
   const images = messages.flatMap(imagesOf);

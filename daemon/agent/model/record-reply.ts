@@ -11,12 +11,14 @@ const SAFE_CALL_ID = /^[\w-]{1,40}$/;
 
 /** Logs a reply. A call that was cut gets its result in the same commit, so that nothing can ever run it. */
 export function recordReply(reply: Reply, { turnId, transcript, binding }: ModelContext): void {
-  const used = new Set(transcript.all("tool.finished").map((event) => event.callId));
+  const used = new Set<string>();
+  const isUsed = (id: string): boolean =>
+    used.has(id) || transcript.all("tool.finished").some(({ callId }) => callId === id);
   const results: EventBody[] = [];
   const blocks = reply.blocks.map((block) => {
     if (block.type !== "tool_call") return block;
     // Results and approvals are bound to this id, and some servers reuse theirs or give one that others reject.
-    const id = SAFE_CALL_ID.test(block.id) && !used.has(block.id) ? block.id : `call_${newId()}`;
+    const id = SAFE_CALL_ID.test(block.id) && !isUsed(block.id) ? block.id : `call_${newId()}`;
     used.add(id);
     if (block.id === reply.cutCallId) {
       results.push({ type: "tool.finished", turnId, callId: id, tool: block.name, ...failure(block.name, CUT_CALL) });

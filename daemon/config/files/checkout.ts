@@ -1,8 +1,10 @@
 // Which repository a folder belongs to, read from the files of gitrepository-layout(5). No git is started.
+
 import { statSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { readWhole } from "../../../tools/changes/overlay.ts";
 import { realPathOf } from "../../../tools/folder.ts";
+import { perMoment } from "./moment.ts";
 import { findProjectFile, projectFolders } from "./project.ts";
 
 const LONGEST_FILE = 2 ** 20;
@@ -16,7 +18,7 @@ export interface Checkout {
   claimed: string | undefined;
 }
 
-export function checkoutOf(cwd: string): Checkout {
+export const checkoutOf = perMoment((cwd): Checkout => {
   const root = projectFolders(cwd).at(-1) ?? cwd;
   const own = gitFolderOf(root);
   const shared = own && pathIn(own, "commondir");
@@ -24,7 +26,7 @@ export function checkoutOf(cwd: string): Checkout {
   // Only whoever can write the repository can make it point back at a worktree.
   const isListed = dirname(own) === join(shared, "worktrees") && listedRoot(own) === realOf(root);
   return { root, project: isListed ? mainCheckoutOf(shared) : root, claimed: shared };
-}
+});
 
 /** Nothing on a detached head, or outside a repository. */
 export function branchOf(cwd: string): string | undefined {

@@ -8,6 +8,7 @@ import { readWhole } from "../../../tools/changes/overlay.ts";
 import { realPathOf } from "../../../tools/folder.ts";
 import { isPlaceholder } from "../../../tools/sandbox/placeholders.ts";
 import { decodeText } from "../../../tools/text/encoding.ts";
+import { perMoment } from "./moment.ts";
 
 const MOST_REMEMBERED = 64;
 const parsed = new Map<string, JsonObject>();
@@ -16,13 +17,13 @@ const parsed = new Map<string, JsonObject>();
  * Reads JSON that may have comments and trailing commas. A missing or blank file has no keys.
  * The file is read each time, and the same text gives the same object, which must not be changed.
  */
-export function readConfigFile(path: string): JsonObject {
+export const readConfigFile = perMoment((path): JsonObject => {
   const text = readText(path);
   const value = parsed.get(text) ?? parseConfig(path, text);
   if (parsed.size === MOST_REMEMBERED) parsed.clear();
   parsed.set(text, value);
   return value;
-}
+});
 
 /** Sets one value, or removes it if `value` is undefined. Other keys and comments stay as they are. */
 export function writeConfigValue(path: string, keyPath: string[], value: unknown): void {

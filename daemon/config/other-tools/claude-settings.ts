@@ -37,7 +37,7 @@ export type SettingsFile = Reading<ClaudeSettings> & {
  */
 export function claudeSettings(cwd: string, env: Env): SettingsFile[] {
   const { claude } = homesOf(env);
-  const folders = projectFolders(cwd).reverse();
+  const folders = projectFolders(cwd).toReversed();
   const [root = cwd] = folders;
   const here = relative(root, cwd);
   const read = (path: string, folder: string | undefined, settings: string): SettingsFile[] => {

@@ -43,7 +43,7 @@ export class Instructions {
 
   private constructor(
     private readonly where: Where,
-    private readonly folders: string[],
+    private readonly folders: readonly string[],
     restrictionOn: ReadRules,
   ) {
     const { cwd, home, env, settings } = where;

@@ -8,6 +8,8 @@ import { Checkpoints } from "./checkpoints.ts";
 const BUSY_WAIT_MS = 8000;
 export const LARGE_BYTES = 1024 * 1024;
 const LOCK_POLL_MS = 25;
+/** A lock can be taken just after any look at it, so a look this recent is as good as a new one. */
+const STILL_FREE_MS = 1;
 const RETRY_MS = 500;
 const MOST_POSTPONED = 10_000;
 
@@ -20,6 +22,7 @@ export class Database {
   private readonly checkpoints: Checkpoints;
   private readonly postponed: (() => void)[] = [];
   private retry: NodeJS.Timeout | undefined;
+  private freeAt = -Infinity;
   private readonly inode: number;
 
   constructor(
@@ -71,6 +74,7 @@ export class Database {
     try {
       const result = work();
       this.run("COMMIT");
+      this.freeAt = performance.now();
       this.checkpoints.afterCommit();
       return result;
     } finally {
@@ -80,9 +84,10 @@ export class Database {
 
   /** Whether another program holds the write lock. */
   isLocked(): boolean {
-    if (this.sqlite.inTransaction) return false;
+    if (this.sqlite.inTransaction || performance.now() - this.freeAt < STILL_FREE_MS) return false;
     try {
       this.sqlite.exec("PRAGMA busy_timeout = 0; BEGIN IMMEDIATE; ROLLBACK");
+      this.freeAt = performance.now();
       return false;
     } catch (error) {
       // Any other failure is for the write itself to report.
