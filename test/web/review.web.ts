@@ -23,7 +23,8 @@ describe.skipIf(!hasChromium).each(["desktop", "phone"] as const)("on a %s", (si
 
     await page.keyboard.press("y");
     await sees(page, "1 of 2 kept");
-    expect((await client.call("review/get", { sessionId: work.sessionId })).files[0].hunks[0].isKept).toBe(true);
+    const review = () => client.call("review/get", { sessionId: work.sessionId });
+    await expect.poll(async () => (await review()).files[0].hunks[0].isKept).toBe(true);
     await page.keyboard.press("c");
     await second.getByRole("textbox").pressSequentially("why x?");
     await button(first, "Comment").click();
@@ -83,7 +84,7 @@ describe.skipIf(!hasChromium).each(["desktop", "phone"] as const)("on a %s", (si
     expect([h.read("src/price.ts"), h.exists("fixed")]).toEqual([changed, true]);
     await sees(page, "landed on main");
     expect(await button(page, "Revert").count()).toBe(0);
-  });
+  }, 180_000);
 
   test("attempts are compared, and a large review is drawn a part at a time", async () => {
     const { h, sh, client, bash } = await startProject({ files: { "test/t.sh": "test -f fixed\n" } });

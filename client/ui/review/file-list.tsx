@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import type { ReviewFile } from "../../../protocol/content/review.ts";
 import { plural } from "../../../protocol/text.ts";
 import type { Desk } from "../../core/review/desk.ts";
@@ -22,8 +22,6 @@ export function FileList({ live, desk }: { live: LiveReview; desk: Desk }): JSX.
   const [filter, setFilter] = useState("");
   const { files } = desk.review;
   const found = files.filter(({ path }) => path.toLowerCase().includes(filter.trim().toLowerCase()));
-  const goTo = (file: ReviewFile): void =>
-    live.go(() => desk.moveFile(files.indexOf(file) - files.indexOf(desk.stop?.file ?? file)));
   return (
     <details class="review-files" open={isOpen} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
       <summary class="row">
@@ -32,27 +30,9 @@ export function FileList({ live, desk }: { live: LiveReview; desk: Desk }): JSX.
       </summary>
       {(files.length > FEW_FILES || filter) && <Field label="Find a file" value={filter} onInput={setFilter} />}
       <ul>
-        {found.slice(0, MOST_LISTED).map((file) => {
-          const [, folder, name] = /^(.*\/)?(.*)$/s.exec(visible(file.path)) ?? [];
-          return (
-            <li key={file.path}>
-              <button
-                type="button"
-                class="row"
-                title={file.path}
-                aria-current={file === desk.stop?.file}
-                onClick={() => goTo(file)}
-              >
-                <Icon name={isAllKept(file) ? "done" : "file"} />
-                <span class="grow clip">
-                  {name} <span class="muted">{folder}</span>
-                </span>
-                {isAllKept(file) && <span class="unseen">kept</span>}
-                <LineCounts added={file.added} removed={file.removed} />
-              </button>
-            </li>
-          );
-        })}
+        {found.slice(0, MOST_LISTED).map((file) => (
+          <FileRow key={file.path} live={live} desk={desk} file={file} />
+        ))}
       </ul>
       {found.length === 0 && <p class="muted small">No path has that text.</p>}
       {found.length > MOST_LISTED && (
@@ -60,4 +40,25 @@ export function FileList({ live, desk }: { live: LiveReview; desk: Desk }): JSX.
       )}
     </details>
   );
+}
+
+/** Drawn again only when it changes, since every key moves the cursor past many. */
+function FileRow({ live, desk, file }: { live: LiveReview; desk: Desk; file: ReviewFile }): JSX.Element {
+  const [isCurrent, isKept] = [file === desk.stop?.file, isAllKept(file)];
+  return useMemo(() => {
+    const [, folder, name] = /^(.*\/)?(.*)$/s.exec(visible(file.path)) ?? [];
+    const go = (): void => live.go(() => desk.move(desk.stops.findIndex((stop) => stop.file === file) - desk.index));
+    return (
+      <li>
+        <button type="button" class="row" title={file.path} aria-current={isCurrent} onClick={go}>
+          <Icon name={isKept ? "done" : "file"} />
+          <span class="grow clip">
+            {name} <span class="muted">{folder}</span>
+          </span>
+          {isKept && <span class="unseen">kept</span>}
+          <LineCounts added={file.added} removed={file.removed} />
+        </button>
+      </li>
+    );
+  }, [file, isCurrent, isKept]);
 }

@@ -67,15 +67,19 @@ export class LiveReview {
     this.say("");
   }
 
+  /** The mark shows at once, though the daemon may be busy with a reading. A failure reads the truth again. */
   keep(hunks: ReviewHunk[], isKept: boolean): void {
+    for (const hunk of hunks) hunk.isKept = isKept;
+    this.redraw();
     this.act((desk) => desk.mark(hunks, isKept).then(() => ""));
   }
 
   revert(hunks: ReviewHunk[], path: string): void {
+    this.say("Reverting…");
     this.act(async (desk) => {
       await desk.revert(hunks);
       this.offersUndo = true;
-      this.moves++;
+      if (!this.editing) this.moves++;
       return `Reverted ${plural(hunks.length, "hunk")} in ${path}.`;
     });
   }
@@ -83,7 +87,7 @@ export class LiveReview {
   undo(): void {
     this.act(async (desk) => {
       await desk.undoRevert();
-      this.moves++;
+      if (!this.editing) this.moves++;
       return "The revert is undone.";
     });
   }
