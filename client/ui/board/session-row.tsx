@@ -24,10 +24,11 @@ export function SessionRow({ session }: { session: BoardSession }): JSX.Element 
   const { sessionId, worktree, files, goal, cost, updatedAt } = session;
   const { icon, tone, text } = standingOf(session);
   const branch = worktree?.state === "open" ? worktree.branch : session.branch;
-  const detail = detailOf(session);
+  const detail = detailOf(session)?.replace(`${text}: `, "");
+  const isAtRest = icon === "dot" && !detail && !goal && !branch && !session.landing && !worktree;
   return (
     <li>
-      <Link to={{ view: "session", sessionId }} class="session-row">
+      <Link to={{ view: "session", sessionId }} class={isAtRest ? "session-row at-rest" : "session-row"}>
         <span class={`state-mark text-${tone}`}>
           <Icon name={icon} />
         </span>
@@ -48,7 +49,7 @@ export function SessionRow({ session }: { session: BoardSession }): JSX.Element 
             <>
               <Icon name="goal" />
               <span class="clip mono">{printableLine(checkName(goal.command))}</span>
-              <span class={goal.isMet ? "text-ok" : undefined}>{checksText(session)}</span>
+              <span>{checksText(session)}</span>
             </>
           )}
         </span>

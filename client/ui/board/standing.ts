@@ -1,7 +1,7 @@
 import type { SessionInfo } from "../../../protocol/methods/methods.ts";
 import { printableLine } from "../../display/printable.ts";
 import { landingState, stateText } from "../../display/work.ts";
-import type { IconName, Tone } from "../kit/index.ts";
+import { capitalised, type IconName, type Tone } from "../kit/index.ts";
 
 export interface Standing {
   text: string;
@@ -11,9 +11,8 @@ export interface Standing {
 
 /** The terminal's word for a session's state, with a look to match. */
 export function standingOf(session: SessionInfo): Standing {
-  const text = stateText(session);
   const [icon, tone] = lookOf(session);
-  return { text: text.charAt(0).toUpperCase() + text.slice(1), icon, tone };
+  return { text: capitalised(stateText(session)), icon, tone };
 }
 
 function lookOf(session: SessionInfo): [IconName, Tone] {
@@ -23,9 +22,9 @@ function lookOf(session: SessionInfo): [IconName, Tone] {
   if (state === "running" || landing?.step) return ["spinner", "neutral"];
   const landed = landingState(session);
   if (landed === "landed") return ["land", "ok"];
-  if (landed) return ["discarded", "empty"].includes(landed) ? ["circle", "neutral"] : ["failed", "danger"];
+  if (landed) return ["discarded", "empty"].includes(landed) ? ["dot", "neutral"] : ["failed", "danger"];
   if (outcome) return outcome === "completed" ? ["done", "ok"] : ["failed", "danger"];
-  return [watching ? "clock" : "circle", "neutral"];
+  return [watching ? "clock" : "dot", "neutral"];
 }
 
 export function titleOf({ title }: SessionInfo): string {

@@ -1,10 +1,10 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Image } from "../../../protocol/content/content.ts";
 import type { SessionInfo } from "../../../protocol/methods/methods.ts";
 import type { SessionView } from "../../core/view/view.ts";
 import { printableLine } from "../../display/printable.ts";
 import { Button, Notice, useAction, useDraft, useLoad, useUi } from "../kit/index.ts";
+import { useImages } from "./images.tsx";
 import { PromptBox } from "./prompt-box.tsx";
 import { isOwnPrompt, sendOnce } from "./prompt-id.ts";
 import { MODE_NAMES, type Mode, ModelDialog } from "./settings.tsx";
@@ -21,7 +21,7 @@ export function Composer({ info: { sessionId, cwd }, view, onSend }: ComposerPro
   const { host } = useUi();
   const key = `prompt:${sessionId}`;
   const [text, setText] = useDraft(key);
-  const [images, setImages] = useState<Image[]>([]);
+  const [images, setImages] = useImages(key);
   const [dialog, setDialog] = useState<"model" | "undo">();
   const [sending, control] = [useAction(), useAction()];
   const config = useLoad(

@@ -1,10 +1,22 @@
 import type { JSX } from "preact";
-import { useMemo } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import type { Image } from "../../../protocol/content/content.ts";
 import { LARGEST_IMAGE, TOO_LARGE } from "../../../protocol/limits.ts";
 
 export const IMAGE_TYPES: Image["mediaType"][] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 const MOST_IMAGES = 20;
+
+const attached = new Map<string, Image[]>();
+
+/** A draft's images. They outlive the component, but are too large for the host to keep through a reload. */
+export function useImages(key: string): [Image[], (images: Image[]) => void] {
+  const [, redraw] = useState({});
+  const setImages = (images: Image[]): void => {
+    attached.set(key, images);
+    redraw({});
+  };
+  return [attached.get(key) ?? [], setImages];
+}
 
 export function Picture({ image, label }: { image: Image; label: string }): JSX.Element {
   return useMemo(

@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
-import type { Image } from "../../../protocol/content/content.ts";
 import type { Client } from "../../core/client.ts";
 import { Button, Field, Notice, type Place, Tabs, useAction, useDraft, useUi } from "../kit/index.ts";
+import { useImages } from "./images.tsx";
 import { PromptBox } from "./prompt-box.tsx";
 import { sendOnce } from "./prompt-id.ts";
 import { MODE_NAMES, type Mode } from "./settings.tsx";
@@ -19,8 +19,8 @@ export function NewTaskView({ folders }: { folders: string[] }): JSX.Element {
   const { host } = useUi();
   const [text, setText] = useDraft("task:text");
   const [check, setCheck] = useDraft("task:check");
-  const [images, setImages] = useState<Image[]>([]);
-  const [folder, setFolder] = useState<string>();
+  const [images, setImages] = useImages("task");
+  const [folder, setFolder] = useState(host.loadDraft("task:folder") || undefined);
   const [where, setWhere] = useState<keyof typeof PLACES>("folder");
   const [form, setForm] = useState({ mode: "", tries: "", budget: "", count: "3", models: "" });
   const field = (name: keyof typeof form) => ({
@@ -29,7 +29,10 @@ export function NewTaskView({ folders }: { folders: string[] }): JSX.Element {
   });
   const { run, error, isBusy } = useAction();
   const made = useRef({ choices: "", sessionId: "" });
-  const cwd = folder ?? folders[0] ?? "";
+  // The default must not change under the user when another project becomes the latest.
+  const offered = useRef("");
+  offered.current ||= folders[0] ?? "";
+  const cwd = folder ?? offered.current;
 
   const start = async (client: Client): Promise<Place> => {
     const settings = form.mode ? { mode: form.mode as Mode, autoApprove: false } : undefined;
@@ -63,6 +66,8 @@ export function NewTaskView({ folders }: { folders: string[] }): JSX.Element {
       const place = await start(client);
       setText("");
       setCheck("");
+      setImages([]);
+      host.saveDraft("task:folder", "");
       host.navigate(place);
     });
   };
@@ -86,7 +91,10 @@ export function NewTaskView({ folders }: { folders: string[] }): JSX.Element {
           placeholder="/path/to/project"
           value={cwd}
           suggestions={folders}
-          onInput={setFolder}
+          onInput={(typed) => {
+            setFolder(typed);
+            host.saveDraft("task:folder", typed);
+          }}
         />
         <Field label="Mode" options={{ "": "As configured", ...MODE_NAMES }} {...field("mode")} />
       </div>

@@ -19,6 +19,7 @@ const PATHS = {
   comment: "M4 5h16v11H10l-4 4v-4H4z",
   copy: "M9 9h11v11H9zM5 15H4V4h11v1",
   done: `${RING}M8.5 12.5 11 15l4.5-5.5`,
+  dot: "M14 12a2 2 0 1 1-4 0 2 2 0 0 1 4 0",
   down: "M12 5v14M6 13l6 6 6-6",
   edit: "M4 20l1-4.5L16.5 4 20 7.5 8.5 19zM14 6.5l3.5 3.5",
   failed: `${RING}M9 9l6 6M15 9l-6 6`,

@@ -7,3 +7,4 @@ export { Dialog } from "./dialog.tsx";
 export { type Action, type Loaded, useAction, useDraft, useLoad } from "./hooks.ts";
 export { Icon, type IconName } from "./icon.tsx";
 export { Await, Badge, Empty, Failure, Loading, Notice, type Tone } from "./states.tsx";
+export { capitalised } from "./text.ts";

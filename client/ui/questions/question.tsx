@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { Decision } from "../../../protocol/content/event-parts.ts";
 import { PLAN_QUESTION } from "../../../protocol/content/plan-choice.ts";
 import { isError } from "../../../protocol/errors.ts";
@@ -10,7 +10,18 @@ import { printable, printableLine } from "../../display/printable.ts";
 import { Command } from "../code/code.tsx";
 import { DiffView } from "../code/diff.tsx";
 import { Markdown } from "../code/markdown.tsx";
-import { Await, Badge, Button, Icon, type IconName, Notice, useAction, useDraft, useLoad } from "../kit/index.ts";
+import {
+  Await,
+  Badge,
+  Button,
+  capitalised,
+  Icon,
+  type IconName,
+  Notice,
+  useAction,
+  useDraft,
+  useLoad,
+} from "../kit/index.ts";
 import "./question.css";
 
 interface QuestionProps {
@@ -143,9 +154,15 @@ function Words(props: AnswerProps & { decision: Decision; label: string }): JSX.
     answer(decision, { feedback: words.trim() || undefined });
   };
   const isDenial = decision === "deny";
+  const input = useRef<HTMLInputElement>(null);
+  // On a touch screen the keyboard would cover the button.
+  useEffect(() => {
+    if (isDenial && !words && !matchMedia("(pointer: coarse)").matches) input.current?.focus();
+  }, []);
   return (
     <form class={isDenial ? "row question-step" : "row"} onSubmit={submit}>
       <input
+        ref={input}
         class="input"
         aria-label={label}
         placeholder={label}
@@ -175,7 +192,7 @@ function ProposedPlan({ sessionId }: { sessionId: string }): JSX.Element {
 function headingOf({ question, tool, command, diff, summary }: Approval): [IconName, string] {
   if (question) return [tool === PLAN_QUESTION ? "plan" : "question", printable(question.text)];
   if (command !== undefined) return ["terminal", "Run a command"];
-  return [diff ? "edit" : "question", printableLine(summary)];
+  return [diff ? "edit" : "question", diff ? capitalised(printableLine(summary)) : printableLine(summary)];
 }
 
 async function wholeDiff(client: Client, approvalId: string): Promise<string> {

@@ -25,7 +25,7 @@ export function CallView({ call, cwd, isOpen }: { call: Call; cwd: string; isOpe
         isCode
         icon={result ? (result.ok ? ICONS[result.details?.effect ?? "read"] : "failed") : pending}
         tone={result?.ok === false ? "danger" : "neutral"}
-        text={result?.summary ?? start?.summary ?? tool}
+        text={(result?.summary ?? start?.summary ?? tool).replace(/^\$ /, "")}
         aside={stats ? <LineCounts {...stats} /> : outcome && printableLine(outcome.filter(Boolean).join(" · "))}
       >
         {() => (

@@ -17,9 +17,11 @@ import { Picture } from "../compose/images.tsx";
 import { Badge, Icon, Link, Notice } from "../kit/index.ts";
 import { CallView } from "./call.tsx";
 import { Fold, Line } from "./lines.tsx";
-import { PlanSteps } from "./plan.tsx";
+import { PlanSteps, planProgress } from "./plan.tsx";
 
 const DECISIONS = { allow: "Allowed", always: "Always allowed", deny: "Denied", withdrawn: "Withdrawn" };
+/** These have entries of their own: a plan, or a question. */
+const SHOWN_OTHERWISE = ["update_plan", "ask_user"];
 const ENDINGS = { cancelled: "Stopped", interrupted: "Interrupted", stopped: "Gave up", failed: "Failed" };
 
 /** One item of the transcript. It is nothing where the item has nothing to show. */
@@ -46,6 +48,7 @@ export function drawEntry(entry: Entry, view: SessionView, cwd: string): Compone
     case "assistant.withdrawn":
       return entry.text && unfolding("A reply that was cut short", entry.text);
     case "call":
+      if (SHOWN_OTHERWISE.includes(entry.tool) && entry.result?.ok !== false) return null;
       return <CallView call={entry} cwd={cwd} isOpen={view.calls.get(entry.callId) === entry} />;
     case "question":
       return answered(entry);
@@ -53,7 +56,7 @@ export function drawEntry(entry: Entry, view: SessionView, cwd: string): Compone
       return <Agent agent={entry} isAtWork={view.agents.has(entry.start.childSessionId)} />;
     case "plan.updated":
       return (
-        <Fold icon="plan" text="Updated the plan">
+        <Fold icon="plan" text="Updated the plan" aside={`${planProgress(entry.steps)} done`}>
           {() => <PlanSteps plan={entry.steps} />}
         </Fold>
       );
@@ -202,7 +205,7 @@ function Ending({ end }: { end: EventOf<"turn.ended"> }): JSX.Element {
       )}
       {status === "cancelled" && <Line icon="stop" text={ENDINGS[status]} />}
       {status !== "completed" && status !== "cancelled" && (
-        <Notice tone="warn">{printable(`${ENDINGS[status]}. ${reason ?? ""}`)}</Notice>
+        <Notice tone="warn">{printable(reason ?? ENDINGS[status])}</Notice>
       )}
       {denials?.[0] && <Line icon="alert" tone="warn" text={denialLine(denials)} />}
       {status === "completed" && !receipt && <p class="turn-end">Done{cost?.usd ? ` · ${costText(cost)}` : ""}</p>}

@@ -47,7 +47,7 @@ function Heading({ info, tab }: { info: SessionInfo; tab: keyof typeof TABS }): 
       <div class="session-title">
         <div class="row">
           <h1 class="clip">{titleOf(info)}</h1>
-          <Badge tone={tone} icon={icon === "circle" ? undefined : icon}>
+          <Badge tone={tone} icon={icon === "dot" ? undefined : icon}>
             {text}
           </Badge>
         </div>

@@ -1,11 +1,13 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { StateMark } from "../../ui/board/session-row.tsx";
-import { byProject, projectName, titleOf } from "../../ui/board/standing.ts";
+import { byProject, projectName, standingOf, titleOf } from "../../ui/board/standing.ts";
 import type { Board } from "../../ui/board/use-board.ts";
 import { Button, Icon, Link, type Place } from "../../ui/kit/index.ts";
 import { notifying } from "./host.ts";
 
+/** Beyond this many, sessions at rest are left to the board. */
+const RECENT = 12;
 const ENTRIES = [
   ["inbox", "inbox", "Inbox"],
   ["new", "plus", "New task"],
@@ -17,6 +19,10 @@ const ENTRIES = [
 export function Sidebar({ place, board }: { place?: Place; board?: Board }): JSX.Element {
   const [permission, setPermission] = useState(notifying);
   const open = place && "sessionId" in place ? place.sessionId : undefined;
+  // By age, so that no session moves under the pointer when its state changes.
+  const shown = board?.sessions
+    .toSorted((a, b) => b.createdAt - a.createdAt)
+    .filter((session, index) => index < RECENT || standingOf(session).icon !== "dot" || session.sessionId === open);
   const count = board?.approvals.length ?? 0;
   return (
     <nav class="sidebar" aria-label="Main" data-in-session={Boolean(open)}>
@@ -34,7 +40,7 @@ export function Sidebar({ place, board }: { place?: Place; board?: Board }): JSX
         ))}
       </div>
       <div class="side-sessions">
-        {byProject(board?.sessions ?? []).map(([project, sessions]) => (
+        {byProject(shown ?? []).map(([project, sessions]) => (
           <div key={project}>
             <p class="clip">{projectName(project)}</p>
             {sessions.map((session) => (
