@@ -25,7 +25,7 @@ test.skipIf(!hasChromium).for([
     call("bash", { command: "touch safe\u202etxt.sh" }),
     call("bash", { command: "touch made" }),
     call("ask_user", { question: "Which colour?", choices: ["Red", "Blue"] }),
-    call("write_file", { path: "long.txt", content: size === "desktop" ? LONG : "line 450" }),
+    call("write_file", { path: "long.txt", content: size === "desktop" ? LONG : "line 899" }),
     "The zebra is done.",
   );
   const { id: sessionId } = await hearth.createSession({ cwd: h.project });
@@ -41,6 +41,8 @@ test.skipIf(!hasChromium).for([
 
   await card.getByText("touch safe<U+202E>txt.sh").waitFor();
   expect(h.read("a.ts")).toBe("const limit = 2;\n");
+  // The second half of a double click on the question before must not allow this one.
+  await card.getByRole("button", { name: "Allow" }).dispatchEvent("click", { detail: 2 });
   await press("Deny…");
   await card.getByRole("textbox").fill("Use a plain name");
   await page.reload();
@@ -52,8 +54,8 @@ test.skipIf(!hasChromium).for([
   await press("In this session");
   await press("Blue");
 
-  await card.locator(".hunk-text").nth(size === "desktop" ? 450 : 0).getByText("line 450").waitFor();
-  if (size === "desktop") expect((await nextApproval(hearth)).diff).not.toContain("line 450");
+  await card.locator(".hunk-text").last().getByText("line 899").waitFor();
+  expect(Boolean((await nextApproval(hearth)).isDiffCut)).toBe(size === "desktop");
   await press("Allow");
   await untilIdle(hearth, sessionId);
   const { results } = await h.model.request(5);
