@@ -25,7 +25,10 @@ describe.skipIf(!hasChromium).for([
     const talk = page.getByRole("region", { name: "Conversation" });
     const box = page.getByRole("textbox", { name: "Prompt" });
     const press = (name: string) => page.getByRole("button", { name, exact: true }).click();
-    const say = (text: string, button = "Send") => box.fill(text).then(() => press(button));
+    const say = async (text: string, button = "Send"): Promise<void> => {
+      await box.fill(text);
+      await (size === "desktop" && button !== "Queue" ? box.press("Enter") : press(button));
+    };
 
     await page.getByLabel("Mode", { exact: true }).selectOption("plan");
     await page.getByRole("button", { name: /^Model/ }).click();
@@ -56,7 +59,11 @@ describe.skipIf(!hasChromium).for([
       REPLY,
     );
     await say("Change the file");
+    await talk.getByRole("article").waitFor();
+    await page.getByRole("link", { name: "Back to the inbox" }).click();
+    await page.getByRole("article").getByText("First I will edit.").waitFor();
     await press("Start");
+    await page.goBack();
     expect(await model.request(0)).toMatchObject({ model: "claude-sonnet-5-6" });
     expect(JSON.stringify((await model.request(0)).body)).toContain(PNG);
     await talk.getByText("Streaming", { exact: true }).waitFor();
@@ -153,7 +160,7 @@ test.skipIf(!hasChromium)("a long session opens at its end, and only a part is e
   const hearth = await h.connect();
   const imported = await hearth.call("log/import", { path: h.path("log.jsonl") });
   expect((await hearth.call("session/get", { sessionId: imported.sessionId })).seq).toBeGreaterThanOrEqual(20_000);
-  const { page } = await openPage(h, { path: `/sessions/${imported.sessionId}` });
+  const { page, web } = await openPage(h, { path: `/sessions/${imported.sessionId}` });
   const talk = page.getByRole("region", { name: "Conversation" });
   const numbers = async () => ((await talk.innerText()).match(/(?<=Message )\d+/g) ?? []).map(Number);
   await talk.getByText(`Message ${count - 1}.`).waitFor();
@@ -172,4 +179,8 @@ test.skipIf(!hasChromium)("a long session opens at its end, and only a part is e
   expect(shown).not.toContain(count - 1);
   await page.getByRole("button", { name: "Go to the latest" }).click();
   await talk.getByText(`Message ${count - 1}.`).waitFor();
+
+  await page.goto(`${web.origin}/sessions/unknown`);
+  await page.getByRole("alert").getByText("unknown").waitFor();
+  await expectAccessible(page);
 });
