@@ -54,7 +54,7 @@ test.skipIf(!hasChromium).for([
   await press("In this session");
   await press("Blue");
 
-  await card.locator(".hunk-text").last().getByText("line 899").waitFor();
+  await card.locator(".hunk-added").last().filter({ hasText: "line 899" }).waitFor();
   expect(Boolean((await nextApproval(hearth)).isDiffCut)).toBe(size === "desktop");
   await press("Allow");
   await untilIdle(hearth, sessionId);
