@@ -70,7 +70,7 @@ export const command = defineCommand({
         );
         const opener = flags["no-open"] || tunnel ? undefined : web.openerOf(env);
         const onFailure = () => warn(`${opener} could not open a browser. Open the link yourself.`);
-        if (opener) web.openFile(opener, access.newLinkFile(origin), env, onFailure);
+        if (opener) web.openInBrowser(opener, access.newLinkFile(origin), env, onFailure);
       }
       await stopped;
     } finally {

@@ -1,9 +1,9 @@
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { createInterface } from "node:readline";
 import { messageOf } from "../../../protocol/errors.ts";
 import { printableLine } from "../../display/printable.ts";
+import { openerOf, openInBrowser } from "../../sdk/browser.ts";
 import type { Hearth, Params } from "../../sdk/index.ts";
 import { hasTerminal, note } from "../io/output.ts";
 
@@ -43,7 +43,9 @@ export async function signIn(
       note(`Sign in to ${order.name} at:\n${printableLine(url)}`);
       if (!pasted) return;
       note("If the browser is on another machine, paste the address that it ends at.");
-      openBrowser(url);
+      const opener = openerOf(process.env);
+      // The address is on the screen too, so a missing browser is no failure.
+      if (opener) openInBrowser(opener, url, process.env, () => {});
     });
     const code = query.get("code");
     const why = query.get("error_description") ?? query.get("error") ?? "no code came back";
@@ -54,13 +56,4 @@ export async function signIn(
     pasted?.close();
     listener.close().closeAllConnections();
   }
-}
-
-/** The address is on the screen too, so a missing browser is no failure. */
-function openBrowser(url: string): void {
-  const usual = { darwin: ["open"], win32: ["rundll32", "url.dll,FileProtocolHandler"] }[String(process.platform)];
-  const [program = "xdg-open", ...args] = process.env.BROWSER ? [process.env.BROWSER] : (usual ?? []);
-  spawn(program, [...args, url], { stdio: "ignore", detached: true })
-    .on("error", () => {})
-    .unref();
 }
