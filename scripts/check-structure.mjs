@@ -19,8 +19,9 @@ const FLOORS = {
     ...["approvals", "extensions", "undo", "interchange", "workspaces", "ops", "worktrees", "review"],
     ...["subagents", "goals", "turn", "sessions", "landing", "automation", "server", "doctor"],
   ],
-  client: ["core", "sdk", "display", "args", "ui", "web", "acp", "mcp", "tui", "cli"],
+  client: ["core", "sdk", "display", "args", "ui", "web", "editors", "acp", "mcp", "tui", "cli"],
   "client/web": ["wire", "page", "server"],
+  "client/editors/vscode": ["wire", "panel", "host"],
   "client/cli": ["io", "steps", "attempts", "mcp", "service", "completion", "commands"],
   "client/tui": ["text", "terminal", "session", "widgets", "review", "commands", "board"],
 };
@@ -28,7 +29,7 @@ const MOST_FILES = 20;
 /** A file for each line of a table. */
 const TABLES = /\/(commands|methods|handlers)$/;
 /** These run in a browser too. */
-const WITHOUT_NODE = /^client\/(core|ui|web\/page)\//;
+const WITHOUT_NODE = /^client\/(core|ui|web\/page|editors\/vscode\/panel)\//;
 
 const root = resolve(process.argv[2] ?? `${import.meta.dirname}/..`);
 const { dirname, join } = posix;

@@ -1,4 +1,4 @@
-// Installs llama.cpp, Ollama, Gitea, gh and glab from conda-forge outside the project, and runs the tests that start them.
+// Installs llama.cpp, Ollama, Gitea, gh, glab and code-server from conda-forge outside the project, and runs the tests that start them.
 import { existsSync, mkdirSync, statSync } from "node:fs";
 import { tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
@@ -11,6 +11,7 @@ const PACKAGES = {
   gitea: "gitea=1.25",
   gh: "gh",
   glab: "glab",
+  "code-server": "code-server=4.114",
 };
 
 const { uid } = userInfo();

@@ -27,9 +27,7 @@ const PATIENCE_MS = 60_000;
 /** Reaches the daemon. Starts a daemon if none answers, and replaces an older daemon that has nothing running. */
 export async function dial(options: DialOptions): Promise<Handshake> {
   const address = addressOf(options.env);
-  const mayStart =
-    options.autoStart === "always" ||
-    (options.autoStart && (!address.chosen || lastSocket(address) === address.socket));
+  const mayStart = options.autoStart === "always" || (options.autoStart && isOursToStart(address));
   const deadline = Date.now() + PATIENCE_MS;
   for (let pause = 20; Date.now() < deadline; pause = Math.min(pause * 2, 1000)) {
     const handshake = await greet(address, options);
@@ -51,6 +49,11 @@ export async function dial(options: DialOptions): Promise<Handshake> {
     "Unreachable",
     `A daemon holds ${address.home} but does not answer. \`hearth daemon stop --now\` ends it.`,
   );
+}
+
+/** A `HEARTH_SOCKET` where this home's daemon has never listened may lead to another machine. */
+export function isOursToStart(address: Address): boolean {
+  return !address.chosen || lastSocket(address) === address.socket;
 }
 
 /** Returns nothing if no daemon is there, or if it goes away in the middle of the greeting. */

@@ -5,14 +5,14 @@ import { useMemo } from "preact/hooks";
 import { printable } from "../../display/printable.ts";
 import { Icon, useUi } from "../kit/index.ts";
 import { Code } from "./code.tsx";
+import { type FileLink, fileLinkOf, splitAtFiles } from "./file-links.ts";
 import "./markdown.css";
 
 /** Longer text is shown as it is, since lexing it would freeze the page. */
 const LONGEST = 100_000;
-const FILE_AND_LINE = /^([\w@./-]+\.[a-z]\w*)(?::(\d+))?(?:[:-]\d+)?$/i;
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', "#39": "'", nbsp: "\u00a0" };
 
-/** With `cwd`, a host that can open files makes a link of a path in backticks. */
+/** With `cwd`, a host that can open files makes a link of each file that the text names. */
 export function Markdown({ text, cwd }: { text: string; cwd?: string }): JSX.Element {
   return useMemo(() => <div class="markdown">{render(printable(text), cwd)}</div>, [text, cwd]);
 }
@@ -41,7 +41,8 @@ function nodes(tokens: Token[], cwd?: string): ComponentChildren[] {
 }
 
 function node(token: MarkedToken, cwd?: string): ComponentChildren {
-  const inner = "tokens" in token && token.tokens ? nodes(token.tokens, cwd) : undefined;
+  const inner =
+    "tokens" in token && token.tokens ? nodes(token.tokens, token.type === "link" ? undefined : cwd) : undefined;
   switch (token.type) {
     case "space":
     case "def":
@@ -65,10 +66,22 @@ function node(token: MarkedToken, cwd?: string): ComponentChildren {
       return <br />;
     case "code":
       return <Code text={token.text} language={token.lang?.split(/\s/)[0]} />;
-    case "codespan":
-      return <CodeSpan text={token.text} cwd={cwd} />;
+    case "codespan": {
+      const link = fileLinkOf(token.text);
+      // With neither a line nor a folder, it is as likely to be `object.member`.
+      const isFile = link?.line !== undefined || token.text.includes("/");
+      return (
+        <ToFile link={isFile ? link : undefined} cwd={cwd}>
+          <code>{token.text}</code>
+        </ToFile>
+      );
+    }
     case "link":
-      return <WebLink href={token.href}>{token.text.trim() ? inner : token.href}</WebLink>;
+      return (
+        <ToFile link={fileLinkOf(token.href)} cwd={cwd}>
+          <WebLink href={token.href}>{token.text.trim() ? inner : token.href}</WebLink>
+        </ToFile>
+      );
     case "image":
       return <WebLink href={token.href}>Image: {token.text || token.href}</WebLink>;
     case "checkbox":
@@ -84,7 +97,7 @@ function node(token: MarkedToken, cwd?: string): ComponentChildren {
     case "table":
       return table(token, cwd);
     case "text":
-      return inner ?? token.text.replace(/&(#?\w+);/g, (whole, name: string) => ENTITIES[name] ?? whole);
+      return inner ?? prose(token.text, cwd);
     case "escape":
       return token.text;
     case "html":
@@ -115,14 +128,27 @@ function table({ header, rows }: Tokens.Table, cwd?: string): JSX.Element {
   );
 }
 
-function CodeSpan({ text, cwd }: { text: string; cwd?: string }): JSX.Element {
+/** Leaves its children as they are unless there is a file, and a host that can open it. */
+function ToFile({ link, cwd, children }: { link?: FileLink; cwd?: string; children: ComponentChildren }): JSX.Element {
   const { host } = useUi();
-  const [, path, line] = FILE_AND_LINE.exec(text) ?? [];
-  if (!cwd || !host.openFile || !path || !(line || path.includes("/"))) return <code>{text}</code>;
-  const open = (): void => host.openFile?.({ cwd, path, line: line ? Number(line) : undefined });
+  if (!cwd || !host.openFile || !link) return <>{children}</>;
   return (
-    <button type="button" class="markdown-file" onClick={open}>
-      <code>{text}</code>
+    <button type="button" class="markdown-file" onClick={() => host.openFile?.({ cwd, ...link })}>
+      {children}
     </button>
+  );
+}
+
+function prose(text: string, cwd?: string): ComponentChildren {
+  const plain = text.replace(/&(#?\w+);/g, (whole, name: string) => ENTITIES[name] ?? whole);
+  if (!cwd) return plain;
+  return splitAtFiles(plain).map((piece, index) =>
+    index % 2 === 0 ? (
+      piece
+    ) : (
+      <ToFile key={index} link={fileLinkOf(piece)} cwd={cwd}>
+        {piece}
+      </ToFile>
+    ),
   );
 }

@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { withAttachments } from "../../../protocol/content/attachments.ts";
 import type { SessionInfo } from "../../../protocol/methods/methods.ts";
 import type { SessionView } from "../../core/view/view.ts";
 import { printableLine } from "../../display/printable.ts";
@@ -18,7 +19,7 @@ interface ComposerProps {
 
 /** Prompts, steers and stops a session, and changes its mode and model. */
 export function Composer({ info: { sessionId, cwd }, view, onSend }: ComposerProps): JSX.Element {
-  const { host } = useUi();
+  const { client, host, attached } = useUi();
   const key = `prompt:${sessionId}`;
   const [text, setText] = useDraft(key);
   const [images, setImages] = useImages(key);
@@ -37,12 +38,14 @@ export function Composer({ info: { sessionId, cwd }, view, onSend }: ComposerPro
     if (!maySend) return;
     onSend();
     void sending.run(async (client) => {
-      const prompt = { sessionId, text, delivery, images: images[0] && images, unattended: "wait" } as const;
-      await sendOnce(host, key, text, (id) => client.call("session/prompt", { ...prompt, id }));
+      const whole = withAttachments(text, attached?.items ?? []).text;
+      const prompt = { sessionId, text: whole, delivery, images: images[0] && images, unattended: "wait" } as const;
+      await sendOnce(host, key, whole, (id) => client.call("session/prompt", { ...prompt, id }));
       // What was typed while the prompt was on its way stays.
       const now = host.loadDraft(key);
       setText(now.startsWith(text) ? now.slice(text.length) : now);
       setImages([]);
+      attached?.remove(attached.items);
     });
   };
   const stop = (): Promise<void> =>
@@ -63,7 +66,10 @@ export function Composer({ info: { sessionId, cwd }, view, onSend }: ComposerPro
         label="Prompt"
         placeholder={view.turn ? "Steer the work under way…" : "Say what to do next…"}
         text={text}
-        onText={setText}
+        onText={(typed) => {
+          setText(typed);
+          client.typing(sessionId);
+        }}
         images={images}
         onImages={setImages}
         onEnter={() => send(view.turn ? "steer" : "queue")}

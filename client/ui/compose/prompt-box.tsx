@@ -2,7 +2,8 @@ import type { ComponentChildren, JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import type { Image } from "../../../protocol/content/content.ts";
 import { messageOf } from "../../../protocol/errors.ts";
-import { Button, Notice } from "../kit/index.ts";
+import { printableLine } from "../../display/printable.ts";
+import { Button, Icon, Notice, useUi } from "../kit/index.ts";
 import "./compose.css";
 import { IMAGE_TYPES, Picture, withImages } from "./images.tsx";
 
@@ -22,6 +23,7 @@ interface PromptBoxProps {
 /** Text with images, which are picked, pasted or dropped. */
 export function PromptBox(props: PromptBoxProps): JSX.Element {
   const { label, placeholder, text, onText, images, onImages, onEnter, children } = props;
+  const { attached } = useUi();
   const picker = useRef<HTMLInputElement>(null);
   const [error, setError] = useState<string>();
   const attach = (event: Event, files: FileList | null | undefined): void => {
@@ -40,6 +42,23 @@ export function PromptBox(props: PromptBoxProps): JSX.Element {
     <>
       <Notice tone="danger">{error}</Notice>
       <div class="prompt-box">
+        {attached?.items[0] && (
+          <ul class="row wrap" aria-label="Attached">
+            {attached.items.map((item) => (
+              <li key={item.name} class="attached">
+                <Icon name="file" />
+                <span class="clip">{printableLine(item.name)}</span>
+                <Button
+                  kind="quiet"
+                  isCompact
+                  icon="close"
+                  label={`Remove ${printableLine(item.name)}`}
+                  onClick={() => attached.remove([item])}
+                />
+              </li>
+            ))}
+          </ul>
+        )}
         {images.length > 0 && (
           <ul class="row wrap">
             {images.map((image, index) => (

@@ -1,5 +1,6 @@
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
+import type { Attachment } from "../../../protocol/content/attachments.ts";
 import type { Client } from "../../core/client.ts";
 
 /** Somewhere that the user can be. */
@@ -15,6 +16,8 @@ export interface Host {
   linkTo(place: Place): string;
   /** Absent where files cannot be opened, and then paths are plain text. `path` may be relative to `cwd`. */
   openFile?(file: { cwd: string; path: string; line?: number }): void;
+  /** Shows a proposed edit in the host's own diff view, if it has one. */
+  openEdit?(approvalId: string): void;
   loadDraft(key: string): string;
   /** An empty text forgets the draft. */
   saveDraft(key: string, text: string): void;
@@ -27,6 +30,8 @@ export interface Ui {
   host: Host;
   /** Rises each time the connection is restored, so that what was loaded is loaded again. */
   epoch: number;
+  /** What the host has picked to go with the next prompt, such as an editor's selection. */
+  attached?: { items: Attachment[]; remove(items: Attachment[]): void };
 }
 
 export const UiContext = createContext<Ui | undefined>(undefined);

@@ -4,8 +4,8 @@ import type { Decision } from "../../../protocol/content/event-parts.ts";
 import { PLAN_QUESTION } from "../../../protocol/content/plan-choice.ts";
 import { isError } from "../../../protocol/errors.ts";
 import type { Approval } from "../../../protocol/methods/methods.ts";
-import type { Client } from "../../core/client.ts";
 import { applyEvent, createView } from "../../core/view/reducer.ts";
+import { wholeDiff } from "../../core/whole-diff.ts";
 import { printable, printableLine } from "../../display/printable.ts";
 import { Command } from "../code/code.tsx";
 import { DiffView } from "../code/diff.tsx";
@@ -21,6 +21,7 @@ import {
   useAction,
   useDraft,
   useLoad,
+  useUi,
 } from "../kit/index.ts";
 import "./question.css";
 
@@ -88,6 +89,7 @@ function Verdicts(props: AnswerProps & { isUnread?: boolean }): JSX.Element {
   const { approval, answer, words, isBusy, isUnread } = props;
   const [step, setStep] = useState<"always" | "deny" | undefined>(words ? "deny" : undefined);
   const toggle = (next: typeof step) => () => setStep(step === next ? undefined : next);
+  const { openEdit } = useUi().host;
   const mayNotAllow = isBusy || isUnread;
   return (
     <>
@@ -103,6 +105,11 @@ function Verdicts(props: AnswerProps & { isUnread?: boolean }): JSX.Element {
         <Button disabled={isBusy} aria-expanded={step === "deny"} onClick={toggle("deny")}>
           Deny…
         </Button>
+        {approval.diff && openEdit && (
+          <Button kind="quiet" onClick={() => openEdit(approval.approvalId)}>
+            Open diff
+          </Button>
+        )}
       </div>
       {step === "always" && approval.always && (
         <div class="row wrap question-step">
@@ -193,13 +200,4 @@ function headingOf({ question, tool, command, diff, summary }: Approval): [IconN
   if (question) return [tool === PLAN_QUESTION ? "plan" : "question", printable(question.text)];
   if (command !== undefined) return ["terminal", "Run a command"];
   return [diff ? "edit" : "question", diff ? capitalised(printableLine(summary)) : printableLine(summary)];
-}
-
-async function wholeDiff(client: Client, approvalId: string): Promise<string> {
-  let diff = "";
-  for (let part = 1; ; part++) {
-    const { text, parts } = await client.call("approval/diff", { approvalId, part });
-    diff += text;
-    if (part >= parts) return diff;
-  }
 }

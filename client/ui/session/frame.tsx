@@ -9,14 +9,18 @@ import "./session.css";
 const EVERY_MS = 1000;
 const TABS = { session: "Conversation", review: "Changes", attempts: "Attempts", watches: "Watches" };
 
+type Tab = keyof typeof TABS;
+
 interface FrameProps {
   sessionId: string;
-  tab: keyof typeof TABS;
+  tab: Tab;
+  /** The tabs that the host has views for. By default, all. */
+  tabs?: Tab[];
   children(info: SessionInfo): ComponentChildren;
 }
 
 /** A session's heading and tabs, around whichever tab is open. */
-export function SessionFrame({ sessionId, tab, children }: FrameProps): JSX.Element {
+export function SessionFrame({ sessionId, tab, tabs = Object.keys(TABS) as Tab[], children }: FrameProps): JSX.Element {
   const loaded = useLoad((client) => client.call("session/get", { sessionId }), [sessionId], EVERY_MS);
   return (
     <div class="session">
@@ -24,7 +28,7 @@ export function SessionFrame({ sessionId, tab, children }: FrameProps): JSX.Elem
       <Await loaded={loaded}>
         {(info) => (
           <>
-            <Heading info={info} tab={tab} />
+            <Heading info={info} tab={tab} offered={tabs} />
             <div class="session-body">{children(info)}</div>
           </>
         )}
@@ -33,11 +37,11 @@ export function SessionFrame({ sessionId, tab, children }: FrameProps): JSX.Elem
   );
 }
 
-function Heading({ info, tab }: { info: SessionInfo; tab: keyof typeof TABS }): JSX.Element {
+function Heading({ info, tab, offered }: { info: SessionInfo; tab: Tab; offered: Tab[] }): JSX.Element {
   const { sessionId, parentId, worktree, branch, watching, goal } = info;
   const { text, tone, icon } = standingOf(info);
   const up: Place = parentId ? { view: "session", sessionId: parentId } : { view: "inbox" };
-  const tabs = (Object.keys(TABS) as (typeof tab)[]).filter((view) => view !== "attempts" || worktree?.groupId);
+  const tabs = offered.filter((view) => view !== "attempts" || worktree?.groupId);
   return (
     <header class="session-head">
       <Link to={up} class="button quiet icon-only">
