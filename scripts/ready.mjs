@@ -44,9 +44,8 @@ function isBuilt() {
   const modified = (path) => statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const within = (folder) => readdirSync(join(root, folder), { recursive: true }).map((name) => join(folder, name));
   const sources = ["package.json", "package-lock.json", ...SOURCE_FOLDERS, ...SOURCE_FOLDERS.flatMap(within)];
-  const builtAt = Math.min(
-    ...["dist/hearth.cjs", "dist/daemon.cjs", "dist/sdk.js", "dist/web/index.html"].map(modified),
-  );
+  const outputs = ["hearth.cjs", "daemon.cjs", "sdk.js", "web/index.html", "THIRD-PARTY-LICENSES.txt"];
+  const builtAt = Math.min(...outputs.map((name) => modified(`dist/${name}`)));
   return sources.every((path) => modified(path) < builtAt);
 }
 

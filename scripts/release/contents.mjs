@@ -39,16 +39,18 @@ function filesIn(folder, wanted) {
 function notices() {
   return [
     notice(`Node.js ${process.version}`, nodeLicence()),
-    notice("SQLite", "In the public domain."),
-    notice("ripgrep", "By Andrew Gallant, under the Unlicense or the MIT licence, at your choice."),
     ...Object.keys(PACKAGES).map((name) => packageNotice(join(root, "node_modules", name))),
     readFileSync(join(root, "dist", NOTICES), "utf8"),
   ].join("");
 }
 
-function nodeLicence() {
+export function nodeLicenceFile() {
   const places = ["LICENSE", "../LICENSE", "../share/doc/nodejs/LICENSE"];
-  const file = places.map((place) => join(dirname(process.execPath), place)).find(existsSync);
+  return places.map((place) => join(dirname(process.execPath), place)).find(existsSync);
+}
+
+function nodeLicence() {
+  const file = nodeLicenceFile();
   if (!file) throw new Error(`Node's LICENSE is not beside ${process.execPath}. Build with a Node from nodejs.org.`);
   return readFileSync(file, "utf8");
 }
