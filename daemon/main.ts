@@ -5,6 +5,7 @@ import { type Env, minimalEnv } from "../protocol/environment.ts";
 import { messageOf } from "../protocol/errors.ts";
 import { DEFAULT_SETTINGS } from "../protocol/settings/settings.ts";
 import { VERSION } from "../protocol/version.ts";
+import { announceWarmed } from "../protocol/warmed.ts";
 import { type Address, addressOf, DAEMON_EXIT_LOCKED, statePaths } from "../protocol/wire/address.ts";
 import { watchFiles } from "./config/watch.ts";
 import { createLogger } from "./logger.ts";
@@ -92,6 +93,7 @@ async function serve(address: Address, env: Env, logger: Logger, holdsLock: () =
   const control = new Lifecycle({ address, token, server, turns, background, idleExitSeconds, exit });
   const daemon: Daemon = { ...parts, control };
   turns.on("change", () => server.closeFinished(daemon));
+  log.onAppended((event) => event.type === "turn.ended" && event.status === "completed" && announceWarmed());
   const listener = new Listener(address, (socket) => server.accept(socket, daemon));
   await listener.open();
   turns.takeUp();

@@ -24,6 +24,18 @@ const cryptoOnFirstUse = {
   },
 };
 
+/** Node takes longer to find and compile better-sqlite3's dozen files than to load its addon, so only that stays outside. */
+const sqliteInside = {
+  name: "sqlite-inside",
+  setup(builder) {
+    builder.onResolve({ filter: /^better-sqlite3$/ }, ({ path }) => ({ path: require.resolve(path) }));
+    builder.onResolve({ filter: /^bindings$/ }, ({ path }) => ({ path, namespace: "addon" }));
+    builder.onLoad({ filter: /./, namespace: "addon" }, () => ({
+      contents: 'module.exports = () => require("better-sqlite3/build/Release/better_sqlite3.node");',
+    }));
+  },
+};
+
 const common = {
   absWorkingDir: root,
   outdir: dist,
@@ -45,7 +57,7 @@ const sources = [];
 
 async function bundle(options) {
   const result = await build({ ...common, ...options });
-  sources.push(...Object.keys(result.metafile.inputs).filter((file) => !/^(\(disabled\)|on-first-use)/.test(file)));
+  sources.push(...Object.keys(result.metafile.inputs).filter((file) => !/^(\(disabled\)|on-first-use|addon:)/.test(file)));
   return result;
 }
 
@@ -69,7 +81,8 @@ async function chunksOf(name, entry, options = {}) {
       minifySyntax: true,
       lineLimit: 200,
       legalComments: "eof",
-      supported: { "dynamic-import": false },
+      // A raw template cannot hold an escape, so for `inAscii` it is turned into strings.
+      supported: { "dynamic-import": false, "template-literal": !/\.raw`/.test(file.text) },
       define: { "import.meta.dirname": "__dirname", "import.meta.url": "__fileUrl" },
       banner: usesUrl ? '"use strict";const __fileUrl = require("node:url").pathToFileURL(__filename).href;' : "",
     });
@@ -88,14 +101,14 @@ async function program(name, entry, options) {
  * A program whose start people wait for goes behind the launcher. Each file costs time to load, so the chunks of its
  * entry and of the modules in `usual` are packed into one.
  */
-async function launched(name, entry, { usual = [], prelude = [] }) {
-  const chunks = await chunksOf(name, entry);
+async function launched(name, entry, { usual = [], prelude = [], ...options }) {
+  const chunks = await chunksOf(name, entry, options);
   const packed = new Set([...chunks.keys()].filter((file) => [entry, ...usual].includes(chunks.get(file).entryPoint)));
   for (const file of packed) for (const needed of chunks.get(file).needs) packed.add(needed);
   const writePack = (into, files) => {
     const wrap = (file) =>
       `"./${file}": function (exports, require, module, __filename, __dirname) {${chunks.get(file).code}}`;
-    writeFileSync(join(dist, into), `({${files.map(wrap).join(",\n")}})`);
+    writeFileSync(join(dist, into), inAscii(`({${files.map(wrap).join(",\n")}})`));
   };
   writePack(`${name}-start.cjs`, [...packed]);
   for (const file of chunks.keys()) if (!packed.has(file)) writePack(file, [file]);
@@ -103,6 +116,17 @@ async function launched(name, entry, { usual = [], prelude = [] }) {
   const launcher = [...prelude, "launcher.cjs"].map((file) => readFileSync(join(root, "scripts", file), "utf8"));
   const call = `launch("${name}", "${common.define.HEARTH_BUILD}");`;
   writeFileSync(join(dist, `${name}.cjs`), ["#!/usr/bin/env node", ...launcher, call, ""].join("\n"), { mode: 0o755 });
+}
+
+/**
+ * One character beyond Latin-1 makes V8 hold a whole file in two bytes each. esbuild leaves some in regular expressions
+ * and comments, where an escape means the same.
+ */
+function inAscii(code) {
+  return code.replace(/\\.|[^\0-~]/gs, (match) => {
+    const unit = match.charCodeAt(match.length - 1);
+    return unit < 128 ? match : `\\u${unit.toString(16).padStart(4, "0")}`;
+  });
 }
 
 function library() {
@@ -123,7 +147,11 @@ copyFileSync(require.resolve("web-tree-sitter/web-tree-sitter.wasm"), join(dist,
 writeFileSync(join(dist, "ignore-all.txt"), "*\n");
 await Promise.all([
   launched("hearth", "client/cli/main.ts", { usual: ["client/cli/commands/run.ts", "client/cli/commands/batch.ts"] }),
-  launched("daemon", "daemon/main.ts", { prelude: ["small-heap.cjs"] }),
+  launched("daemon", "daemon/main.ts", {
+    usual: ["daemon/providers/anthropic/provider.ts"],
+    prelude: ["small-heap.cjs"],
+    plugins: [cryptoOnFirstUse, sqliteInside],
+  }),
   program("doctor", "daemon/doctor/main.ts"),
   program("parser-worker", "tools/syntax/parser-worker.ts"),
   program("regex-worker", "tools/edit/regex-worker.ts"),

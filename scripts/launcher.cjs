@@ -10,7 +10,7 @@ const SAVE_AFTER_MS = 500;
 // biome-ignore lint/correctness/noUnusedVariables: see above
 function launch(name, build) {
   const folder = cacheFolder(build);
-  const packed = compile(`./${name}-start.cjs`, folder);
+  const packed = compile(`./${name}-start.cjs`, folder, true);
   const loaded = new Map();
 
   function load(id) {
@@ -27,14 +27,23 @@ function launch(name, build) {
 }
 
 /** Returns the chunks in a file, each a function under its id. */
-function compile(id, folder) {
+function compile(id, folder, isStart = false) {
   const file = join(__dirname, id);
   // V8 checks only the length of the source, and would run the old code for a file that was patched in place.
   const cache = join(folder, [id, fs.statSync(file).mtimeMs, process.version, process.arch].join("-"));
-  const cachedData = attempt(() => fs.readFileSync(cache));
-  const script = new Script(fs.readFileSync(file, "utf8"), { filename: file, cachedData });
+  const warmed = isStart ? attempt(() => fs.readFileSync(`${cache}-warmed`)) : undefined;
+  const cachedData = warmed ?? attempt(() => fs.readFileSync(cache));
+  // The build leaves only ASCII, which needs no decoding.
+  const script = new Script(fs.readFileSync(file, "latin1"), { filename: file, cachedData });
+  if (isStart && (!warmed || script.cachedDataRejected)) saveOnceWarmed(`${cache}-warmed`, script);
   if (!cachedData || script.cachedDataRejected) later(() => save(cache, script));
   return script.runInThisContext();
+}
+
+/** V8 compiles a function at its first call, so what `hearth --version` leaves in the cache is of no help to a turn. */
+function saveOnceWarmed(cache, script) {
+  attempt(() => fs.unlinkSync(cache));
+  process.once("hearth:warmed", () => later(() => save(cache, script)));
 }
 
 /** Beside the code if that can be written, so that it goes when the code does. */

@@ -3,5 +3,4 @@
 for (const name of ["child_process", "crypto", "fs/promises", "http", "net", "worker_threads", "zlib"]) {
   require(`node:${name}`);
 }
-void Headers;
 require("node:v8").setFlagsFromString("--semi-space-growth-factor=1");

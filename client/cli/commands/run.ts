@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { withAttachments } from "../../../protocol/content/attachments.ts";
 import { PLAN_QUESTION } from "../../../protocol/content/plan-choice.ts";
+import { announceWarmed } from "../../../protocol/warmed.ts";
 import { ANY_NUMBER, defineCommand, type FlagValues, UsageError } from "../../args/command.ts";
 import { CLIENT_NAME, withHearth } from "../../args/connection.ts";
 import { goalOf } from "../../args/goal-flags.ts";
@@ -150,5 +151,6 @@ async function follow(hearth: Hearth, session: Session, { text, ...prompt }: Pro
   if (!flags.json) narrator.line(errorStyle.dim(`${spent} · session ${shortId(session.id)}`));
   if (result.denials) narrator.line(errorStyle.yellow(denialLine(result.denials)));
   await mentionLeftBehind(hearth, session.id);
+  if (result.status === "completed") announceWarmed();
   return EXIT_OF_STATUS[result.status];
 }

@@ -1,5 +1,5 @@
 // Runs, jobs and logs of Gitea's Actions. The client library is older than these requests, so they go by their paths.
-import { z } from "zod";
+import * as z from "zod";
 import type { Check, CheckState, Forge } from "../api/forge.ts";
 import { ForgeError, forgeErrorIn, nothingIf } from "../api/forge-error.ts";
 import { type Client, listOf, type Reply, read, readPages, text, time } from "./client.ts";

@@ -1,5 +1,5 @@
 // Commit statuses, which Gitea's own Actions post too, as `WORKFLOW / JOB (EVENT)`.
-import { z } from "zod";
+import * as z from "zod";
 import type { Check, CheckState, Forge } from "../api/forge.ts";
 import { ForgeError, nothingIf } from "../api/forge-error.ts";
 import { actionsOn, jobsBehind } from "./actions.ts";

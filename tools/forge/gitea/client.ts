@@ -1,6 +1,6 @@
 // What every subject of Gitea's API needs: the client, checked answers, and whole lists.
 import { Api } from "gitea-js";
-import { z } from "zod";
+import * as z from "zod";
 import type { Connection } from "../api/forge.ts";
 import { ForgeError } from "../api/forge-error.ts";
 

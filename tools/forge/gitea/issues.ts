@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Forge, Issue } from "../api/forge.ts";
 import { ForgeError, nothingIf } from "../api/forge-error.ts";
 import { type Client, isSame, labelNames, listOf, login, read, readPages, text, time, totalIn } from "./client.ts";

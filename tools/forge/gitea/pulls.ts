@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { z } from "zod";
+import * as z from "zod";
 import type { Forge, Pull, PullSummary } from "../api/forge.ts";
 import { ForgeError } from "../api/forge-error.ts";
 import { type Client, isSame, labelNames, listOf, login, read, readPages, text, time } from "./client.ts";

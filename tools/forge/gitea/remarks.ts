@@ -1,5 +1,5 @@
 // Comments and reviews. Gitea has no threads in its API: a thread is all that was said on one line.
-import { z } from "zod";
+import * as z from "zod";
 import type { Forge, Remark, Thread } from "../api/forge.ts";
 import { ForgeError } from "../api/forge-error.ts";
 import { type Client, listOf, login, read, readPages, text, time } from "./client.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Forge, MergeMethod } from "../api/forge.ts";
 import { ForgeError, nothingIf } from "../api/forge-error.ts";
 import { type Client, isSame, listOf, login, type Reply, read } from "./client.ts";

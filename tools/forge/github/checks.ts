@@ -1,5 +1,5 @@
 // A commit's checks come from three lists: check runs, the workflow runs that most belong to, and commit statuses.
-import { z } from "zod";
+import * as z from "zod";
 import type { Check, CheckState, Forge } from "../api/forge.ts";
 import { nothingIf } from "../api/forge-error.ts";
 import { type Client, optionalText, text } from "./client.ts";

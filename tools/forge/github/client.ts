@@ -1,7 +1,7 @@
 // Octokit on a connection. Every answer is checked against the fields that its reader uses.
 import { Octokit } from "@octokit/core";
 import { composePaginateRest } from "@octokit/plugin-paginate-rest";
-import { z } from "zod";
+import * as z from "zod";
 import { oneLine } from "../../../protocol/text.ts";
 import type { Connection } from "../api/forge.ts";
 import { type Failure, ForgeError, forgeErrorIn } from "../api/forge-error.ts";

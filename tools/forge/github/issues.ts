@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Forge, Issue } from "../api/forge.ts";
 import { ForgeError } from "../api/forge-error.ts";
 import { firstOf } from "./board.ts";

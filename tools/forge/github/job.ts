@@ -1,6 +1,6 @@
 // A job of Actions is a check run with the same id. Other check runs have no log, only a summary and annotations.
 import { stripVTControlCharacters } from "node:util";
-import { z } from "zod";
+import * as z from "zod";
 import type { Job } from "../api/forge.ts";
 import { nothingIf } from "../api/forge-error.ts";
 import { type Client, text, time } from "./client.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { CheckState } from "../api/forge.ts";
 import { optionalText, text } from "./client.ts";
 

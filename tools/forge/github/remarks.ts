@@ -1,5 +1,5 @@
 // GitHub numbers comments, reviews and comments on lines apart, so a remark's id starts with its kind.
-import { z } from "zod";
+import * as z from "zod";
 import type { Forge, Remark } from "../api/forge.ts";
 import { type Client, login, optionalText, pageInfo, text, time } from "./client.ts";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Forge } from "../api/forge.ts";
 import { ForgeError, forgeErrorIn, nothingIf } from "../api/forge-error.ts";
 import { type Client, pageInfo, text } from "./client.ts";

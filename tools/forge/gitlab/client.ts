@@ -1,7 +1,7 @@
 // Gitbeaker on Hearth's transport, with the paging and the validation that every read shares.
 import { Gitlab } from "@gitbeaker/core";
 import { createRequesterFn, type FormattedResponse, type RequestOptions } from "@gitbeaker/requester-utils";
-import { z } from "zod";
+import * as z from "zod";
 import type { Connection, Page } from "../api/forge.ts";
 import { ForgeError } from "../api/forge-error.ts";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Forge, Remark, Subject, Thread } from "../api/forge.ts";
 import { nothingIf } from "../api/forge-error.ts";
 import { allOf, type Client, login, read, text, time, withId } from "./client.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Connection, Forge } from "../api/forge.ts";
 import { nothingIf } from "../api/forge-error.ts";
 import { clientFor, firstOf, read, text, withId } from "./client.ts";

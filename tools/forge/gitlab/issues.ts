@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Forge, Issue } from "../api/forge.ts";
 import { allOf, type Client, firstOf, login, logins, read, text, time, withIid } from "./client.ts";
 import { MergeRequest, summaryOf } from "./merge-requests.ts";

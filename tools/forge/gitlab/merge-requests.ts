@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Forge, MergeMethod, Pull, PullSummary } from "../api/forge.ts";
 import { ForgeError, forgeErrorIn } from "../api/forge-error.ts";
 import { allOf, type Client, firstOf, login, logins, read, text, time, withId, withIid } from "./client.ts";

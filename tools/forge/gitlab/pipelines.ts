@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Check, CheckState, Forge } from "../api/forge.ts";
 import { ForgeError, nothingIf } from "../api/forge-error.ts";
 import { allOf, type Client, firstOf, read, text } from "./client.ts";
