@@ -93,7 +93,7 @@ async function serve(address: Address, env: Env, logger: Logger, holdsLock: () =
   const control = new Lifecycle({ address, token, server, turns, background, idleExitSeconds, exit });
   const daemon: Daemon = { ...parts, control };
   turns.on("change", () => server.closeFinished(daemon));
-  log.onAppended((event) => event.type === "turn.ended" && event.status === "completed" && announceWarmed());
+  log.onAppended((event) => event.type === "assistant.message" && announceWarmed());
   const listener = new Listener(address, (socket) => server.accept(socket, daemon));
   await listener.open();
   turns.takeUp();

@@ -112,6 +112,14 @@ function* nodeFaults() {
   }
 }
 
+/** The bundler cannot see into zod's own `z`, and would take all sixty of its locales into each start. */
+function* zodFaults() {
+  for (const file of files) {
+    if (/^import \{[^}]*\bz\b[^}]*\} from "zod"/m.test(readFileSync(`${root}/${file}`, "utf8")))
+      yield `${file} takes in all of zod. Write: import * as z from "zod"`;
+  }
+}
+
 const faults = new Set([
   ...[...cyclesAmong(({ from, to }) => [from, to])].map((way) => `A cycle of files:${way}`),
   ...[...cyclesAmong(({ from, to }) => [dirname(from), dirname(to)]), ...cyclesAmong(siblingsOf)].map(
@@ -120,6 +128,7 @@ const faults = new Set([
   ...floorFaults(),
   ...sizeFaults(),
   ...nodeFaults(),
+  ...zodFaults(),
 ]);
 for (const fault of faults) console.error(fault);
 process.exitCode = faults.size > 0 ? 1 : 0;
