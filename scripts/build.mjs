@@ -57,11 +57,13 @@ const sources = [];
 
 async function bundle(options) {
   const result = await build({ ...common, ...options });
-  sources.push(...Object.keys(result.metafile.inputs).filter((file) => !/^(\(disabled\)|on-first-use|addon:)/.test(file)));
+  sources.push(
+    ...Object.keys(result.metafile.inputs).filter((file) => !/^(\(disabled\)|on-first-use|addon:)/.test(file)),
+  );
   return result;
 }
 
-/** CommonJS starts sooner than ESM, but esbuild splits only ESM: so split first, then convert each chunk. */
+/** By file name: each chunk's ESM, what it exports, and the chunks that it `needs` before it can run. */
 async function chunksOf(name, entry, options = {}) {
   const { outputFiles, metafile } = await bundle({
     entryPoints: { [name]: entry },
@@ -72,50 +74,84 @@ async function chunksOf(name, entry, options = {}) {
     ...options,
   });
   const chunks = new Map();
-  for (const file of outputFiles) {
-    const usesUrl = file.text.includes("import.meta.url");
-    const { code } = await transform(file.text, {
-      format: "cjs",
-      target: "node20",
-      minifyWhitespace: true,
-      minifySyntax: true,
-      lineLimit: 200,
-      legalComments: "eof",
-      // A raw template cannot hold an escape, so for `inAscii` it is turned into strings.
-      supported: { "dynamic-import": false, "template-literal": !/\.raw`/.test(file.text) },
-      define: { "import.meta.dirname": "__dirname", "import.meta.url": "__fileUrl" },
-      banner: usesUrl ? '"use strict";const __fileUrl = require("node:url").pathToFileURL(__filename).href;' : "",
-    });
-    const { entryPoint, imports } = metafile.outputs[`dist/${basename(file.path)}`];
+  for (const { path, text } of outputFiles) {
+    const { entryPoint, imports, exports } = metafile.outputs[`dist/${basename(path)}`];
     const needs = imports.filter(({ kind, external }) => kind === "import-statement" && !external);
-    chunks.set(basename(file.path), { code, entryPoint, needs: needs.map(({ path }) => basename(path)) });
+    chunks.set(basename(path), { text, entryPoint, exports, needs: needs.map(({ path }) => basename(path)) });
   }
   return chunks;
 }
 
+/** CommonJS starts sooner than ESM, but esbuild splits only ESM: so split first, then convert each chunk. */
+async function commonJs(text) {
+  const usesUrl = text.includes("import.meta.url");
+  const { code } = await transform(text, {
+    format: "cjs",
+    target: "node20",
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 200,
+    legalComments: "eof",
+    // A raw template cannot hold an escape, so for `inAscii` it is turned into strings.
+    supported: { "dynamic-import": false, "template-literal": !text.includes(".raw`") },
+    define: { "import.meta.dirname": "__dirname", "import.meta.url": "__fileUrl" },
+    banner: usesUrl ? '"use strict";const __fileUrl = require("node:url").pathToFileURL(__filename).href;' : "",
+  });
+  return code;
+}
+
 async function program(name, entry, options) {
-  for (const [file, { code }] of await chunksOf(name, entry, options)) writeFileSync(join(dist, file), code);
+  for (const [file, { text }] of await chunksOf(name, entry, options))
+    writeFileSync(join(dist, file), await commonJs(text));
 }
 
 /**
- * A program whose start people wait for goes behind the launcher. Each file costs time to load, so the chunks of its
- * entry and of the modules in `usual` are packed into one.
+ * A program whose start people wait for goes behind the launcher. Each chunk costs time to load and to call into, so
+ * those of its entry and of the modules in `usual` are joined into one.
  */
 async function launched(name, entry, { usual = [], prelude = [], ...options }) {
   const chunks = await chunksOf(name, entry, options);
-  const packed = new Set([...chunks.keys()].filter((file) => [entry, ...usual].includes(chunks.get(file).entryPoint)));
+  const filesOf = (source) => [...chunks.keys()].filter((file) => chunks.get(file).entryPoint === source);
+  const packed = new Set([...usual, entry].flatMap(filesOf));
   for (const file of packed) for (const needed of chunks.get(file).needs) packed.add(needed);
-  const writePack = (into, files) => {
-    const wrap = (file) =>
-      `"./${file}": function (exports, require, module, __filename, __dirname) {${chunks.get(file).code}}`;
-    writeFileSync(join(dist, into), inAscii(`({${files.map(wrap).join(",\n")}})`));
+  const write = async (file, text) => {
+    const code = inAscii(await commonJs(text));
+    writeFileSync(join(dist, file), `(function (exports, require, module, __filename, __dirname) {${code}})`);
   };
-  writePack(`${name}-start.cjs`, [...packed]);
-  for (const file of chunks.keys()) if (!packed.has(file)) writePack(file, [file]);
+  await write(`${name}-start.cjs`, await startPack(chunks, [...packed]));
+  for (const [file, { text }] of chunks) if (!packed.has(file)) await write(file, text);
 
   const launcher = [...prelude, "launcher.cjs"].map((file) => readFileSync(join(root, "scripts", file), "utf8"));
   const call = `launch("${name}", "${common.define.HEARTH_BUILD}");`;
   writeFileSync(join(dist, `${name}.cjs`), ["#!/usr/bin/env node", ...launcher, call, ""].join("\n"), { mode: 0o755 });
+}
+
+/** One module that runs the chunks in `files`. It exports `packed`, which gives each one's exports to later chunks. */
+async function startPack(chunks, files) {
+  const lines = files.map((file, index) => {
+    const { exports } = chunks.get(file);
+    const getters = exports.map((name) => `get ${name}() { return ${name}$${index}; }`);
+    return {
+      taken: `import { ${exports.map((name) => `${name} as ${name}$${index}`)} } from "./${file}";`,
+      given: `"./${file}": () => ({ __esModule: true, ${getters} })`,
+    };
+  });
+  const fromChunks = {
+    name: "from-chunks",
+    setup(builder) {
+      builder.onResolve({ filter: /./ }, ({ path, kind }) =>
+        kind === "import-statement" && path.startsWith("./")
+          ? { path: `${basename(path)}.mjs`, namespace: "chunk" }
+          : { path, external: true },
+      );
+      builder.onLoad({ filter: /./, namespace: "chunk" }, ({ path }) => ({
+        contents: chunks.get(basename(path, ".mjs")).text,
+      }));
+    },
+  };
+  const contents = `${lines.map(({ taken }) => taken).join("")}export const packed = {${lines.map(({ given }) => given)}};`;
+  const options = { bundle: true, format: "esm", platform: "node", write: false, plugins: [fromChunks] };
+  return (await build({ stdin: { contents }, ...options })).outputFiles[0].text;
 }
 
 /**

@@ -6,28 +6,30 @@ const { Script } = require("node:vm");
 
 /** By then the functions that a start needs have been compiled, and are saved along. */
 const SAVE_AFTER_MS = 500;
+/** In time V8 drops the compiled code that only the start used. */
+const YOUNG_SECONDS = 60;
 
 // biome-ignore lint/correctness/noUnusedVariables: see above
 function launch(name, build) {
   const folder = cacheFolder(build);
-  const packed = compile(`./${name}-start.cjs`, folder, true);
   const loaded = new Map();
+  let packed = {};
 
   function load(id) {
-    if (!id.startsWith("./")) return require(id);
-    if (!loaded.has(id)) {
-      const run = packed[id] ?? compile(id, folder)[id];
-      const chunk = { exports: {} };
-      loaded.set(id, chunk);
-      run(chunk.exports, load, chunk, join(__dirname, id), __dirname);
-    }
-    return loaded.get(id).exports;
+    if (!loaded.has(id)) loaded.set(id, id.startsWith("./") ? (packed[id]?.() ?? run(id)) : require(id));
+    return loaded.get(id);
   }
-  Object.assign(load, require)(`./${name}.cjs`);
+  function run(id, isStart = false) {
+    const chunk = { exports: {} };
+    compile(id, folder, isStart)(chunk.exports, load, chunk, join(__dirname, id), __dirname);
+    return chunk.exports;
+  }
+  Object.assign(load, require);
+  packed = run(`./${name}-start.cjs`, true).packed;
 }
 
-/** Returns the chunks in a file, each a function under its id. */
-function compile(id, folder, isStart = false) {
+/** Returns the function that is all of a chunk's file. */
+function compile(id, folder, isStart) {
   const file = join(__dirname, id);
   // V8 checks only the length of the source, and would run the old code for a file that was patched in place.
   const cache = join(folder, [id, fs.statSync(file).mtimeMs, process.version, process.arch].join("-"));
@@ -43,7 +45,7 @@ function compile(id, folder, isStart = false) {
 /** V8 compiles a function at its first call, so what `hearth --version` leaves in the cache is of no help to a turn. */
 function saveOnceWarmed(cache, script) {
   attempt(() => fs.unlinkSync(cache));
-  process.once("hearth:warmed", () => later(() => save(cache, script)));
+  process.once("hearth:warmed", () => process.uptime() < YOUNG_SECONDS && later(() => save(cache, script)));
 }
 
 /** Beside the code if that can be written, so that it goes when the code does. */
