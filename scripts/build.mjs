@@ -116,7 +116,8 @@ async function launched(name, entry, { usual = [], prelude = [], ...options }) {
   for (const file of packed) for (const needed of chunks.get(file).needs) packed.add(needed);
   const write = async (file, text) => {
     const code = inAscii(await commonJs(text));
-    writeFileSync(join(dist, file), `(function (exports, require, module, __filename, __dirname) {${code}})`);
+    const wrapped = `function (exports, require, module, __filename, __dirname) {${code}}`;
+    writeFileSync(join(dist, file), `({"./${file}": ${wrapped}})`);
   };
   await write(`${name}-start.cjs`, await startPack(chunks, [...packed]));
   for (const [file, { text }] of chunks) if (!packed.has(file)) await write(file, text);

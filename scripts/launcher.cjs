@@ -21,14 +21,14 @@ function launch(name, build) {
   }
   function run(id, isStart = false) {
     const chunk = { exports: {} };
-    compile(id, folder, isStart)(chunk.exports, load, chunk, join(__dirname, id), __dirname);
+    compile(id, folder, isStart)[id](chunk.exports, load, chunk, join(__dirname, id), __dirname);
     return chunk.exports;
   }
   Object.assign(load, require);
   packed = run(`./${name}-start.cjs`, true).packed;
 }
 
-/** Returns the function that is all of a chunk's file. */
+/** Returns the chunk in a file, as a function under its id. */
 function compile(id, folder, isStart) {
   const file = join(__dirname, id);
   // V8 checks only the length of the source, and would run the old code for a file that was patched in place.
