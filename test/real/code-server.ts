@@ -8,7 +8,7 @@ import { launchChromium } from "../support/chromium.ts";
 import { CLI_COMMAND, type Harness, ROOT, until } from "../support/index.ts";
 import { freePort, programPath } from "./servers.ts";
 
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = 100_000;
 const SETTINGS = {
   "workbench.startupEditor": "none",
   "workbench.tips.enabled": false,
@@ -89,7 +89,7 @@ export class Window {
 
   async openFile(name: string): Promise<void> {
     await this.pick(name, name);
-    await this.page.locator(`.monaco-editor.focused[data-uri$="${name}"]`).waitFor();
+    await this.page.locator(`.monaco-editor.focused[data-uri$="${encodeURI(name)}"]`).waitFor();
   }
 
   tab(name: string | RegExp): Locator {

@@ -92,6 +92,7 @@ test.skipIf(!hasChromium || !hasTmux)(
     // The third outlasts a reload. The terminal answers it, which clears it in the editor.
     await w.diffShows("modified", "round(");
     await page.reload();
+    await w.status.waitFor();
     await panel.getByRole("button", { name: "Open diff" }).waitFor();
     await w.diffShows("modified", "round(");
     await terminal.waitFor("round(");
@@ -154,7 +155,7 @@ test.skipIf(!hasChromium || !hasTmux)(
 test.skipIf(!hasChromium)(
   "from an untrusted workspace with no hearth and no key, to a fix in its second root",
   async () => {
-    const files = { "api/a.txt": "one\r\n", "api/.env": "KEY=1\n", "site/menú.json": '{ "a": 1\n  "b": 2 }\n' };
+    const files = { "api/a.txt": "one\r\n", "api/own.pem": "KEY=1\n", "site/menú.json": '{ "a": 1\n  "b": 2 }\n' };
     const h = await startHearth({ files, env: { ANTHROPIC_API_KEY: undefined } });
     symlinkSync(h.path("site"), join(h.scratch, "linked"));
     h.write({ "both.code-workspace": JSON.stringify({ folders: [{ path: "api" }, { path: "../linked" }] }) });
@@ -180,10 +181,10 @@ test.skipIf(!hasChromium)(
 
     await page.locator(".xterm-rows").waitFor({ state: "hidden" });
 
-    // A file of keys is refused as context.
-    await w.openFile(".env");
+    // A private key is refused as context.
+    await w.openFile("own.pem");
     await w.run("Hearth: Add File to Hearth");
-    await page.locator(".notifications-toasts").getByText(".env cannot be attached").waitFor();
+    await page.locator(".notifications-toasts").getByText("own.pem cannot be attached").waitFor();
 
     // The code action starts a session in the file's own root. Its edit of two files opens as one.
     const patch = `*** Begin Patch\n*** Update File: menú.json\n@@\n-{ "a": 1\n+{ "a": 1,\n*** Add File: notes.txt\n+mended\n*** End Patch`;
@@ -192,9 +193,11 @@ test.skipIf(!hasChromium)(
     await page.locator(".squiggly-error").waitFor({ state: "attached" });
     await page.keyboard.press("Control+Alt+j");
     await panel.getByText("1 problem").waitFor();
+    await panel.locator("textarea:focus").waitFor();
     await w.openFile("menú.json");
     await page.keyboard.press("Control+Alt+k");
     await panel.getByText("linked/menú.json").waitFor();
+    await panel.locator("textarea:focus").waitFor();
     expect(await panel.getByLabel("Folder").inputValue()).toBe(h.path("site"));
     await w.openFile("menú.json");
     await page.keyboard.press("F8");
@@ -219,6 +222,21 @@ test.skipIf(!hasChromium)(
     await panel.getByText("As you wish.").first().waitFor();
     expect(JSON.stringify(h.model.lastRequest)).toMatch(/Anything else.*1 problem.*linked\/menú.json.*Leave them/);
     await panel.getByLabel("Attached").waitFor({ state: "detached" });
+
+    // A rejection carries its reason, and a deletion is asked about once more.
+    const deletion = call("apply_patch", { patch: "*** Begin Patch\n*** Delete File: notes.txt\n*** End Patch" });
+    h.model.script(call("write_file", { path: "more.txt", content: "more\n" }), deletion, "Tidy now.");
+    await w.say("Tidy up");
+    await w.tab("more.txt (proposed new file)").waitFor();
+    await w.press("Reject Edit and Say Why");
+    await page.locator(".quick-input-box input").fill("Fewer files");
+    await page.keyboard.press("Enter");
+    await w.tab("notes.txt (proposed deletion)").click();
+    expect(h.model.lastRequest.lastResults[0].text).toContain("Fewer files");
+    await page.keyboard.press("Control+Alt+y");
+    await page.locator(".monaco-dialog-box").getByRole("button", { name: "Accept" }).click();
+    await panel.getByText("Tidy now.").first().waitFor();
+    expect([h.exists("site/more.txt"), h.exists("site/notes.txt")]).toEqual([false, false]);
 
     // A goal, in the other root.
     await w.run("Hearth: New Session");

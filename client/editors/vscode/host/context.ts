@@ -86,7 +86,7 @@ async function textContext(daemon: Daemon, document: vscode.TextDocument, range?
   return { name, root, text: `${heading}\n${codeBlock(text.replace(/\r?\n$/, ""), languageId)}` };
 }
 
-/** What the model's own tools may not read, such as a file of keys, is not handed to it from here either. */
+/** What `denyPaths` keeps from the model's tools, such as a private key, is not handed to it from here either. */
 async function requireReadable(daemon: Daemon, file: vscode.Uri, root: string | undefined): Promise<void> {
   if (file.scheme !== "file" || !existsSync(file.fsPath)) return;
   const path = realPath(file.fsPath);
