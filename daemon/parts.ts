@@ -18,6 +18,7 @@ import { EventLog } from "./log/event-log.ts";
 import type { Background } from "./processes/background.ts";
 import { Shells } from "./processes/shells.ts";
 import { SupervisedPool } from "./processes/supervised-pool.ts";
+import { keepYoungHeapSmall } from "./processes/young-heap.ts";
 import type { Daemon } from "./server/requests/handler.ts";
 import { Turns } from "./sessions/turns.ts";
 import { openStore } from "./store/store.ts";
@@ -35,6 +36,7 @@ export function createParts(
   logger: Logger,
   background: Background,
 ): Omit<Daemon, "control"> {
+  keepYoungHeapSmall();
   const { home } = address;
   const store = openStore(statePaths(home).database, join(import.meta.dirname, "..", "migrations"));
   const config = new Config(home);
