@@ -82,6 +82,11 @@ export class Database {
     }
   }
 
+  /** For small writes that have added up to megabytes, with more to come. */
+  checkpointInThread(): void {
+    this.checkpoints.soon();
+  }
+
   /** Whether another program holds the write lock. */
   isLocked(): boolean {
     if (this.sqlite.inTransaction || performance.now() - this.freeAt < STILL_FREE_MS) return false;
