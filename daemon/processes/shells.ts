@@ -16,7 +16,10 @@ const OLD_SHELL_SUMMARY = "shell: $ ";
 
 /** Each session's shell state and jobs, in memory only. */
 export class Shells implements BackgroundOwner {
-  private readonly sessions = new Map<string, { state?: ShellState; jobs: Job[] }>();
+  /** Every session since the start is here, so a shell that is as it began is only a key. */
+  private readonly states = new Map<string, ShellState | undefined>();
+  /** Only sessions that have started a job, since `jobs` goes through them all. */
+  private readonly jobLists = new Map<string, Job[]>();
 
   constructor(
     private readonly processes: ProcessStore,
@@ -25,29 +28,27 @@ export class Shells implements BackgroundOwner {
 
   /** `events` tell whether the session counts on a shell from before. */
   of(sessionId: string, events: readonly SessionEvent[]): SessionShell {
-    const own = () => {
-      const shell = this.sessions.get(sessionId) ?? { jobs: [] };
-      this.sessions.set(sessionId, shell);
-      return shell;
-    };
-    if (!this.sessions.has(sessionId) && !events.some(ranInShell)) own();
+    const open = (): void => void this.states.set(sessionId, this.states.get(sessionId));
+    const jobs = (): Job[] => this.jobLists.get(sessionId) ?? [];
+    if (!events.some(ranInShell)) open();
     return {
-      state: () => (this.sessions.has(sessionId) ? own().state : "lost"),
-      keep(state) {
-        own().state = state;
+      state: () => (this.states.has(sessionId) ? this.states.get(sessionId) : "lost"),
+      keep: (state) => {
+        const isFresh = state.cwd === state.root && state.variables.size === 0;
+        this.states.set(sessionId, isFresh ? undefined : state);
       },
-      jobs: () => this.sessions.get(sessionId)?.jobs ?? [],
+      jobs,
       startJob: (command, run, host) => {
-        const shell = own();
-        const ended = shell.jobs.filter(({ ending }) => ending);
-        if (shell.jobs.length - ended.length >= MOST_RUNNING) {
+        open();
+        const ended = jobs().filter(({ ending }) => ending);
+        if (jobs().length - ended.length >= MOST_RUNNING) {
           throw new ToolError(`A session may run ${MOST_RUNNING} jobs at once. Stop one first.`);
         }
         // Recorded without the turn, whose cancel would end it.
         const processes = this.processes.ledger({ sessionId });
-        const job = new Job((shell.jobs.at(-1)?.id ?? 0) + 1, command, run, { ...host, processes });
+        const job = new Job((jobs().at(-1)?.id ?? 0) + 1, command, run, { ...host, processes });
         const dropped = ended.slice(0, -MOST_ENDED);
-        shell.jobs = [...shell.jobs.filter((each) => !dropped.includes(each)), job];
+        this.jobLists.set(sessionId, [...jobs().filter((each) => !dropped.includes(each)), job]);
         void job.done.then(() => this.onJobEnded(sessionId, job));
         return job;
       },
@@ -55,12 +56,12 @@ export class Shells implements BackgroundOwner {
   }
 
   jobs(): { sessionId: string; job: Job }[] {
-    return [...this.sessions].flatMap(([sessionId, { jobs }]) => jobs.map((job) => ({ sessionId, job })));
+    return [...this.jobLists].flatMap(([sessionId, jobs]) => jobs.map((job) => ({ sessionId, job })));
   }
 
   /** What the model has not yet heard of the ends of the session's jobs. */
   takeNews(sessionId: string): string[] {
-    const untold = this.sessions.get(sessionId)?.jobs.filter(({ ending, isEndTold }) => ending && !isEndTold) ?? [];
+    const untold = this.jobLists.get(sessionId)?.filter(({ ending, isEndTold }) => ending && !isEndTold) ?? [];
     return untold.map((job) => tellOfJob(job));
   }
 
@@ -69,13 +70,14 @@ export class Shells implements BackgroundOwner {
   }
 
   async end(sessionId: string): Promise<void> {
-    const jobs = this.sessions.get(sessionId)?.jobs ?? [];
-    this.sessions.delete(sessionId);
+    const jobs = this.jobLists.get(sessionId) ?? [];
+    this.states.delete(sessionId);
+    this.jobLists.delete(sessionId);
     await Promise.all(jobs.map((job) => job.stop()));
   }
 
   async close(): Promise<void> {
-    await Promise.all([...this.sessions.keys()].map((sessionId) => this.end(sessionId)));
+    await Promise.all([...this.jobLists.keys()].map((sessionId) => this.end(sessionId)));
   }
 }
 
