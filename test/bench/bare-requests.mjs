@@ -14,7 +14,11 @@ const options = {
 
 for await (const _ of createInterface({ input: process.stdin })) {
   const start = performance.now();
-  for (const body of bodies) await text(await new Promise((resolve) => request(url, options, resolve).end(body)));
+  for (const body of bodies) {
+    const response = await new Promise((resolve) => request(url, options, resolve).end(body));
+    const answer = await text(response);
+    if (response.statusCode !== 200) throw new Error(answer);
+  }
   console.log((performance.now() - start) / bodies.length);
 }
 options.agent.destroy();

@@ -8,13 +8,15 @@ import { createInterface } from "node:readline";
 import type { Rig } from "./rig.ts";
 
 const FOLDER = process.env.HEARTH_BENCH_PEERS ?? join(homedir(), ".cache", "hearth-bench-peers");
-const PACKAGES = ["@openai/codex@0.177.3", "@earendil-works/pi-coding-agent@1.10.0"];
+const PACKAGES = ["@openai/codex@0.177.3", "@earendil-works/pi-coding-agent@1.10.0", "opencode-ai@1.19.5"];
 /** pi needs a newer Node than Hearth does. */
 const NODE = join(FOLDER, "node", "bin");
 const bin = (name: string) => join(FOLDER, "node_modules", ".bin", name);
+/** The program itself, which opencode's install script would link. */
+const OPENCODE = join(FOLDER, "node_modules", `opencode-${process.platform}-${process.arch}`, "bin", "opencode");
 
 export function arePeersInstalled(): boolean {
-  return existsSync(bin("codex")) && existsSync(bin("pi"));
+  return [bin("codex"), bin("pi"), OPENCODE].every(existsSync);
 }
 
 export function installPeers(): void {
@@ -47,12 +49,12 @@ export function installPeers(): void {
   );
 }
 
-export function pi(rig: Rig) {
+export function pi(rig: Rig, url = rig.model.url) {
   const env = rig.env("pi", { PI_OFFLINE: "1", PI_TELEMETRY: "0", PI_SKIP_VERSION_CHECK: "1" });
   mkdirSync(join(env.HOME, ".pi", "agent"), { recursive: true });
   writeFileSync(
     join(env.HOME, ".pi", "agent", "models.json"),
-    JSON.stringify({ providers: { anthropic: { baseUrl: rig.model.url } } }),
+    JSON.stringify({ providers: { anthropic: { baseUrl: url } } }),
   );
   return {
     env: { ...env, PATH: `${NODE}:${env.PATH}` },
@@ -60,7 +62,7 @@ export function pi(rig: Rig) {
   };
 }
 
-export function codex(rig: Rig, home = "codex") {
+export function codex(rig: Rig, home = "codex", url = rig.model.url) {
   const env = rig.env(home, { MOCK_API_KEY: "dummy" });
   const config = [
     'model = "gpt-5.5"',
@@ -68,11 +70,22 @@ export function codex(rig: Rig, home = "codex") {
     "check_for_update_on_startup = false",
     ...["analytics.enabled", "feedback.enabled", "features.plugins", "features.apps"].map((key) => `${key} = false`),
     ...["otel.exporter", "otel.metrics_exporter"].map((key) => `${key} = "none"`),
-    `model_providers.mock = { name = "mock", base_url = "${rig.model.url}/v1", env_key = "MOCK_API_KEY", wire_api = "responses" }`,
+    `model_providers.mock = { name = "mock", base_url = "${url}/v1", env_key = "MOCK_API_KEY", wire_api = "responses" }`,
   ];
   mkdirSync(join(env.HOME, ".codex"), { recursive: true });
   writeFileSync(join(env.HOME, ".codex", "config.toml"), config.join("\n"));
   return { env, command: [bin("codex"), "exec"] };
+}
+
+/** Without the downloads that it would try in vain, and without its request for a title. */
+export function opencode(rig: Rig, url: string) {
+  const off = ["MODELS_FETCH", "AUTOUPDATE", "DEFAULT_PLUGINS", "LSP_DOWNLOAD"];
+  const env = rig.env("opencode", {
+    ...Object.fromEntries(off.map((name) => [`OPENCODE_DISABLE_${name}`, "1"])),
+    OPENCODE_CONFIG_CONTENT: JSON.stringify({ provider: { anthropic: { options: { baseURL: `${url}/v1` } } } }),
+    npm_config_offline: "true",
+  });
+  return { env, command: [OPENCODE, "run", "--title", "Bench", "--model", "anthropic/claude-sonnet-4-6"] };
 }
 
 /** `codex app-server`, which speaks JSON-RPC in lines on stdio. */

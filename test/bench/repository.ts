@@ -1,17 +1,21 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 
 const FILES_IN_FOLDER = 100;
+
+export function sourcePath(index: number): string {
+  return `src/part${Math.floor(index / FILES_IN_FOLDER)}/file${index}.ts`;
+}
 
 /** Fills a folder with TypeScript files that each differ, in every `edition` too, so that no index can share them. */
 export function writeSources(root: string, count: number, { functions = 2, edition = 0 } = {}): void {
   for (let index = 0; index < count; index++) {
-    const folder = join(root, "src", `part${Math.floor(index / FILES_IN_FOLDER)}`);
-    if (index % FILES_IN_FOLDER === 0) mkdirSync(folder, { recursive: true });
+    const file = join(root, sourcePath(index));
+    if (index % FILES_IN_FOLDER === 0) mkdirSync(dirname(file), { recursive: true });
     const body = (n: number) =>
       `export function step${index}_${n}(value: number): number {\n  return value * ${n} + ${edition};\n}\n`;
-    writeFileSync(join(folder, `file${index}.ts`), Array.from({ length: functions }, (_, n) => body(n)).join("\n"));
+    writeFileSync(file, Array.from({ length: functions }, (_, n) => body(n)).join("\n"));
   }
 }
 

@@ -12,7 +12,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { cpus, loadavg, tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { columns } from "../../protocol/text.ts";
 import { ScriptedModel } from "../support/model.ts";
@@ -82,9 +82,14 @@ export class Rig {
   }
 
   /** Runs a program to its end, and returns how long that took. It must succeed, and print `expected`. */
-  async time([program, ...args]: string[], env: Record<string, string>, expected = ""): Promise<number> {
+  async time(
+    [program, ...args]: string[],
+    env: Record<string, string>,
+    expected = "",
+    cwd = this.project,
+  ): Promise<number> {
     const start = performance.now();
-    const child = spawn(program, args, { cwd: this.project, env, stdio: ["ignore", "pipe", "pipe"] });
+    const child = spawn(program, args, { cwd, env, stdio: ["ignore", "pipe", "pipe"] });
     let output = "";
     for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (output += chunk));
     const [code] = await once(child, "close");
@@ -106,23 +111,42 @@ export class Rig {
   }
 
   async close(): Promise<void> {
-    for (const home of this.#homes) await this.stopDaemon(home);
+    for (const home of this.#homes) if (existsSync(join(this.scratch, home, "hearth"))) await this.stopDaemon(home);
     await this.model.close();
     rmSync(this.scratch, { recursive: true, force: true, maxRetries: 5 });
   }
 }
 
-export async function withRig(work: (rig: Rig) => Promise<void>): Promise<void> {
-  const rig = await Rig.start();
+export function printMachine(): void {
   const [load] = loadavg();
   console.log(
     `${cpus().length} x ${cpus()[0].model}; ${process.platform}; Node ${process.version}; load ${load.toFixed(1)}\n`,
   );
+}
+
+export async function inRig<Result>(work: (rig: Rig) => Promise<Result>): Promise<Result> {
+  const rig = await Rig.start();
   try {
-    await work(rig);
+    return await work(rig);
   } finally {
     await rig.close();
   }
+}
+
+/** For a suite that needs only one rig. */
+export function withRig(work: (rig: Rig) => Promise<void>): Promise<void> {
+  printMachine();
+  return inRig(work);
+}
+
+export function builtCheckout(folder: string): string {
+  if (existsSync(join(folder, "dist", "sdk.js"))) return resolve(folder);
+  throw new Error(`${folder} is no built checkout of Hearth. Run \`npm ci && npm run build\` there.`);
+}
+
+export function positive(flag: string, text: string): number {
+  if (!(Number(text) > 0)) throw new Error(`--${flag} takes a number above 0, not "${text}".`);
+  return Number(text);
 }
 
 export async function timed(work: () => Promise<unknown>): Promise<number> {

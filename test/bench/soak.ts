@@ -1,18 +1,38 @@
 // Mixed work for a long time, to see whether anything piles up, and how late a stream gets beside a cold map. Linux only.
-import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
+import { type Goal, printGoals } from "./goal.ts";
 import { commitAll, writeSources } from "./repository.ts";
-import { memoryOf, percentile, printTable, processTree, REPLY, type Rig, withRig } from "./rig.ts";
+import {
+  inRig,
+  memoryOf,
+  percentile,
+  positive,
+  printMachine,
+  printTable,
+  processTree,
+  REPLY,
+  type Rig,
+} from "./rig.ts";
 
 const HOME = "soak";
 const FOLDERS = 300;
 const WORKERS = 4;
 const BIG_REPOSITORY = 3000;
 const DELTA_EVERY_MS = 10;
-const MOST_DELAY_MS = 50;
-const SAMPLES = 10;
+const RESET_PEAK = "5";
+
+interface Sample {
+  minute: number;
+  turns: number;
+  rss: number;
+  peak: number;
+  handles: number;
+  children: number;
+  delays: number[];
+}
 
 const CALLS = [
   { tool: "read_file", input: { path: "a.ts" } },
@@ -22,39 +42,84 @@ const CALLS = [
 ];
 
 export async function main(args: string[]): Promise<void> {
-  const { minutes } = parseArgs({ args, options: { minutes: { type: "string", default: "20" } } }).values;
-  await withRig(async (rig) => {
-    const hearth = await rig.connect(HOME);
-    const { pid } = hearth.info;
-    const big = join(rig.scratch, "big");
-    const stream = streamer(rig);
-    const rows = [];
-    const delays = [];
-    const counter = { turns: 0 };
-    const start = Date.now();
-    for (let sample = 1; sample <= SAMPLES; sample++) {
-      writeSources(big, BIG_REPOSITORY, { functions: 30, edition: sample });
-      const late = await stream(hearth, big);
-      delays.push(...late);
-      const until = start + (Number(minutes) * 60_000 * sample) / SAMPLES;
-      await Promise.all(Array.from({ length: WORKERS }, () => work(rig, until, counter)));
-      const handles = readdirSync(`/proc/${pid}/fd`).length;
-      const row = [
-        (Date.now() - start) / 60_000,
-        String(counter.turns),
-        memoryOf(pid).rss,
-        String(handles),
-        String(processTree(pid).length - 1),
-      ];
-      rows.push([...row, percentile(late, 0.99)]);
-      console.error(`sample ${sample} of ${SAMPLES}`);
-    }
-    printTable([["Minute", "Turns", "RSS, MiB", "Handles", "Children", "Delay at p99, ms"], ...rows]);
-    const [p50, p99, worst] = [0.5, 0.99, 1].map((share) => percentile(delays, share).toFixed(1));
-    console.log(
-      `${delays.length} deltas during cold maps: ${p50} ms at p50, ${p99} at p99 (goal: under ${MOST_DELAY_MS}), ${worst} at worst.`,
+  const options = { minutes: { type: "string", default: "20" }, samples: { type: "string", default: "10" } } as const;
+  const { values } = parseArgs({ args, options });
+  const plan = { minutes: positive("minutes", values.minutes), samples: positive("samples", values.samples) };
+  printMachine();
+  const samples = await inRig((rig) => soak(rig, plan));
+  printGoals(soakGoals(samples).map((goal) => ({ goal, advice: "It takes three samples or more." })));
+}
+
+/** A sample is a cold map beside a stream, and then turns. Its share of the minutes is spent on the turns. */
+export async function soak(rig: Rig, plan: { minutes: number; samples: number }): Promise<Sample[]> {
+  const hearth = await rig.connect(HOME);
+  const { pid } = hearth.info;
+  const big = join(rig.scratch, "big");
+  const stream = streamer(rig);
+  const samples: Sample[] = [];
+  const counter = { turns: 0 };
+  const start = Date.now();
+  for (let edition = 1; edition <= plan.samples; edition++) {
+    writeSources(big, BIG_REPOSITORY, { functions: 30, edition });
+    const delays = await stream(hearth, big);
+    const until = Date.now() + (plan.minutes * 60_000) / plan.samples;
+    await Promise.all(Array.from({ length: WORKERS }, () => work(rig, until, counter)));
+    const sample = {
+      minute: (Date.now() - start) / 60_000,
+      turns: counter.turns,
+      rss: memoryOf(pid).rss,
+      peak: takePeak(pid),
+      handles: readdirSync(`/proc/${pid}/fd`).length,
+      children: processTree(pid).length - 1,
+      delays,
+    };
+    samples.push(sample);
+    console.error(`Soak: sample ${edition} of ${plan.samples}, with a peak of ${sample.peak.toFixed(0)} MiB`);
+  }
+  hearth.close();
+  printSamples(samples);
+  return samples;
+}
+
+/** Without samples, these are the goals unmeasured. The first sample is a warm-up, and no trend starts from it. */
+export function soakGoals(samples: Sample[] = []): Goal[] {
+  const half = Math.floor((samples.length - 1) / 2);
+  const trend = (figure: (part: Sample[]) => number) =>
+    half > 0 ? figure(samples.slice(-half)) / figure(samples.slice(1, 1 + half)) : Number.NaN;
+  const whole = (figure: (part: Sample[]) => number) => (samples.length > 0 ? figure(samples) : Number.NaN);
+  const peak = (part: Sample[]) => Math.max(...part.map((sample) => sample.peak));
+  const p99 = (part: Sample[]) =>
+    percentile(
+      part.flatMap(({ delays }) => delays),
+      0.99,
     );
-  });
+  return [
+    ["Soak: RSS at its peak, MiB", whole(peak), 150],
+    ["Soak: the late peak to the early one", trend(peak), 1.1],
+    ["Soak: delay of a delta at p99, ms", whole(p99), 50],
+    ["Soak: the late delay to the early one", trend(p99), 1.5],
+  ];
+}
+
+/** The highest RSS since the last call, in MiB. The kernel keeps it, so no peak falls between two looks. */
+function takePeak(pid: number): number {
+  const [, kilobytes] = /^VmHWM:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"));
+  writeFileSync(`/proc/${pid}/clear_refs`, RESET_PEAK);
+  return Number(kilobytes) / 1024;
+}
+
+function printSamples(samples: Sample[]): void {
+  printTable([
+    ["Minute", "Turns", "RSS, MiB", "Peak", "Handles", "Children", "Deltas", "Delay at p50, ms", "At p99", "At worst"],
+    ...samples.map(({ minute, turns, rss, peak, handles, children, delays }) => [
+      minute,
+      String(turns),
+      rss,
+      peak,
+      ...[handles, children, delays.length].map(String),
+      ...[0.5, 0.99, 1].map((share) => percentile(delays, share)),
+    ]),
+  ]);
 }
 
 /** Each turn has a new client and a new session, in one of many folders. */

@@ -1,10 +1,10 @@
 // What recorded tasks on open-source projects cost in input tokens, on this build and on another. Tokens are modelled.
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { printTable, ROOT, withRig } from "./rig.ts";
+import { builtCheckout, printTable, ROOT, withRig } from "./rig.ts";
 import { fetchProject, fetchPython, PROJECTS } from "./tasks/projects.ts";
-import { replay, type Task } from "./tasks/replay.ts";
+import { readTask, replay } from "./tasks/replay.ts";
 
 /** Anthropic's prices for its five-minute cache, as shares of the price of a plain input token. */
 const CACHE_READ = 0.1;
@@ -51,9 +51,7 @@ export async function main(args: string[]): Promise<void> {
   const names = positionals.length > 0 ? positionals : Object.keys(PROJECTS);
   const unknown = names.find((name) => !Object.hasOwn(PROJECTS, name));
   if (unknown) throw new Error(`There is no task ${unknown}. The tasks are: ${Object.keys(PROJECTS).join(", ")}.`);
-  if (values.against && !existsSync(join(values.against, "dist", "sdk.js")))
-    throw new Error(`${values.against} is no built checkout of Hearth. Run \`npm ci && npm run build\` there.`);
-  const builds = Object.entries({ ...(values.against && { other: resolve(values.against) }), this: ROOT });
+  const builds = Object.entries({ ...(values.against && { other: builtCheckout(values.against) }), this: ROOT });
   if (values.save) mkdirSync(values.save, { recursive: true });
   fetchPython();
   for (const name of names) fetchProject(name);
@@ -61,7 +59,7 @@ export async function main(args: string[]): Promise<void> {
   await withRig(async (rig) => {
     const measured: Figures[][] = [];
     for (const name of names) {
-      const task: Task = JSON.parse(readFileSync(join(ROOT, "test", "bench", "tasks", `${name}.json`), "utf8"));
+      const task = readTask(name);
       const needed = task.rounds.flatMap(({ needs = [] }) => needs).length;
       const figures: Figures[] = [];
       for (const [label, build] of builds) {

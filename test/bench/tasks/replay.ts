@@ -8,7 +8,7 @@ import type { ToolCall } from "../../../protocol/content/content.ts";
 import { PromptCache } from "../../support/anthropic-cache.ts";
 import { ScriptedModel } from "../../support/model.ts";
 import type { ModelRequest, Responder } from "../../support/script.ts";
-import type { Rig } from "../rig.ts";
+import { type Rig, ROOT } from "../rig.ts";
 import { fetchProject, PATH, PROJECTS } from "./projects.ts";
 
 /** A seeded fault: on that line, `from` becomes `to`. */
@@ -33,8 +33,12 @@ export interface Task {
   answer: string;
 }
 
+export function readTask(name: string): Task {
+  return JSON.parse(readFileSync(join(ROOT, "test", "bench", "tasks", `${name}.json`), "utf8"));
+}
+
 /** Makes `cwd` a git repository whose only commit has the faults. */
-function layOut({ project, faults }: Task, cwd: string): void {
+export function layOut({ project, faults }: Task, cwd: string): void {
   const fetched = fetchProject(project);
   cpSync(join(fetched, "project"), cwd, { recursive: true });
   if (existsSync(join(fetched, "node_modules"))) symlinkSync(join(fetched, "node_modules"), join(cwd, "node_modules"));
