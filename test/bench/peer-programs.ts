@@ -85,6 +85,11 @@ export function opencode(rig: Rig, url: string) {
     OPENCODE_CONFIG_CONTENT: JSON.stringify({ provider: { anthropic: { options: { baseURL: `${url}/v1` } } } }),
     npm_config_offline: "true",
   });
+  // opencode fetches its kit for plugins once. Offline it would try at every start, unless the kit seems to be there.
+  const folder = join(env.HOME, ".config", "opencode");
+  const lock = { packages: { "": { dependencies: { "@opencode-ai/plugin": "*" } } } };
+  mkdirSync(join(folder, "node_modules"), { recursive: true });
+  writeFileSync(join(folder, "package-lock.json"), JSON.stringify(lock));
   return { env, command: [OPENCODE, "run", "--title", "Bench", "--model", "anthropic/claude-sonnet-4-6"] };
 }
 
