@@ -10,7 +10,7 @@ import type { Figures, Plan } from "./figures.ts";
 
 const SIZES = [2600, 20_000];
 const FILES = 500;
-const READS_A_ROUND = 8;
+const READS_A_ROUND = 16;
 const BYTES_A_TOKEN = 4;
 const WORK = "bench-work: look through the next files, and mark the last one.";
 const NEXT = "bench-next";
