@@ -9,7 +9,13 @@ export const DAEMON_SCRIPT = join(import.meta.dirname, "daemon.cjs");
 export async function launchDaemon(address: Address, env: Env): Promise<boolean> {
   const { spawn } = await import("node:child_process");
   const daemon = spawn(process.execPath, [DAEMON_SCRIPT], {
-    env: { ...minimalEnv(env), HEARTH_HOME: address.home, HEARTH_SOCKET: address.chosen ? address.socket : undefined },
+    env: {
+      ...minimalEnv(env),
+      HEARTH_HOME: address.home,
+      HEARTH_SOCKET: address.chosen ? address.socket : undefined,
+      // glibc would keep a heap for each of V8's threads, with megabytes that only that thread can use again.
+      MALLOC_ARENA_MAX: "1",
+    },
     stdio: ["ignore", "pipe", "pipe"],
     detached: true,
     windowsHide: true,
