@@ -14,6 +14,7 @@ import type { Session } from "../store/sessions.ts";
 import { changeOf, changesByFile, contentBefore, gapsIn, standingHere } from "../undo/plan.ts";
 import { type Actor, Site } from "../worktrees/site.ts";
 import { type Difference, differences, leftOut, workIn } from "../worktrees/work.ts";
+import { StoredFiles } from "./stored-files.ts";
 
 const MOST_GAPS_NAMED = 3;
 const LARGEST_SHOWN = 8 * 2 ** 20;
@@ -41,10 +42,11 @@ export async function changesOf(services: OpServices, session: Session, actor: A
       );
     const site = new Site(services, worktree.root, actor);
     const { ancestor, changes, withheld } = await workIn(site, worktree);
+    const old = storedIn(site, ancestor, changes, "added");
     return {
       source: "worktree",
       base: worktree.base ?? undefined,
-      files: changes.map((each) => inGit(site, session.cwd, each, ancestor)),
+      files: changes.map((each) => inGit(site, session.cwd, each, old)),
       notes: leftOut("Not shown, and never committed", withheld),
     };
   }
@@ -58,10 +60,16 @@ export async function changesOf(services: OpServices, session: Session, actor: A
 
 export async function betweenCommits(site: Site, cwd: string, from: string, to: string): Promise<Change[]> {
   const all = await differences(site.checkout, [from, to]);
+  const [old, now] = [storedIn(site, from, all, "added"), storedIn(site, to, all, "deleted")];
   return all.map((each) => {
-    const change = inGit(site, cwd, each, from, to);
+    const change = inGit(site, cwd, each, old, now);
     return site.isDenied(each.name) ? { ...change, load: undefined, note: "It is denied, and so not shown." } : change;
   });
+}
+
+function storedIn(site: Site, commit: string, all: Difference[], absent: Difference["change"]): StoredFiles {
+  const names = all.flatMap(({ name, change }) => (change === absent || site.isDenied(name) ? [] : name));
+  return new StoredFiles(site.checkout, commit, names);
 }
 
 /** Without `to`, against the working file. */
@@ -69,8 +77,8 @@ function inGit(
   { checkout }: Site,
   cwd: string,
   { name, change, modes }: Difference,
-  from: string,
-  to?: string,
+  from: StoredFiles,
+  to?: StoredFiles,
 ): Change {
   const real = checkout.realOf(name);
   const file = { real, change, path: slashed(relative(realPathOf(cwd), real)) };
@@ -78,16 +86,14 @@ function inGit(
   if (stats?.isFile() === false || [modes?.before, modes?.after].some((mode) => /^1[26]/.test(mode ?? "")))
     return { ...file, note: "It is a link or a submodule." };
   if (stats && stats.size > LARGEST_SHOWN) return { ...file, note: "It is too large to show." };
-  // With its line ends as a checkout would write them.
-  const stored = (commit: string): Promise<Buffer> => checkout.bytes(["cat-file", "--filters", `${commit}:${name}`]);
   const isModeNew = change === "changed" && modes && modes.before !== modes.after;
   return {
     ...file,
     note: isModeNew ? `It is ${modes.after === "100755" ? "now" : "no longer"} executable.` : undefined,
     load: async () => ({
       place: { real, shown: file.path, inside: true },
-      before: change === "added" ? null : await stored(from),
-      after: change === "deleted" ? null : await (to ? stored(to) : readFile(real)),
+      before: change === "added" ? null : await from.read(name),
+      after: change === "deleted" ? null : await (to ? to.read(name) : readFile(real)),
       mode: modes?.before === "100755" ? 0o755 : undefined,
     }),
   };

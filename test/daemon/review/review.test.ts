@@ -133,3 +133,17 @@ test("a review is read-only, and the board hears of sessions that touch the same
   await session.send("Mend the first.");
   expect(JSON.stringify(h.model.lastRequest.body.messages)).toContain("a:20 is wrong");
 });
+
+test("many files are compared as a checkout would write them, whatever their names and sizes", async () => {
+  const names = [" lead.txt", "a b.txt", "big.txt", "é.txt", ...Array.from({ length: 130 }, (_, at) => `f${at}.txt`)];
+  const textOf = (name) => `${name}\n${numbered("line", name === "big.txt" ? 20_000 : 9)}end`;
+  const { client, start } = await startProject({
+    files: { ".gitattributes": "*.txt eol=crlf\n", ...Object.fromEntries(names.map((name) => [name, textOf(name)])) },
+  });
+  const changed = names.map((name) => [name, `new\n${textOf(name)}`.replaceAll("\n", "\r\n")]);
+  const { sessionId } = await start("many", Object.fromEntries(changed));
+  const { files } = await client.call("review/get", { sessionId });
+  expect(files.map(({ path, added, removed }) => [path, added, removed]).sort()).toEqual(
+    names.map((name) => [name, 1, 0]).sort(),
+  );
+});
