@@ -64,12 +64,12 @@ export class EventStore {
   }
 
   /** The last events before `before`, oldest first: at most `limit` and a bounded amount, but one if there is any. */
-  pageBefore(sessionId: string, before: number, limit: number): SessionEvent[] {
+  pageBefore(sessionId: string, before: number, limit: number, type?: string): SessionEvent[] {
     const events: SessionEvent[] = [];
     let size = 0;
     this.db.scan<{ json: string }>(
-      "SELECT json FROM events WHERE session_id = ? AND seq < ? ORDER BY seq DESC LIMIT ?",
-      [sessionId, before, limit],
+      `SELECT json FROM events WHERE session_id = ? ${type ? "AND type = ?" : ""} AND seq < ? ORDER BY seq DESC LIMIT ?`,
+      [sessionId, ...(type ? [type] : []), before, limit],
       ({ json }) => {
         events.push(this.db.parse(json));
         size += json.length;

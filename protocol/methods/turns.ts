@@ -55,6 +55,7 @@ export const TURN_METHODS = {
       sessionId,
       before: z.int().min(1).optional().describe("The page ends just before this `seq`. By default, at the end."),
       limit: z.int().min(1).max(1000).default(200).describe("A page of large events holds fewer."),
+      type: z.string().optional().describe("Only events of this type."),
     }),
     result: z.object({ sessionId: z.string(), events: z.array(AnyEvent) }),
   },
