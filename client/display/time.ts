@@ -23,5 +23,6 @@ export function clockTime(at: number, now = Date.now()): string {
   const date = new Date(at);
   const time = date.toTimeString().slice(0, Math.abs(at - now) < 120_000 ? 8 : 5);
   if (date.toDateString() === new Date(now).toDateString()) return time;
-  return `${time} on ${date.getDate()} ${MONTHS[date.getMonth()]}`;
+  const year = date.getFullYear() === new Date(now).getFullYear() ? "" : ` ${date.getFullYear()}`;
+  return `${time} on ${date.getDate()} ${MONTHS[date.getMonth()]}${year}`;
 }

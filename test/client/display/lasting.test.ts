@@ -30,4 +30,5 @@ test("times are short, and name another day", () => {
   const at = (day, hour, minute) => new Date(2030, 0, day, hour, minute).getTime();
   const times = [at(1, 9, 1), at(1, 14, 5), at(2, 3, 0)].map((time) => clockTime(time, at(1, 9, 0)));
   expect(times).toEqual(["09:01:00", "14:05", "03:00 on 2 Jan"]);
+  expect(clockTime(at(366, 3, 0), at(1, 9, 0))).toBe("03:00 on 1 Jan 2031");
 });
