@@ -62,10 +62,7 @@ export class Lander {
       if (ancestor !== from) await this.rebase(site, ancestor, from);
       const move = { from, to: await site.checkout.commit("HEAD") };
       if ((await differences(site.checkout, [move.from, move.to])).length === 0)
-        throw new Obstacle(
-          "empty",
-          `There is nothing to land: ${base.name} has all of it. To drop the worktree: hearth discard ${landing.sessionId.slice(0, 8)}`,
-        );
+        throw new Obstacle("empty", `There is nothing to land: ${base.name} has all of it.`);
       await base.requireRoom(move);
       await this.check(site, move);
 

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { LandingEnd } from "../../protocol/content/worktree.ts";
 import type { Env } from "../../protocol/environment.ts";
 import { HearthError, isStorageError, messageOf } from "../../protocol/errors.ts";
+import { landingHint } from "../../protocol/landing-hint.ts";
 import type { Result, ValidParams } from "../../protocol/methods/methods.ts";
 import { type Caller, DAEMON_NAME } from "../log/caller.ts";
 import type { Landing, LandingProgress } from "../store/parallel/landings.ts";
@@ -273,8 +274,7 @@ export class LandingQueue {
 }
 
 function endOf({ status, message, details }: Obstacle, { sessionId, terms }: Landing, { leftOut }: Caller): LandingEnd {
-  const canFix = (status === "conflict" || status === "checkFailed") && !terms.fix;
-  const hint = canFix ? ` To have the agent mend it: hearth land ${sessionId.slice(0, 8)} --fix` : "";
+  const hint = status === "empty" || !terms.fix ? landingHint(status, sessionId) : "";
   const isBare = leftOut && (status === "checkFailed" || details.output !== undefined);
   const notes = isBare
     ? ["Hearth had restarted, so this ran without most of your variables. Landing again lends them."]

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { LandingStatus } from "../../../protocol/content/worktree.ts";
+import { withoutHint } from "../../../protocol/landing-hint.ts";
 import type { Params, SessionInfo } from "../../../protocol/methods/methods.ts";
 import { plural } from "../../../protocol/text.ts";
 import { landingProgress } from "../../core/review/landing-progress.ts";
@@ -71,9 +72,9 @@ export function Landing({ info, view }: { info: SessionInfo; view: SessionView }
         </ol>
       )}
       {output?.trim() && <Output text={output} />}
-      {reason && (
+      {status && reason && (
         <p class="lines">
-          <Said text={reason} />
+          <Said text={withoutHint(reason, status, sessionId)} />
         </p>
       )}
       {end?.files && end.files.length > 0 && (

@@ -3,6 +3,7 @@ import { checkName } from "../../../protocol/check-name.ts";
 import { splitAttachments } from "../../../protocol/content/attachments.ts";
 import { streamedText } from "../../../protocol/content/reply-text.ts";
 import type { EventOf } from "../../../protocol/events/events.ts";
+import { withoutHint } from "../../../protocol/landing-hint.ts";
 import { plural } from "../../../protocol/text.ts";
 import type { Entry, Question, ReplyText, SessionView, SubAgent } from "../../core/view/view.ts";
 import { costText } from "../../display/cost.ts";
@@ -93,10 +94,11 @@ export function drawEntry(entry: Entry, view: SessionView, cwd: string): Compone
         <Line icon={entry.ok ? "done" : "failed"} text={`Job ${entry.job} ended: ${entry.command} · ${entry.status}`} />
       );
     case "landing.ended": {
-      const { status, reason, output, notes = [] } = entry;
+      const { sessionId, status, reason, output, notes = [] } = entry;
       return [
         <Notice key="end" icon="land" tone={status === "landed" ? "ok" : "warn"}>
-          {printable([reason, ...notes].join("\n"))}
+          {printable([reason && withoutHint(reason, status, sessionId), ...notes].join("\n"))}{" "}
+          {status !== "landed" && <Link to={{ view: "review", sessionId }}>Open the changes</Link>}
         </Notice>,
         output && <Code key="output" text={output} />,
       ];
