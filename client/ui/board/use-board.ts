@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useRef } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { Approval } from "../../../protocol/methods/methods.ts";
 import { oneLine } from "../../../protocol/text.ts";
 import { BoardReader, type BoardState } from "../../display/board.ts";
@@ -25,7 +25,7 @@ export function useBoard(): Loaded<Board> {
     EVERY_MS,
   );
   const known = useRef<Map<string, News> | undefined>(undefined);
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!board.data) return;
     const news = newsOf(board.data);
     // What the first reading finds is no news.

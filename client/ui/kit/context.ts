@@ -23,6 +23,8 @@ export interface Host {
   saveDraft(key: string, text: string): void;
   /** Something wants the user's attention. The host decides whether to show it. */
   notify(news: { title: string; body: string; place: Place }): void;
+  /** A timer that keeps its pace out of sight, where `setTimeout` is held back. Returns what cancels it. */
+  after?(ms: number, act: () => void): () => void;
 }
 
 export interface Ui {

@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { messageOf } from "../../../protocol/errors.ts";
 import type { Client } from "../../core/client.ts";
 import { useUi } from "./context.ts";
@@ -16,18 +16,19 @@ export function useLoad<Data>(
   keys: unknown[],
   everyMs?: number,
 ): Loaded<Data> {
-  const { client, epoch } = useUi();
+  const { client, host, epoch } = useUi();
   const subject = useMemo(() => ({}), keys);
   const [state, setState] = useState<{ subject?: object; data?: Data; error?: string }>({});
   const [round, setRound] = useState(0);
   const reload = (): void => setRound((last) => last + 1);
-  useEffect(() => {
+  // A plain effect waits for a frame or a timer, and a hidden tab gets neither in time.
+  useLayoutEffect(() => {
     let isCurrent = true;
-    let timer: ReturnType<typeof setTimeout> | undefined;
+    let cancel: (() => void) | undefined;
     const settle = (result: typeof state): void => {
       if (!isCurrent) return;
       setState((last) => ({ subject, data: last.subject === subject ? last.data : undefined, ...result }));
-      if (everyMs) timer = setTimeout(reload, everyMs);
+      if (everyMs) cancel = host.after?.(everyMs, reload) ?? after(everyMs, reload);
     };
     load(client).then(
       (data) => settle({ data }),
@@ -35,10 +36,15 @@ export function useLoad<Data>(
     );
     return () => {
       isCurrent = false;
-      clearTimeout(timer);
+      cancel?.();
     };
   }, [client, epoch, round, subject, everyMs]);
   return state.subject === subject ? { data: state.data, error: state.error, reload } : { reload };
+}
+
+function after(ms: number, act: () => void): () => void {
+  const timer = setTimeout(act, ms);
+  return () => clearTimeout(timer);
 }
 
 export interface Action {

@@ -10,12 +10,13 @@ import {
   SOCKET_PATH,
   sign,
 } from "../wire/handshake.ts";
+import { fireDue } from "./timers.ts";
 
 /** Between `lost` and `restored`, calls wait. Subscriptions then catch up by themselves, and lists should be read again. */
 export type ConnectionState = "lost" | "restored";
 
 const STORED = "hearth.credential";
-const SILENCE_MS = HEARTBEAT.everyMs * 2.5;
+const SILENCE_MS = 30_000;
 const LONGEST_PAUSE_MS = 3000;
 
 // The token leaves the address bar and the history before anything else reads the location.
@@ -89,7 +90,8 @@ async function openSocket(): Promise<Transport> {
   socket.onmessage = ({ data }) => {
     heardAt = Date.now();
     const message = JSON.parse(data);
-    if (message.method !== HEARTBEAT.method) onMessage(message);
+    if (message.method === HEARTBEAT.method) fireDue();
+    else onMessage(message);
   };
 
   /** The server's answer. If the server refuses instead, `onRefused` is called before this rejects. */

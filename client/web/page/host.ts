@@ -1,5 +1,6 @@
 import type { Host } from "../../ui/kit/index.ts";
 import { pathOf } from "./routes.ts";
+import { after } from "./timers.ts";
 
 const DRAFT = "hearth.draft.";
 /** Drafts hold here too, for a browser whose storage is full or forbidden. */
@@ -7,6 +8,7 @@ const drafts = new Map<string, string>();
 
 /** The browser as the components' host. A move is announced as `popstate`, just as Back is. */
 export const host: Host = {
+  after,
   linkTo: pathOf,
   navigate(place) {
     if (pathOf(place) !== location.pathname) history.pushState(null, "", pathOf(place));

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { titleOf } from "../../ui/board/standing.ts";
 import { type Board, useBoard } from "../../ui/board/use-board.ts";
 import { Icon, type Place } from "../../ui/kit/index.ts";
@@ -26,7 +26,7 @@ export function Shell({ isLost }: { isLost: boolean }): JSX.Element {
     return () => removeEventListener("popstate", follow);
   }, []);
   const title = tabTitle(place, sessionId, board.data);
-  useEffect(() => {
+  useLayoutEffect(() => {
     document.title = title;
   }, [title]);
   return (

@@ -14,5 +14,5 @@ export const WEB_LIMITS = {
   callsPerSecond: 200,
   /** With more than this unsent to a page, nothing more is read from the page or from the daemon for it. */
   unsentBytes: 1024 * 1024,
-  missedHeartbeats: 4,
+  missedHeartbeats: 30,
 } as const;

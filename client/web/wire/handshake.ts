@@ -4,8 +4,11 @@
 export const SOCKET_PATH = "/socket";
 /** A link is this path, with its token as the fragment, which no request carries and so no proxy logs. */
 export const SIGN_IN_PATH = "/sign-in";
-/** The server sends this notification at this pace, so that a page can tell a dead connection from a quiet one. */
-export const HEARTBEAT = { method: "web/heartbeat", everyMs: 15_000 } as const;
+/**
+ * The server sends this notification at this pace, so that a page can tell a dead connection from a quiet one. It is
+ * also the clock of a hidden tab.
+ */
+export const HEARTBEAT = { method: "web/heartbeat", everyMs: 2000 } as const;
 /** The close code for a link or a credential that is not, or no longer, good. */
 export const SIGNED_OUT = 4401;
 

@@ -4,7 +4,7 @@ import { type IncomingHttpHeaders, request } from "node:http";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 import { WebSocket } from "ws";
-import { type Credential, sign } from "../../../client/web/wire/handshake.ts";
+import { type Credential, HEARTBEAT, sign } from "../../../client/web/wire/handshake.ts";
 import type { Json } from "../../support/script.ts";
 import type { Web } from "../../support/web.ts";
 
@@ -22,12 +22,14 @@ export async function openSocket(web: Web, as = web.origin, headers: object = { 
   const closed = new Promise<number>((resolve) => socket.on("close", resolve).on("error", () => {}));
   await once(socket, "open");
   const send = (message: object) => socket.send(JSON.stringify(message));
-  /** The next message, or else `{ closed: CODE }`. */
-  const next = (): Promise<Json> =>
-    Promise.race([
+  /** The next message that is no heartbeat, or else `{ closed: CODE }`. */
+  const next = async (): Promise<Json> => {
+    const message = await Promise.race([
       messages.next().then(({ value }) => JSON.parse(value[0])),
       closed.then((code) => ({ closed: code })),
     ]);
+    return message.method === HEARTBEAT.method ? next() : message;
+  };
   const ask = (message: object) => {
     send(message);
     return next();
