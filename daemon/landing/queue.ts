@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { landingHint } from "../../protocol/content/landing-hint.ts";
 import type { LandingEnd } from "../../protocol/content/worktree.ts";
 import type { Env } from "../../protocol/environment.ts";
 import { HearthError, isStorageError, messageOf } from "../../protocol/errors.ts";
-import { landingHint } from "../../protocol/landing-hint.ts";
 import type { Result, ValidParams } from "../../protocol/methods/methods.ts";
 import { type Caller, DAEMON_NAME } from "../log/caller.ts";
 import type { Landing, LandingProgress } from "../store/parallel/landings.ts";

@@ -21,6 +21,25 @@ describe.skipIf(!hasChromium).each(["desktop", "phone"] as const)("on a %s", (si
     await page.keyboard.press("v");
     await page.locator(".hunk-unified").first().waitFor();
 
+    await button(page, "Keep file").click();
+    await sees(page, "2 of 2 kept");
+    await button(page, "Keep file").click();
+    await sees(page, "0 of 2 kept");
+    await button(page, "Revert file").click();
+    await sees(page, "No changes");
+    expect(price()).toBe(PRICE);
+    await page.keyboard.press("u");
+    await second.waitFor();
+    await page.keyboard.press("?");
+    await sees(page.getByRole("dialog"), "Land the worktree");
+    await page.keyboard.press("Escape");
+    await page.getByRole("dialog").waitFor({ state: "detached" });
+    for (const key of "nxu") {
+      await page.keyboard.press(key);
+      await second.waitFor({ state: key === "x" ? "detached" : "visible" });
+    }
+    await page.keyboard.press("p");
+
     await page.keyboard.press("y");
     await sees(page, "1 of 2 kept");
     const review = () => client.call("review/get", { sessionId: work.sessionId });
@@ -76,6 +95,7 @@ describe.skipIf(!hasChromium).each(["desktop", "phone"] as const)("on a %s", (si
     sh("git reset -q --hard HEAD~");
     await land("cat fixed");
     await sees(landing.getByRole("region", { name: "Output" }), "No such file");
+    expect(await landing.innerText()).not.toContain("hearth land");
     await expectAccessible(page);
 
     h.model.script(bash("touch fixed"), "Fixed.");
@@ -84,7 +104,7 @@ describe.skipIf(!hasChromium).each(["desktop", "phone"] as const)("on a %s", (si
     expect([h.read("src/price.ts"), h.exists("fixed")]).toEqual([changed, true]);
     await sees(page, "landed on main");
     expect(await button(page, "Revert").count()).toBe(0);
-  }, 180_000);
+  });
 
   test("attempts are compared, and a large review is drawn a part at a time", async () => {
     const { h, sh, client, bash } = await startProject({ files: { "test/t.sh": "test -f fixed\n" } });
@@ -99,7 +119,7 @@ describe.skipIf(!hasChromium).each(["desktop", "phone"] as const)("on a %s", (si
       return results.length > 0 ? "Done." : bash(work[body.model]);
     });
     const { sessionIds } = await client.call("attempts/start", {
-      ...{ cwd: h.project, text: "Fix it", count: 3, models: Object.keys(work) },
+      ...{ cwd: h.project, text: "Fix it", count: 3, models: Object.keys(work), settings: YOLO },
       ...{ turnSettings: YOLO, until: { command: "sh test/t.sh" } },
     });
     const { page } = await openPage(h, { size, path: `/sessions/${sessionIds[0]}/attempts` });
@@ -124,8 +144,14 @@ describe.skipIf(!hasChromium).each(["desktop", "phone"] as const)("on a %s", (si
 
     await button(card("fix-3"), "Land").click();
     await expectAccessible(page);
+    h.model.respond(({ lastResults }) => (lastResults.length > 0 ? "Mended." : bash("touch mended")));
+    await page.getByLabel("Commit message").fill("Fix the café");
+    await page.getByLabel("Check", { exact: true }).fill("test -f mended");
+    await page.getByLabel("Let the agent fix").check();
     await button(page.getByRole("dialog"), "Land").click();
     await page.getByRole("heading", { name: "Landed", exact: true }).waitFor();
     expect(sh("cat fixed")).toBe("1\n2\n3");
+    expect(sh("git log --format=%s")).toContain("Fix the café");
+    expect(h.exists("mended")).toBe(true);
   });
 });

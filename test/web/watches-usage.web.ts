@@ -19,11 +19,15 @@ describe.skipIf(!hasChromium).each(["desktop", "phone"] as const)("on a %s", (si
     const { page } = await openPage(h, { size, path: "/watches" });
     await sees(page, "No watches");
     const dialog = page.getByRole("dialog");
-    const add = async (kind, label, value, prompt) => {
+    const add = async (kind, label, value, prompt, firings?) => {
       await button(page, "Add a watch").click();
       await dialog.getByLabel("When").selectOption(kind);
       await dialog.getByLabel(label).fill(value);
       await dialog.getByLabel("Prompt").fill(prompt);
+      if (firings) {
+        await dialog.getByText("Goal and limits").click();
+        await dialog.getByLabel("Most firings").fill(firings);
+      }
       await button(dialog, "Add").click();
     };
     await add("time", "Date and time", "2020-01-01T09:00", "See whether the deployment is healthy");
@@ -31,12 +35,19 @@ describe.skipIf(!hasChromium).each(["desktop", "phone"] as const)("on a %s", (si
     await expectAccessible(page);
     await dialog.getByLabel("When").selectOption("delay");
     await dialog.getByLabel("Minutes").fill("90");
+    await dialog.getByText("Goal and limits").click();
+    await dialog.getByLabel("Goal", { exact: true }).fill("npm test");
+    await dialog.getByLabel("Budget in dollars").fill("2.5");
+    expect(await dialog.getByLabel("Most firings").count(), "it fires once").toBe(0);
     await button(dialog, "Add").click();
-    await add("schedule", "Schedule", "0 3 1 1 *", "Upgrade the dependencies");
+    await add("schedule", "Schedule", "0 3 1 1 *", "Upgrade the dependencies", "3");
     await add("file", "File or folder", "errors.log", "Fix what is new in the log");
     await add("pr", "Number or branch", "#1", "See to the reviews");
     await sees(page, "Waits for news of pull request 1");
     expect(await triggers()).toEqual([{ seconds: 5400 }, { cron: "0 3 1 1 *" }, { file: "errors.log" }, { pr: 1 }]);
+    const [timed, scheduled] = (await client.call("watch/list", { sessionId })).watches;
+    expect(timed).toMatchObject({ until: { command: "npm test" }, budgetUsd: 2.5 });
+    expect(scheduled.maxFirings).toBe(3);
 
     await button(page, "Pause all").click();
     await sees(page, "have been paused since");

@@ -7,6 +7,7 @@ import { awaited, currentTry, tryText } from "../../display/lasting.ts";
 import { printableLine } from "../../display/printable.ts";
 import { clockTime } from "../../display/time.ts";
 import { landingFact, overlapFacts } from "../../display/work.ts";
+import { Said } from "../code/said.tsx";
 import { Icon, Link } from "../kit/index.ts";
 import "./board.css";
 import { standingOf, titleOf } from "./standing.ts";
@@ -36,7 +37,7 @@ export function SessionRow({ session }: { session: BoardSession }): JSX.Element 
           <strong class="clip">{titleOf(session)}</strong>
           <span class="clip muted">
             <span class={`text-${tone}`}>{text}</span>
-            {detail && ` · ${printableLine(detail)}`}
+            {detail && <Said text={` · ${printableLine(detail)}`} />}
           </span>
           {overlapFacts(session).map((fact) => (
             <span key={fact} class="clip text-warn">

@@ -4,11 +4,12 @@ import { withAttachments } from "../../../protocol/content/attachments.ts";
 import type { SessionInfo } from "../../../protocol/methods/methods.ts";
 import type { SessionView } from "../../core/view/view.ts";
 import { printableLine } from "../../display/printable.ts";
-import { Button, Notice, useAction, useDraft, useLoad, useUi } from "../kit/index.ts";
+import { Button, Link, Notice, useAction, useDraft, useLoad, useUi } from "../kit/index.ts";
 import { useImages } from "./images.tsx";
 import { PromptBox } from "./prompt-box.tsx";
 import { isOwnPrompt, sendOnce } from "./prompt-id.ts";
 import { MODE_NAMES, type Mode, ModelDialog } from "./settings.tsx";
+import { orderOf } from "./slash.ts";
 import { UndoDialog } from "./undo.tsx";
 
 interface ComposerProps {
@@ -18,7 +19,7 @@ interface ComposerProps {
 }
 
 /** Prompts, steers and stops a session, and changes its mode and model. */
-export function Composer({ info: { sessionId, cwd }, view, onSend }: ComposerProps): JSX.Element {
+export function Composer({ info: { sessionId, cwd, worktree }, view, onSend }: ComposerProps): JSX.Element {
   const { client, host, attached } = useUi();
   const key = `prompt:${sessionId}`;
   const [text, setText] = useDraft(key);
@@ -34,12 +35,22 @@ export function Composer({ info: { sessionId, cwd }, view, onSend }: ComposerPro
   const maySend = text.trim() !== "" && !sending.isBusy;
   const offer = (earlier: string): void => setText([earlier, host.loadDraft(key)].filter(Boolean).join("\n\n"));
 
-  const send = (delivery: "steer" | "queue"): void => {
+  const send = (wanted: "steer" | "queue"): void => {
     if (!maySend) return;
     onSend();
     void sending.run(async (client) => {
-      const whole = withAttachments(text, attached?.items ?? []).text;
-      const prompt = { sessionId, text: whole, delivery, images: images[0] && images, unattended: "wait" } as const;
+      const order = await orderOf(client, cwd, text);
+      // A command that gathers or compacts is a turn of its own.
+      const delivery = order.gather || order.compact ? "queue" : wanted;
+      const whole = withAttachments(order.text, attached?.items ?? []).text;
+      const prompt = {
+        ...order,
+        sessionId,
+        text: whole,
+        delivery,
+        images: images[0] && images,
+        unattended: "wait",
+      } as const;
       await sendOnce(host, key, whole, (id) => client.call("session/prompt", { ...prompt, id }));
       // What was typed while the prompt was on its way stays.
       const now = host.loadDraft(key);
@@ -59,6 +70,12 @@ export function Composer({ info: { sessionId, cwd }, view, onSend }: ComposerPro
     control.run((client) => client.call("session/update", { sessionId, settings: { mode, autoApprove: false } }));
   const close = (): void => setDialog(undefined);
 
+  if (worktree?.state === "discarded")
+    return (
+      <Notice icon="trash">
+        Its worktree was discarded. To go on, restore it under <Link to={{ view: "review", sessionId }}>Changes</Link>.
+      </Notice>
+    );
   return (
     <>
       <Notice tone="danger">{sending.error ?? control.error}</Notice>
@@ -68,7 +85,7 @@ export function Composer({ info: { sessionId, cwd }, view, onSend }: ComposerPro
         text={text}
         onText={(typed) => {
           setText(typed);
-          client.typing(sessionId);
+          if (typed) client.typing(sessionId);
         }}
         images={images}
         onImages={setImages}

@@ -6,6 +6,7 @@ import { useImages } from "./images.tsx";
 import { PromptBox } from "./prompt-box.tsx";
 import { sendOnce } from "./prompt-id.ts";
 import { MODE_NAMES, type Mode } from "./settings.tsx";
+import { orderOf } from "./slash.ts";
 
 const PLACES = { folder: "In the folder", worktree: "In a worktree", attempts: "Best of N" };
 const HINTS: Record<keyof typeof PLACES, string> = {
@@ -41,9 +42,14 @@ export function NewTaskView({ folders }: { folders: string[] }): JSX.Element {
       tries: Number(form.tries) || undefined,
       budgetUsd: Number(form.budget) || undefined,
     };
-    const task = { text, images: images[0] && images };
     await client.call("auth/require", { cwd, settings });
+    // Before the session is made, so that a mistake leaves none behind.
+    const order = await orderOf(client, cwd, text);
+    if (order.compact) throw new Error("A new task has no conversation to compact.");
+    const task = { ...order, images: images[0] && images };
     if (where === "attempts") {
+      if (order.gather)
+        throw new Error("This command runs commands or reads files first, which Best of N cannot. Use a worktree.");
       const models = form.models.match(/[^\s,]+/g) ?? undefined;
       const params = { ...task, cwd, until, settings, models, count: Number(form.count) };
       const { sessionIds } = await client.call("attempts/start", params);
@@ -56,6 +62,9 @@ export function NewTaskView({ folders }: { folders: string[] }): JSX.Element {
       made.current = { choices, ...(await client.call("session/create", { cwd, settings, worktree })) };
     }
     const { sessionId } = made.current;
+    // A command may name its folder, and a worktree is another one.
+    if (where === "worktree" && order.text !== text)
+      Object.assign(task, await orderOf(client, (await client.call("session/get", { sessionId })).cwd, text));
     const prompt = { ...task, sessionId, until: check.trim() ? until : undefined, unattended: "wait" } as const;
     await sendOnce(host, "task", text, (id) => client.call("session/prompt", { ...prompt, id }));
     return { view: "session", sessionId };

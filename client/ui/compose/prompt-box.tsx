@@ -41,7 +41,12 @@ export function PromptBox(props: PromptBoxProps): JSX.Element {
   return (
     <>
       <Notice tone="danger">{error}</Notice>
-      <div class="prompt-box">
+      {/* biome-ignore lint/a11y/noStaticElementInteractions: the button that attaches an image does what a drop does. */}
+      <div
+        class="prompt-box"
+        onDragOver={(event) => event.dataTransfer?.types.includes("Files") && event.preventDefault()}
+        onDrop={(event) => attach(event, event.dataTransfer?.files)}
+      >
         {attached?.items[0] && (
           <ul class="row wrap" aria-label="Attached">
             {attached.items.map((item) => (
@@ -81,7 +86,6 @@ export function PromptBox(props: PromptBoxProps): JSX.Element {
           onInput={(event) => onText(event.currentTarget.value)}
           onKeyDown={onKeyDown}
           onPaste={(event) => attach(event, event.clipboardData?.files)}
-          onDrop={(event) => attach(event, event.dataTransfer?.files)}
         />
         <div class="prompt-controls">
           <Button kind="quiet" isCompact icon="image" label="Attach an image" onClick={() => picker.current?.click()} />

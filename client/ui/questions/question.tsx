@@ -40,15 +40,16 @@ export function QuestionCard({ approval, source, onAnswered }: QuestionProps): J
   const [words, setWords] = useDraft(`answer:${approvalId}`);
   const action = useAction();
   const whole = useLoad(async (client) => (isDiffCut ? wholeDiff(client, approvalId) : ""), [approvalId]);
-  const answer: Answer = (decision, more) =>
+  const answer: Answer = (decision, terms) =>
     void action.run(async (client) => {
-      await client.call("approval/answer", { approvalId, decision, ...more }).catch((error) => {
+      await client.call("approval/answer", { approvalId, decision, ...terms }).catch((error) => {
         throw isError(error, "AlreadyAnswered") ? new Error("Someone else answered this first.") : error;
       });
       setWords("");
       onAnswered();
     });
-  const [icon, title] = headingOf(approval);
+  const [icon, heading] = headingOf(approval);
+  const [title, ...more] = heading.split("\n");
   const answers = { approval, answer, words, setWords, isBusy: action.isBusy };
   return (
     // The second half of a double click would land on the next question, which has moved into this one's place.
@@ -63,6 +64,7 @@ export function QuestionCard({ approval, source, onAnswered }: QuestionProps): J
         </div>
         {agent && <Badge icon="agent">{printableLine(agent)}</Badge>}
       </header>
+      {more.length > 0 && <p class="lines">{more.join("\n").trim()}</p>}
       {source && tool === PLAN_QUESTION && <ProposedPlan sessionId={approval.sessionId} />}
       {command !== undefined && <Command text={command} />}
       {isDiffCut ? (
@@ -150,6 +152,13 @@ function Choices(props: AnswerProps): JSX.Element {
         </div>
       )}
       <Words {...props} decision="allow" label={isPlan ? "Or say what to change" : "Answer in your own words"} />
+      {!isPlan && (
+        <div class="row">
+          <Button kind="quiet" isCompact icon="close" disabled={isBusy} onClick={() => answer("deny")}>
+            Give no answer
+          </Button>
+        </div>
+      )}
     </>
   );
 }

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { withoutHint } from "../../../protocol/content/landing-hint.ts";
 import type { LandingStatus } from "../../../protocol/content/worktree.ts";
-import { withoutHint } from "../../../protocol/landing-hint.ts";
 import type { Params, SessionInfo } from "../../../protocol/methods/methods.ts";
 import { plural } from "../../../protocol/text.ts";
 import { landingProgress } from "../../core/review/landing-progress.ts";

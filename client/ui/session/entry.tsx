@@ -1,9 +1,9 @@
 import type { ComponentChildren, JSX } from "preact";
 import { checkName } from "../../../protocol/check-name.ts";
 import { splitAttachments } from "../../../protocol/content/attachments.ts";
+import { withoutHint } from "../../../protocol/content/landing-hint.ts";
 import { streamedText } from "../../../protocol/content/reply-text.ts";
 import type { EventOf } from "../../../protocol/events/events.ts";
-import { withoutHint } from "../../../protocol/landing-hint.ts";
 import { plural } from "../../../protocol/text.ts";
 import type { Entry, Question, ReplyText, SessionView, SubAgent } from "../../core/view/view.ts";
 import { costText } from "../../display/cost.ts";

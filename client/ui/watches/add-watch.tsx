@@ -37,6 +37,7 @@ export function AddWatch({ sessionId: given, sessions, onClose, onAdded }: Props
     onInput: (value) => setForm((last) => ({ ...last, [key]: value, ...(key === "kind" && { when: "" }) })),
   });
   const { label, hint, type, isTimed, read } = triggerField(form.kind);
+  const firesOnce = form.kind === "delay" || form.kind === "time";
   const action = useAction();
   const add = (event: Event): void => {
     event.preventDefault();
@@ -48,7 +49,7 @@ export function AddWatch({ sessionId: given, sessions, onClose, onAdded }: Props
         on: read(form.when.trim()),
         ...(isTimed && form.place !== "same" && { [form.place]: true }),
         until: form.until.trim() ? { command: form.until, budgetUsd } : undefined,
-        maxFirings: form.firings ? Number(form.firings) : undefined,
+        maxFirings: form.firings && !firesOnce ? Number(form.firings) : undefined,
         budgetUsd,
       });
       setText("");
@@ -90,7 +91,9 @@ export function AddWatch({ sessionId: given, sessions, onClose, onAdded }: Props
             {isTimed && <Field label="Each firing runs" options={PLACES} {...bind("place")} />}
             <Field label="Goal" hint="Each firing goes on until this command passes." isCode {...bind("until")} />
             <div class="row">
-              <Field label="Most firings" type="number" min={1} placeholder="100" {...bind("firings")} />
+              {!firesOnce && (
+                <Field label="Most firings" type="number" min={1} placeholder="100" {...bind("firings")} />
+              )}
               <Field
                 label="Budget in dollars"
                 type="number"

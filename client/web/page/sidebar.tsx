@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { printableLine } from "../../display/printable.ts";
 import { StateMark } from "../../ui/board/session-row.tsx";
 import { byProject, projectName, standingOf, titleOf } from "../../ui/board/standing.ts";
 import type { Board } from "../../ui/board/use-board.ts";
@@ -51,7 +52,11 @@ export function Sidebar({ place, board }: { place?: Place; board?: Board }): JSX
                 isCurrent={open !== undefined && session.sessionId.startsWith(open)}
               >
                 <StateMark session={session} />
-                <span class="clip">{titleOf(session)}</span>
+                <span class="clip" title={titleOf(session)}>
+                  {/* Attempts share their title. */}
+                  {session.worktree?.groupId && `${printableLine(session.worktree.branch)} · `}
+                  {titleOf(session)}
+                </span>
               </Link>
             ))}
           </div>

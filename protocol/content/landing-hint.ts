@@ -1,4 +1,4 @@
-import type { LandingStatus } from "./content/worktree.ts";
+import type { LandingStatus } from "./worktree.ts";
 
 /** The command that a landing's `reason` may end with. */
 export function landingHint(status: LandingStatus, sessionId: string): string {
