@@ -130,7 +130,7 @@ export interface Project extends ConfiguredLists {
   /** Where commands run and globs start: the folder of `.hearth.json`, or else the repository's root. */
   root: string;
   isTrusted: boolean;
-  /** The project's entries that wait for trust. */
+  /** The project's entries, and other tools' servers, that wait for trust. */
   heldBack: ConfiguredLists;
   /** A sentence for each thing in other tools' settings that is not used, with the reason. */
   unused: string[];

@@ -2,7 +2,7 @@ import type { ToolResult } from "../protocol/content/content.ts";
 import type { ToolDetails } from "../protocol/content/tool-details.ts";
 import { HearthError, messageOf, systemCode } from "../protocol/errors.ts";
 import { head, oneLine } from "../protocol/text.ts";
-import type { ToolOutput } from "./tool.ts";
+import { Declined, type ToolOutput } from "./tool.ts";
 
 // Tools cut their own output. This much more is allowed for the notes that say so.
 const NOTE_ALLOWANCE = 2000;
@@ -31,6 +31,11 @@ export function resultOf(summary: string, output: ToolOutput, ms: number, budget
 
 export function failure(summary: string, text: string, details?: ToolDetails): ToolResult {
   return resultOf(summary, { ok: false, text, details }, 0, 10_000);
+}
+
+export function failureBy(summary: string, error: unknown, details?: ToolDetails): ToolResult {
+  const result = failure(summary, explainFailure(error), details);
+  return error instanceof Declined ? { ...result, outcome: oneLine(error.outcome, OUTCOME_LENGTH) } : result;
 }
 
 /** A tool's failure is its result. A failure of Hearth itself, such as its database, is thrown on. */

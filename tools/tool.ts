@@ -157,6 +157,16 @@ export interface Tool<Host extends ToolHost = ToolHost> extends ToolIdentity {
 /** A failure that the caller can mend. Its message becomes the call's result. */
 export class ToolError extends Error {}
 
+/** A call that is turned down or given up. People are shown the `outcome`, and the model reads the advice after it too. */
+export class Declined extends ToolError {
+  constructor(
+    readonly outcome: string,
+    advice: string,
+  ) {
+    super(`${outcome} ${advice}`);
+  }
+}
+
 interface ToolDefinition<Schema extends z.ZodType, Host extends ToolHost> extends ToolIdentity {
   /** Sessions keep the schema they started with, so a schema may gain optional fields but never lose or tighten one. */
   input: Schema;

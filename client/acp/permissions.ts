@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import type { AgentContext, PermissionOption, RequestPermissionRequest, ToolCall } from "@agentclientprotocol/sdk";
+import { GATHER_CALL } from "../../protocol/content/call-ids.ts";
 import type { ApprovalRequest } from "../../protocol/content/event-parts.ts";
 import { PLAN_CHOICES, PLAN_QUESTION } from "../../protocol/content/plan-choice.ts";
 import { visible } from "../display/printable.ts";
@@ -105,5 +106,6 @@ async function askInForm(
 }
 
 export function cardIdOf({ agent, tool, approvalId, callId }: ApprovalRequest): string {
-  return agent || tool === PLAN_QUESTION || callId === GOAL_CHECK ? approvalId : callId;
+  const hasNoCall = tool === PLAN_QUESTION || callId === GOAL_CHECK || callId.startsWith(GATHER_CALL);
+  return agent || hasNoCall ? approvalId : callId;
 }

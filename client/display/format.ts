@@ -10,8 +10,6 @@ import type { Style } from "./style.ts";
 const NAMES_WIDTH = 30;
 const SLOW_MS = 1000;
 const LINE_WIDTH = 200;
-/** The sentences of a refusal that tell the model how to behave, which a person would take as meant for them. */
-const ORDERS = / (?:Do not (?:try|work around)|Tell the user|Decide for yourself|Check its effect|Refused:).*/s;
 
 export function shortId(id: string): string {
   return id.slice(0, 8);
@@ -85,7 +83,7 @@ export function toolLine(
   const mark = ok ? style.green("✓") : style.red("✗");
   const time = ms >= SLOW_MS ? ` · ${duration(ms)}` : "";
   const room = width - time.length - "✓  · ".length;
-  const result = ok && diff ? lineCounts(diff, details?.diff) : ok ? outcome : outcome.replace(ORDERS, "");
+  const result = ok && diff ? lineCounts(diff, details?.diff) : outcome;
   const what = oneLine(printableLine(summary), Math.max(room >> 1, room - result.length));
   const how = oneLine(printableLine(result), room - what.length);
   return `${mark} ${what}${style.dim(`${how && (what ? ` · ${how}` : how)}${time}`)}`;

@@ -116,9 +116,11 @@ function lastCheckText({ lastCheck, isMet, tries }: Receipt): string {
   return isMet ? `passed ${when}` : `${lastCheck.ok ? "ended" : "failed"} ${when} (${brief(lastCheck.outcome)})`;
 }
 
-function filesText({ files, fileCount, isIncomplete }: Receipt): string {
-  if (fileCount === 0) return isIncomplete ? "unknown: what commands changed was not recorded" : "none changed";
-  return fileList(files, fileCount) + (isIncomplete ? " (incomplete: what commands changed was not recorded)" : "");
+function filesText({ files, fileCount, isIncomplete, outsideGit }: Receipt): string {
+  const where = outsideGit ? ` in ${printableLine(outsideGit.join(", "))}, outside git,` : "";
+  const gap = `what commands changed${where} was not recorded`;
+  if (fileCount === 0) return isIncomplete ? `unknown: ${gap}` : "none changed";
+  return fileList(files, fileCount) + (isIncomplete ? ` (incomplete: ${gap})` : "");
 }
 
 function fileList(files: ChangedFile[], count: number): string {

@@ -26,8 +26,10 @@ function commandRows(result: ToolResult, style: Style, hint: string): Row[] {
   const hasFailed = !result.ok || result.details?.failedStage !== undefined;
   const shown = hasFailed ? printed.filter((line) => line.trim()) : [];
   const hidden = shown.length > FAILURE_LINES + 1 ? shown.splice(0, shown.length - FAILURE_LINES).length : 0;
+  // Of an excerpt, the count would be wrong.
+  const earlier = result.details?.hasMore ? "earlier lines" : plural(hidden, "earlier line");
   return [
-    ...(hidden > 0 ? [outputRow(style.dim(`… ${plural(hidden, "earlier line")}${hint}`), style)] : []),
+    ...(hidden > 0 ? [outputRow(style.dim(`… ${earlier}${hint}`), style)] : []),
     ...shown.map((line) => outputRow(printable(briefLine(line)), style)),
     ...urlRows(urlsIn(printed.join("\n")), shown, style),
   ];

@@ -1,3 +1,4 @@
+import { hostPathOf } from "../../protocol/settings/host-path.ts";
 import { columns } from "../../protocol/text.ts";
 import type { Result, Settings } from "../sdk/index.ts";
 import { printable } from "./printable.ts";
@@ -7,9 +8,10 @@ const VALUE_WIDTH = 28;
 
 /** `key` may be a path, such as `providers.groq.model`. */
 export function settingAt(settings: Settings, key: string): unknown {
-  const value = key
-    .split(".")
-    .reduce<unknown>((inner, step) => new Map(Object.entries(inner ?? {})).get(step), settings);
+  const value = (hostPathOf(key) ?? key.split(".")).reduce<unknown>(
+    (inner, step) => new Map(Object.entries(inner ?? {})).get(step),
+    settings,
+  );
   if (value === undefined) throw new Error(`${key} is not set. \`hearth config\` lists what is.`);
   return value;
 }

@@ -4,7 +4,7 @@ import { oneLine } from "../../protocol/text.ts";
 import { printableLine } from "../display/printable.ts";
 import type { Approval } from "../sdk/index.ts";
 import type { Chat } from "./chat.ts";
-import { FRAME_MS } from "./session/activity.ts";
+import { FRAME_MS, queuedLines } from "./session/activity.ts";
 import { asPrompt } from "./session/shell-escape.ts";
 import { editExternally } from "./terminal/external-editor.ts";
 import { loadHistory } from "./terminal/history.ts";
@@ -80,7 +80,7 @@ export class FullSurface implements Surface, Scene {
       const arm = (): void => {
         if (this.isPaging || this.picker) return void this.arming?.refresh();
         this.arming = undefined;
-        this.question = new Question(approval, countPending(), resolve);
+        this.question = new Question(approval, countPending(), resolve, (line) => this.chat.submit(line, "queue"));
         this.refresh();
       };
       this.arming = setTimeout(arm, this.box.isEmpty ? QUIET_MS : QUIET_IN_DRAFT_MS);
@@ -116,7 +116,7 @@ export class FullSurface implements Surface, Scene {
     const { chat, picker, question, box } = this;
     clearTimeout(this.ticker);
     if (this.isMoving) this.ticker = setTimeout(() => this.refresh(), FRAME_MS);
-    const waiting = question ? [] : chat.waitLines(width);
+    const waiting = question ? queuedLines(chat.view) : chat.waitLines(width);
     const footer = this.leaving ? [style.yellow("  Press Ctrl-C again to leave.")] : chat.statusLines(width);
     return [
       ...chat.feed.preview().slice(-Math.min(PREVIEW_LINES, this.screen.height >> 2)),

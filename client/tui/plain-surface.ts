@@ -5,7 +5,7 @@ import type { SelectItem } from "@earendil-works/pi-tui";
 import type { Approval } from "../sdk/index.ts";
 import type { Chat } from "./chat.ts";
 import type { Surface, Verdict } from "./terminal/surface.ts";
-import { choiceLine, choicesFor, QUIET_MS, verdictOf } from "./widgets/question.ts";
+import { choiceLine, choicesFor, isCommandAt, QUIET_MS, verdictOf } from "./widgets/question.ts";
 
 const SHOWN_ITEMS = 20;
 
@@ -69,7 +69,13 @@ export class PlainSurface implements Surface {
     await sleep(QUIET_MS);
     while (!signal.aborted) {
       this.print([choiceLine(approval, choices)]);
-      const verdict = verdictOf((await this.read(signal)) ?? "", approval, choices);
+      const typed = (await this.read(signal)) ?? "";
+      // A command that picks from a list would take the same lines as this question.
+      if (isCommandAt(approval, typed)) {
+        this.print(["Answer first, and then give the command again."]);
+        continue;
+      }
+      const verdict = verdictOf(typed, approval, choices);
       if (verdict) return verdict;
     }
     return undefined;

@@ -6,7 +6,7 @@ import type { Folder } from "../../tools/folder.ts";
 import type { AskUser } from "../../tools/mcp/access.ts";
 import type { Screen } from "../../tools/runner/runtime.ts";
 import { describeRules } from "../../tools/shell/command-rules.ts";
-import { ToolError } from "../../tools/tool.ts";
+import { Declined, ToolError } from "../../tools/tool.ts";
 import { DAEMON_NAME } from "../log/caller.ts";
 import type { ApprovalRow } from "../store/rights/approvals.ts";
 import type { Store } from "../store/store.ts";
@@ -139,7 +139,7 @@ export class Gate {
       ? approvals.answerTo(same, asker)
       : approvals.ask({ ...question, turnId }, asker, this.withdrawals(question.callId)));
     if (answer.decision === "allow" || answer.decision === "always") return answer;
-    throw new ToolError(refusal(answer, question.question !== undefined));
+    throw refusal(answer, question.question !== undefined);
   }
 
   private askedBy(callId: string): ApprovalRow[] {
@@ -167,13 +167,17 @@ function labelOf(rules: Rule[]): string {
   return first?.kind === "tool" ? first.name : describeRules(rules);
 }
 
-function refusal({ feedback, decidedBy }: ApprovalRow, isQuestion: boolean): string {
+function refusal({ feedback, decidedBy }: ApprovalRow, isQuestion: boolean): ToolError {
   if (decidedBy === DAEMON_NAME) {
     return isQuestion
-      ? `No answer: ${NOBODY_TO_ASK}. Decide for yourself, and say what you assumed.`
-      : `Denied: this needs approval, and ${NOBODY_TO_ASK}. Do not work around it. ` +
-          "Tell the user what you need; they can run Hearth in a terminal, or with --yolo.";
+      ? new Declined(`No answer: ${NOBODY_TO_ASK}.`, "Decide for yourself, and say what you assumed.")
+      : new Declined(
+          `Denied: this needs approval, and ${NOBODY_TO_ASK}.`,
+          "Do not work around it. Tell the user what you need; they can run Hearth in a terminal, or with --yolo.",
+        );
   }
   const refused = isQuestion ? "The user chose not to answer." : "Denied by the user.";
-  return feedback ? `${refused} They said: ${feedback}` : `${refused} Do not try it another way.`;
+  return feedback
+    ? new ToolError(`${refused} They said: ${feedback}`)
+    : new Declined(refused, "Do not try it another way.");
 }

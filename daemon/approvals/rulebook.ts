@@ -7,7 +7,7 @@ import { PROJECT_FILES } from "../../tools/sandbox/guarded.ts";
 import { type CommandReach, mayRun, reachOf } from "../../tools/shell/command-reach.ts";
 import { rulesNeeded } from "../../tools/shell/command-rules.ts";
 import { programName } from "../../tools/shell/programs.ts";
-import { ToolError } from "../../tools/tool.ts";
+import { Declined } from "../../tools/tool.ts";
 import { isMeantBy } from "../agent/tools/aliases.ts";
 import { homesOf } from "../config/other-tools/homes.ts";
 import { CommandPlaces } from "./command-places.ts";
@@ -74,8 +74,9 @@ export class Rulebook {
     const limits = this.entries.filter(({ effect }) => effect !== "allow");
     const met = limits.find((entry) => restricts(entry, reach));
     if (met?.effect === "deny") {
-      throw new ToolError(
-        `Denied by the user's rule ${met.rule}. Do not try it another way. Refused: ${action.summary}`,
+      throw new Declined(
+        `Denied by the user's rule ${met.rule}.`,
+        `Do not try it another way. Refused: ${action.summary}`,
       );
     }
     if (met) return `Your rule asks about ${met.rule}`;

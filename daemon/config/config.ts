@@ -3,6 +3,8 @@ import type { JsonObject } from "../../protocol/content/content.ts";
 import type { Env } from "../../protocol/environment.ts";
 import { HearthError } from "../../protocol/errors.ts";
 import { explainIssues } from "../../protocol/json/validation.ts";
+import { ForgeHost } from "../../protocol/settings/forges.ts";
+import { hostPathOf } from "../../protocol/settings/host-path.ts";
 import { modeAfter, tighter } from "../../protocol/settings/permissions.ts";
 import {
   DEFAULT_SETTINGS,
@@ -169,16 +171,22 @@ export class Config {
 
   /** `key` may be a path, such as `providers.groq.model`. */
   set(key: string, value: unknown): void {
-    // A host's name has dots of its own.
-    const byHost = /^(forges|forgeTokens)\.(.+)/.exec(key)?.slice(1);
-    const path = byHost ?? (/^(providers|agentModels)\./.test(key) ? key.split(".") : [key]);
+    const path = hostPathOf(key) ?? (/^(providers|agentModels)\./.test(key) ? key.split(".") : [key]);
     const file = readConfigFile(this.path);
     const isPresent = path.reduce<unknown>((inner, step) => Object(inner)[step], file) !== undefined;
     if (!KEYS.includes(path[0] ?? key) && !(value === undefined && isPresent)) {
       throw new HearthError("InvalidParams", `There is no setting ${key}. The settings are: ${KEYS.join(", ")}.`);
     }
     if (value === undefined && !isPresent) return;
-    if (value !== undefined) {
+    const [setting, host = "", field] = path;
+    if (setting === "forges" && field) {
+      const forge = { ...Object(file.forges)[host], [field]: value };
+      if (forge.kind === undefined && ForgeHost.safeParse(host).success) {
+        const wayOut = `hearth config set forges.${host}.kind github, or gitlab or gitea`;
+        throw new HearthError("BadConfig", `The forge ${host} needs a kind: ${wayOut}.`);
+      }
+      validate("The new value", { forges: { [host]: forge } });
+    } else if (value !== undefined) {
       const { provider } = validate(
         "The new value",
         path.reduceRight((inner, step) => ({ [step]: inner }), value),

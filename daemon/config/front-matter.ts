@@ -1,4 +1,4 @@
-import { messageOf } from "../../protocol/errors.ts";
+import type { YAMLError } from "yaml";
 import { DEEPEST_NESTING, isTooDeep } from "../../protocol/json/nesting.ts";
 
 const LONGEST_FRONT_MATTER = 32_000;
@@ -26,13 +26,22 @@ export async function splitFrontMatter(
   const quoted = front.replace(/^(argument-hint: +)(\[.*)/m, (_, key, hint) => key + JSON.stringify(hint));
   const read = (yaml: string): unknown =>
     parse(yaml, { schema: values === "text" ? "failsafe" : "core", logLevel: "error" });
+  let fields: unknown;
   try {
-    const fields = readLoosely(quoted, read);
-    if (isTooDeep(fields)) throw new Error(`It nests over ${DEEPEST_NESTING} deep.`);
-    return { fields, body: text.slice(whole.length) };
+    fields = readLoosely(quoted, read);
   } catch (error) {
-    throw new Error(`its front matter is not YAML. ${messageOf(error).replace(/\n+/, " ").split("\n", 1).join()}`);
+    throw new Error(`its front matter is not YAML (${yamlFault(error)})`);
   }
+  if (isTooDeep(fields)) throw new Error(`its front matter nests over ${DEEPEST_NESTING} deep`);
+  return { fields, body: text.slice(whole.length) };
+}
+
+/** The kind of a parser's error, and its line. The error's own message quotes the text, which may hold a secret. */
+function yamlFault(error: unknown): string {
+  const { code, linePos }: Partial<YAMLError> = Object(error);
+  if (!code)
+    return error instanceof ReferenceError ? "a bad alias: quote a value that starts with *" : "it nests too deep";
+  return code.toLowerCase().replaceAll("_", " ") + (linePos ? ` at line ${linePos[0].line}` : "");
 }
 
 /** Other tools take `description: Tidy up: imports` and `globs: *.ts` as text, though YAML refuses both. */

@@ -66,6 +66,10 @@ function readProject(cwd: string, userFile: string, grants: TrustReader, env: En
       ? `The commands configured in ${own.root} differ from those trusted in ${borrowed.trust.root}, which run in ` +
         "their place. The user can review and enable this checkout's with `hearth trust`."
       : own?.reason;
+  const heldBack = without(listsOf(own?.state === "trusted" ? [] : filesOf(own)), listsOf(filesOf(borrowed?.trust)));
+  const unconfirmed = (others?.entries ?? [])
+    .flatMap(({ server }) => server ?? [])
+    .filter(({ name }) => ![...servers, ...heldBack.mcpServers].some((each) => each.name === name));
   return {
     root: inForce?.root ?? trusts.root,
     isTrusted: inForce !== undefined,
@@ -75,7 +79,7 @@ function readProject(cwd: string, userFile: string, grants: TrustReader, env: En
     mcpServers: [...new Map(servers.filter(isOn).map((server) => [server.name, server])).values()],
     unused: [...(others?.broken ?? []), ...(others?.unused ?? [])],
     lone: { check: lone("check"), worktreeSetup: lone("worktreeSetup") },
-    heldBack: without(listsOf(own?.state === "trusted" ? [] : filesOf(own)), listsOf(filesOf(borrowed?.trust))),
+    heldBack: { ...heldBack, mcpServers: [...heldBack.mcpServers, ...unconfirmed] },
     whyHeldBack: [...problems, own?.sources[MCP_FILE].problem, reason].filter(Boolean).join(" ") || undefined,
     whyUnguarded: [...new Set(unguarded)].join(" ") || undefined,
   };

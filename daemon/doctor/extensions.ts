@@ -39,6 +39,6 @@ export async function surveyExtensions(
     plural(project.hooks.length, "hook"),
     servers.length > 0 ? `MCP servers: ${servers.join(", ")}` : "no MCP server",
   ].join(", ");
-  const sentences = [counts, ...problems].map((text) => text.replace(/\.?$/, "."));
-  return problems.length > 0 ? { warning: sentences.join(" ") } : counts;
+  const sentences = [counts, ...problems].map((text) => text.replaceAll("\n", " ").replace(/\.?$/, "."));
+  return problems.length > 0 ? { warning: sentences.join("\n") } : counts;
 }

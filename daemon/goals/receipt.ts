@@ -1,4 +1,5 @@
 import type { ChangedFile, Receipt } from "../../protocol/content/goal.ts";
+import { isInRepository } from "../config/files/project.ts";
 import type { Ending } from "../log/ending.ts";
 import type { TurnRef } from "../log/family.ts";
 import type { Transcript } from "../log/transcript.ts";
@@ -17,6 +18,8 @@ export function receiptOf(store: Store, transcript: Transcript, turn: TurnRef, e
   const { files, unknown } = changesOf(store, turn);
   const listed = files.map(({ path, change }) => ({ path, change }));
   const baseline = store.lasting.baseline<Baseline>(turn.sessionId, turn.turnId);
+  const added = unknown > 0 ? store.prompts.get(turn.sessionId, turn.turnId).settings?.addDirs : undefined;
+  const outsideGit = (added ?? []).filter((folder) => !isInRepository(folder));
 
   // A check compares these files on disk. For what was done since the last check, there is the journal.
   const touched = (kind: keyof Baseline): ChangedFile[] => {
@@ -32,6 +35,7 @@ export function receiptOf(store: Store, transcript: Transcript, turn: TurnRef, e
     files: listed.slice(0, MOST_LISTED),
     fileCount: files.length,
     isIncomplete: unknown > 0,
+    ...(outsideGit.length > 0 && { outsideGit }),
     tests: touched("tests"),
     scripts: touched("scripts"),
     ms: Date.now() - start.at,

@@ -1,7 +1,8 @@
 import { streamedText } from "../../protocol/content/reply-text.ts";
 import type { EventBody } from "../../protocol/events/events.ts";
 import { middleCut } from "../../protocol/text.ts";
-import { failure } from "../../tools/results.ts";
+import { failure, failureBy } from "../../tools/results.ts";
+import { Declined } from "../../tools/tool.ts";
 import { changesOf } from "../goals/changed-files.ts";
 import { receiptOf } from "../goals/receipt.ts";
 import { stateOfCall } from "../log/call-state.ts";
@@ -37,11 +38,15 @@ export function closingEvents(
     const isBatch = begun?.tool === "batch";
     const acting = question ? undefined : isBatch ? step?.summary : begun && "this";
     const lines = done.map((result) => `${result.summary}: ${result.ok ? "done" : "failed"}\n`);
-    const text = acting
-      ? `Outcome unknown: the turn was ${ending.status} while ${acting} was running. Check its effect before repeating it.`
+    const fact = acting
+      ? `Outcome unknown: the turn was ${ending.status} while ${acting} was running.`
       : `Not started${done.length > 0 ? " (the rest)" : ""}: the turn was ${ending.status} first.`;
     const summary = (begun ?? question)?.summary ?? tool;
-    return { type: "tool.finished", turnId, callId, tool, ...failure(summary, lines.join("") + text) };
+    const told = lines.join("") + fact;
+    const result = acting
+      ? failureBy(summary, new Declined(told, "Check its effect before repeating it."))
+      : failure(summary, told);
+    return { type: "tool.finished", turnId, callId, tool, ...result };
   });
 
   const text = TOLD[ending.status];

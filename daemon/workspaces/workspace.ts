@@ -13,7 +13,7 @@ import type { WorkspaceHost } from "../../tools/runner/host.ts";
 import type { ToolRuntime } from "../../tools/runner/runtime.ts";
 import { withSafePath } from "../../tools/sandbox/sandbox.ts";
 import type { SeenFiles } from "../../tools/seen-files.ts";
-import { ToolError } from "../../tools/tool.ts";
+import { Declined, ToolError } from "../../tools/tool.ts";
 import type { Editors } from "../clients/editors.ts";
 import type { Config } from "../config/config.ts";
 import { denyList } from "../config/deny-list.ts";
@@ -192,8 +192,8 @@ function refuseIfReadOnly(
   { tool, summary }: Pick<Action, "tool" | "summary">,
   { caller, readOnly }: WorkspaceUse,
 ): void {
-  if (readOnly) throw new ToolError(`This call may only read, and ${tool} is not read-only. Refused: ${summary}`);
+  if (readOnly) throw new Declined(`This call may only read, and ${tool} is not read-only.`, `Refused: ${summary}`);
   if (isSwitchedOn(caller.env.HEARTH_READ_ONLY)) {
-    throw new ToolError(`HEARTH_READ_ONLY is set, and ${tool} is not read-only. Refused: ${summary}`);
+    throw new Declined(`HEARTH_READ_ONLY is set, and ${tool} is not read-only.`, `Refused: ${summary}`);
   }
 }

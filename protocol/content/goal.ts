@@ -40,6 +40,10 @@ export const Receipt = z
     files: z.array(ChangedFile).describe("At most 1,000."),
     fileCount: z.int(),
     isIncomplete: z.boolean().describe("Commands ran whose changes are unknown, as outside a git repository."),
+    outsideGit: z
+      .array(z.string())
+      .optional()
+      .describe("The added folders that make it so, as they are in no repository."),
     tests: z.array(ChangedFile).describe("The tests that were there at the start, and were changed or deleted."),
     scripts: z.array(ChangedFile).describe("The check's own scripts and configuration, if touched."),
     ms: z.number(),

@@ -52,6 +52,7 @@ export const ToolDetails = z
       .object({ start: count, end: count })
       .describe("For a call of a batch, its part of the batch's `diff`, in UTF-16 units."),
     ending: z.enum(["exited", "killed", "timeout", "cancelled"]).describe("How a command ended."),
+    outputLines: count.describe("How many lines of a command's text are its output. The rest are notes to the model."),
     exitCode: z.int(),
     signal: z.string().describe("The signal that killed the command."),
     failedStage: z

@@ -6,6 +6,10 @@ const SHOWN_ISSUES = 5;
 export function explainIssues(error: z.ZodError): string {
   return error.issues
     .slice(0, SHOWN_ISSUES)
-    .map((issue) => (issue.path.length > 0 ? `${issue.path.join(".")}: ${issue.message}` : issue.message))
+    .map((issue) => {
+      // For a record's key, the message that says what is wrong is the inner one.
+      const { message } = (issue.code === "invalid_key" && issue.issues[0]) || issue;
+      return issue.path.length > 0 ? `${issue.path.join(".")}: ${message}` : message;
+    })
     .join("; ");
 }

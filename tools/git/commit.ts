@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { oneLine, plural } from "../../protocol/text.ts";
 import type { CommandOutput } from "../shell/bash.ts";
+import { headed } from "../shell/bash.ts";
 import { defineTool, type ToolContext, ToolError, type ToolOutput } from "../tool.ts";
 import { previewCommit } from "./commit-preview.ts";
 import { GitCommand, remarksIn } from "./git-command.ts";
@@ -49,9 +50,8 @@ export const gitCommit = defineTool({
         const kept = add.length > 0 ? " What was added stays staged." : "";
         return {
           ok: false,
-          text: `Nothing was committed.${kept}\n${output.text}`,
+          ...headed(`Nothing was committed.${kept}`, output),
           outcome: "not committed",
-          details: output.details,
         };
       },
     };

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { plural, withoutLogin } from "../../protocol/text.ts";
+import { headed } from "../shell/bash.ts";
 import { defineTool, type ToolContext, ToolError, type ToolOutput } from "../tool.ts";
 import { GitCommand, remarksIn } from "./git-command.ts";
 import { commitLines } from "./log.ts";
@@ -51,7 +52,7 @@ export const gitPush = defineTool({
             "Nothing was pushed: the branch or the remote has changed since it was shown. Try again.",
           );
         const output = await context.aroundCommand(command.text, () => command.run());
-        if (!output.ok) return { ...output, text: `The push failed, and nothing was forced.\n${output.text}` };
+        if (!output.ok) return { ...output, ...headed("The push failed, and nothing was forced.", output) };
         const receipts = await Promise.all(urls.map((url) => readBack(checkout, url, push, context)));
         const ok = receipts.every((receipt) => receipt.ok);
         const lines = [...receipts.map((receipt) => receipt.text), ...remarksIn(output)];

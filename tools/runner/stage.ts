@@ -1,15 +1,16 @@
 import type { Level, ToolCall, ToolResult } from "../../protocol/content/content.ts";
 import type { ToolDetails } from "../../protocol/content/tool-details.ts";
+import { HearthError } from "../../protocol/errors.ts";
 import { type ChangeDescription, describeChanges } from "../changes/diff.ts";
 import { Overlay } from "../changes/overlay.ts";
 import { FileMoved } from "../changes/writer.ts";
 import type { FileChange } from "../file-change.ts";
 import { refuseIfUnsaved } from "../files/unsaved.ts";
 import { pauseIfLarge } from "../pace.ts";
-import { explainFailure, failure, resultOf } from "../results.ts";
+import { failureBy, resultOf } from "../results.ts";
 import { versionOf } from "../seen-files.ts";
 import { refuseStandIns } from "../text/legacy-text.ts";
-import { effectOf, type Plan, type Tool, ToolError } from "../tool.ts";
+import { Declined, effectOf, type Plan, type Tool, ToolError } from "../tool.ts";
 import { callAction, proveAndBind, readAction, writeAction } from "./actions.ts";
 import { CheckedWrite } from "./checked-write.ts";
 import { refuseIfHeldBack } from "./held-back.ts";
@@ -20,7 +21,6 @@ import { ScreenedFolder } from "./screened-folder.ts";
 
 export const DEFAULT_BUDGET = 40_000;
 const MOST_PREPARATIONS = 5;
-const OUTCOME_UNKNOWN = "Outcome unknown: Hearth stopped while this was running. Check its effect before repeating it.";
 
 interface Ready {
   call: ToolCall;
@@ -46,12 +46,13 @@ export async function runStage<Host extends WorkspaceHost>(
     for (const call of calls) prepared.push(await prepare(call, runtime, files, budget));
     const ready = prepared.filter((item) => "plan" in item);
 
-    const abandon = (reason: string): Promise<ToolResult[]> =>
+    const abandon = (reason: unknown): Promise<ToolResult[]> =>
       Promise.all(prepared.map((item) => ("plan" in item ? withoutChanges(item, reason, runtime, budget) : item)));
     const broken = calls.find(
       (call, index) => !ready.includes(prepared[index] as Ready) && schedulingOf(call, runtime) !== "parallel",
     );
-    if (broken) return abandon(`Not applied, because a call of ${broken.tool} in the same batch failed.`);
+    if (broken)
+      return abandon(new ToolError(`Not applied, because a call of ${broken.tool} in the same batch failed.`));
 
     const checked = new CheckedWrite(
       ready.map(({ plan }) => plan),
@@ -63,7 +64,8 @@ export async function runStage<Host extends WorkspaceHost>(
     } catch (error) {
       runtime.host.signal.throwIfAborted();
       if (error instanceof FileMoved && preparation < MOST_PREPARATIONS) continue;
-      return abandon(explainFailure(error));
+      if (error instanceof HearthError) throw error;
+      return abandon(error);
     }
     const results = await executeAll(prepared, runtime.host, budget, calls.length === 1 ? written : undefined);
     checked.updateSeen();
@@ -87,7 +89,11 @@ async function prepare<Host extends WorkspaceHost>(
     const tool = runtime.tools.get(call.tool);
     if (!tool) refuseIfHeldBack(call.tool, runtime.host.project());
     if (!tool) throw new ToolError(unknownTool(call.tool, [...runtime.tools.keys()], runtime.host));
-    if (runtime.hadBegun && !tool.isRepeatable) throw new ToolError(OUTCOME_UNKNOWN);
+    if (runtime.hadBegun && !tool.isRepeatable)
+      throw new Declined(
+        "Outcome unknown: Hearth stopped while this was running.",
+        "Check its effect before repeating it.",
+      );
     const meant = (await runtime.beforeTool?.(call)) ?? call;
     const plan = await screenedPlan(tool, meant, runtime, { files, budget });
     const changes = plan.changes ?? [];
@@ -105,7 +111,7 @@ async function prepare<Host extends WorkspaceHost>(
     return { call, level, plan, notices, details: { effect: effectOf(plan, level), ...plan.details } };
   } catch (error) {
     if (runtime.host.signal.aborted && error === runtime.host.signal.reason) throw error;
-    return failure(call.tool, explainFailure(error));
+    return failureBy(call.tool, error);
   }
 }
 
@@ -191,7 +197,7 @@ function summarize(ready: Ready[]): string {
 /** A read may have seen changes that will now never happen, so the read is run again on its own. */
 async function withoutChanges<Host extends WorkspaceHost>(
   { call, plan, details }: Ready,
-  reason: string,
+  reason: unknown,
   runtime: ToolRuntime<Host>,
   budget: number,
 ): Promise<ToolResult> {
@@ -199,7 +205,7 @@ async function withoutChanges<Host extends WorkspaceHost>(
     schedulingOf(call, runtime) === "parallel" && plan.level === undefined
       ? await runStage([call], runtime, budget)
       : [];
-  return again ?? failure(plan.summary, reason, details);
+  return again ?? failureBy(plan.summary, reason, details);
 }
 
 /** In order where there are writes, since each moves on what the caller has seen; otherwise all at once. */
@@ -241,6 +247,6 @@ async function execute(
   } catch (error) {
     // A call that was stopped while it waited for a person has no result yet: it may be taken up after a restart.
     if (signal.aborted && error === signal.reason) throw error;
-    return failure(plan.summary, explainFailure(error), details);
+    return failureBy(plan.summary, error, details);
   }
 }

@@ -3,7 +3,7 @@ import type { ToolDetails } from "../../protocol/content/tool-details.ts";
 import { oneLine } from "../../protocol/text.ts";
 import { NOTE_ROOM } from "../budget.ts";
 import type { ShellHost } from "../programs/host.ts";
-import { ModelOutput } from "../programs/output/model-output.ts";
+import { linesIn, ModelOutput } from "../programs/output/model-output.ts";
 import { type Command, type CommandResult, type Ending, runCommand } from "../programs/run-command.ts";
 import { findShell, type Shell } from "../system-shell.ts";
 import { defineTool, type ProvedRun, type ToolContext, type ToolOutput } from "../tool.ts";
@@ -79,13 +79,13 @@ export async function runForModel(
     showLive(text);
   };
   const result = await runCommand({ ...script, timeoutMs, capacity: 1, onOutput }, context);
-  const { text, hasMore, endsInPrompt } = seen.read(context.budget - 2 * NOTE_ROOM);
+  const { text, outputLines, hasMore, endsInPrompt } = seen.read(context.budget - 2 * NOTE_ROOM);
   const { outcome, ok, details, leftOver, verdict } = judge(result, timeoutMs, "timeout_ms");
   const output = {
     text: [text, leftOver, verdict, result.note, endsInPrompt && PROMPT_HINT].filter(Boolean).join("\n"),
     outcome,
     ok,
-    details: hasMore ? { ...details, hasMore } : details,
+    details: { ...details, outputLines, ...(hasMore && { hasMore }) },
   };
   return { result, output: withFailedStage(output, command, result.report) };
 }
@@ -122,8 +122,13 @@ export function reportCommand(
     remarks: [out, out ? labelled : errors, leftOver, (!ok || note) && verdict, note].filter(Boolean).join("\n"),
     outcome,
     ok,
-    details,
+    details: { ...details, outputLines: linesIn(out) + linesIn(labelled || "") },
   };
+}
+
+/** A command's output under a line that is for people too. */
+export function headed(line: string, { text, details }: ToolOutput): Pick<ToolOutput, "text" | "details"> {
+  return { text: `${line}\n${text}`, details: { ...details, outputLines: (details?.outputLines ?? 0) + 1 } };
 }
 
 function judge(

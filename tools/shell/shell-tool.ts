@@ -170,7 +170,7 @@ async function reportJob(job: Job, input: Input, lookMs: number, context: Contex
       : [timeoutMs ?? lookMs];
   const isMissing = !(await job.waitFor(awaited, waitMs, context.signal, quietMs)) && awaited !== undefined;
   const outcome = `job ${job.id}: ${job.status}`;
-  const { text, hasMore, endsInPrompt } = job.read(context.budget - 2 * NOTE_ROOM);
+  const { text, outputLines, hasMore, endsInPrompt } = job.read(context.budget - 2 * NOTE_ROOM);
   const parts = [
     text || "[No new output.]",
     isMissing && `[The awaited text did not appear.${quietMs && !job.ending ? " timeout_ms waits longer." : ""}]`,
@@ -179,7 +179,12 @@ async function reportJob(job: Job, input: Input, lookMs: number, context: Contex
     endsInPrompt && !job.hasTerminal && "[It seems to have asked for input. With terminal: true it can be typed to.]",
   ];
   const ok = input.stop === true || job.ending?.ok !== false;
-  const details = { ...job.ending?.details, ...(hasMore && { hasMore }), job: { id: job.id, isRunning: !job.ending } };
+  const details = {
+    ...job.ending?.details,
+    outputLines,
+    ...(hasMore && { hasMore }),
+    job: { id: job.id, isRunning: !job.ending },
+  };
   return { text: parts.filter(Boolean).join("\n"), outcome, ok, details };
 }
 

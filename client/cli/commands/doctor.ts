@@ -45,6 +45,8 @@ function show(checks: Finding[]): void {
   const style = styleFor(process.stdout);
   const marks = { ok: style.green("✓"), warning: style.yellow("!"), failed: style.red("✗"), skipped: style.dim("-") };
   const width = Math.max(...checks.map(({ check }) => check.length));
-  for (const { check, status, detail } of checks)
-    print(`${marks[status]} ${check.padEnd(width)}  ${printableLine(detail)}`);
+  for (const { check, status, detail } of checks) {
+    const lines = detail.split("\n").map(printableLine);
+    print(`${marks[status]} ${check.padEnd(width)}  ${lines.join(`\n${" ".repeat(width + 4)}`)}`);
+  }
 }

@@ -1,8 +1,6 @@
 // What a person wants of a command's result, whose text is written for the model.
 import type { ToolResult } from "../../../protocol/content/content.ts";
 
-/** Hearth's notes to the model stand on lines of their own, in brackets: how the command ended, or a sentence. */
-const NOTE = /^\[(?:(?:exit code|killed by|timed out|cancelled|job \d+:)[^\n]*|[A-Z][a-z]+,? [a-z].*)\]$/;
 const MOST_URLS = 3;
 /** An address on this machine or its network, or one that a line invites the reader to open. */
 const LOCAL = /^https?:\/\/(?:localhost|[\w.-]+\.local(?:host)?|[\d.]+|\[[\da-f:]+\])(?:[:/]|$)/i;
@@ -12,10 +10,10 @@ export function isCommand({ details }: Pick<ToolResult, "details">): boolean {
   return details?.ending !== undefined || details?.job !== undefined;
 }
 
-/** The lines that a command printed, without the notes that follow them. */
-export function printedLines({ text }: Pick<ToolResult, "text">): string[] {
-  const lines = text.trimEnd().split(/\r?\n/);
-  return lines.slice(0, lines.findLastIndex((line) => line.trim() && !NOTE.test(line)) + 1);
+/** The lines that a command printed, without the notes that follow them. An older log does not tell them apart. */
+export function printedLines({ text, details }: Pick<ToolResult, "text" | "details">): string[] {
+  const lines = text.split(/\r?\n/).slice(0, details?.outputLines);
+  return lines.slice(0, lines.findLastIndex((line) => line.trim()) + 1);
 }
 
 /** Adds the addresses in `text` that a person may want to open to those `known`, up to three in all. */

@@ -17,12 +17,7 @@ const SHOWN_QUEUED = 3;
 export function activityLines(view: SessionView, model: string, width: number, canWithdraw: boolean): string[] {
   const { turn, activity, landing } = view;
   if (!turn) return landing ? [waitLine("Landing", activity.since, width), ...outputLines(activity.output)] : [];
-  const queued = [...view.queued.values()].map(({ turnId, promptId, text }) => {
-    const line = `${turnId === promptId ? "Queued" : "Steering"}: ${splitAttachments(text).typed}`;
-    return style.dim(`  ${printableLine(oneLine(line, 200))}`);
-  });
-  if (queued.length > SHOWN_QUEUED)
-    queued.splice(SHOWN_QUEUED, Infinity, style.dim(`  and ${queued.length - SHOWN_QUEUED} more`));
+  const queued = queuedLines(view);
   if (canWithdraw) queued.push(style.dim("  ↑ takes your last one back, to edit or drop"));
   const output = outputLines(activity.output);
   const step = turn.plan?.find(({ status }) => status === "in_progress")?.step;
@@ -33,6 +28,16 @@ export function activityLines(view: SessionView, model: string, width: number, c
     ...(step ? [style.dim(`  ◐ ${printableLine(step)}`)] : []),
     ...queued,
   ];
+}
+
+export function queuedLines(view: SessionView): string[] {
+  const queued = [...view.queued.values()].map(({ turnId, promptId, text }) => {
+    const line = `${turnId === promptId ? "Queued" : "Steering"}: ${splitAttachments(text).typed}`;
+    return style.dim(`  ${printableLine(oneLine(line, 200))}`);
+  });
+  if (queued.length > SHOWN_QUEUED)
+    queued.splice(SHOWN_QUEUED, Infinity, style.dim(`  and ${queued.length - SHOWN_QUEUED} more`));
+  return queued;
 }
 
 /** It does not move, so that a night's sleep draws nothing. */

@@ -1,5 +1,6 @@
 import { Input, matchesKey } from "@earendil-works/pi-tui";
 import { PLAN_QUESTION } from "../../../protocol/content/plan-choice.ts";
+import { splitSlashCommand } from "../../../protocol/settings/slash-commands.ts";
 import { printableLine } from "../../display/printable.ts";
 import type { Approval } from "../../sdk/index.ts";
 import { changePaste, isPaste } from "../terminal/paste.ts";
@@ -30,6 +31,11 @@ export function choicesFor({ question, always }: Approval, pending: number): Cho
   return choices.filter((choice) => !!choice);
 }
 
+/** A slash command runs and answers nothing, unless the question takes any text, as a path may be. */
+export function isCommandAt({ tool, question }: Approval, typed: string): boolean {
+  return (!question || tool === PLAN_QUESTION) && splitSlashCommand(typed) !== undefined;
+}
+
 /** What a typed line means. Anything that is no choice is the answer to a question, or else feedback. */
 export function verdictOf(typed: string, { question }: Approval, choices: Choice[]): Verdict {
   if (!typed) return undefined;
@@ -57,6 +63,7 @@ export class Question {
     private readonly approval: Approval,
     pending: number,
     private readonly done: (verdict: Verdict) => void,
+    private readonly runCommand: (line: string) => void,
   ) {
     this.choices = choicesFor(approval, pending);
     this.input.focused = true;
@@ -82,7 +89,12 @@ export class Question {
   }
 
   private submit(): void {
-    const verdict = verdictOf(this.draft.trim(), this.approval, this.choices);
+    const typed = this.draft.trim();
+    if (isCommandAt(this.approval, typed)) {
+      this.input.setValue("");
+      return this.runCommand(typed);
+    }
+    const verdict = verdictOf(typed, this.approval, this.choices);
     if (verdict) this.done(verdict);
   }
 }

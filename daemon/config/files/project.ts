@@ -14,6 +14,10 @@ export const projectFolders = perMoment((cwd): readonly string[] => {
   return folders;
 });
 
+export function isInRepository(folder: string): boolean {
+  return isPresent(join(projectFolders(folder).at(-1) ?? folder, ".git"));
+}
+
 export function findProjectFile(cwd: string): string | undefined {
   return projectFolders(cwd)
     .map((folder) => join(folder, PROJECT_FILE))

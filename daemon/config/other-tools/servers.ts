@@ -1,4 +1,5 @@
 // The MCP servers that the user has set up in Claude Code and in Codex.
+
 import { basename, join } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import type { JsonObject } from "../../../protocol/content/content.ts";
@@ -8,6 +9,7 @@ import { McpServers } from "../../../protocol/settings/mcp-server.ts";
 import { oneLine } from "../../../protocol/text.ts";
 import type { Configured } from "../../../tools/project.ts";
 import type { Checkout } from "../files/checkout.ts";
+import { parseConfig } from "../files/config-file.ts";
 import { objectAt, readOnce } from "./files.ts";
 import { homesOf } from "./homes.ts";
 
@@ -37,7 +39,7 @@ export function serverFiles({ root, project }: Checkout, env: Env): ServerFile[]
 function fromClaude(path: string, folders: string[]): ServerFile[] {
   // The rest of this file is history and state, which need not stay in memory.
   const reading = readOnce(path, (text) => {
-    const state: unknown = JSON.parse(text.trim() || "{}");
+    const state: unknown = parseState(path, text);
     const projects = Object.entries(objectAt(state, "projects")).map(([folder, each]) => {
       const { disabledMcpServers, disabledMcpjsonServers } = Object(each);
       const disabled = [disabledMcpServers, disabledMcpjsonServers].flat().filter((name) => typeof name === "string");
@@ -50,6 +52,15 @@ function fromClaude(path: string, folders: string[]): ServerFile[] {
   const entries: JsonObject = Object.assign({}, reading.content?.servers, ...local.map(({ servers }) => servers));
   const servers = reading.content ? checked(entries, path, true) : [`its servers. ${reading.problem}`];
   return [{ path, isUsers: true, servers, denied: [], disabled: local.flatMap(({ disabled }) => disabled) }];
+}
+
+/** The message of `JSON.parse` quotes the text, which holds keys. The slower parser names only the line. */
+function parseState(path: string, text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return parseConfig(path, text);
+  }
 }
 
 function fromCodex(path: string, isUsers: boolean): ServerFile[] {

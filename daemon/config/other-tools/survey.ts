@@ -1,6 +1,8 @@
 // All that other tools' settings ask for, sorted by what it takes: a restriction holds at once, and whatever loosens or
 // runs waits until the user has confirmed that very entry.
+
 import { hash } from "node:crypto";
+import { basename } from "node:path";
 import type { Env } from "../../../protocol/environment.ts";
 import { EFFECTS, type Permission, subjectOf } from "../../../protocol/settings/permissions.ts";
 import { oneLine, plural } from "../../../protocol/text.ts";
@@ -58,10 +60,22 @@ export function surveyOtherTools(cwd: string, env: Env, trust: TrustReader): Sur
   // A repository can switch off its own hooks, and never the user's.
   const turnsHooksOff = (among: SettingsFile[]) =>
     among.findLast(({ content }) => content?.disableAllHooks !== undefined)?.content?.disableAllHooks;
+  // A worktree's files mostly repeat the main checkout's, so a thing is named for the first file that has it.
+  const named = new Set<string>();
   for (const file of files) {
-    if (!file.content)
+    if (!file.content) {
       survey.broken.push(`${file.problem} To do without such files: hearth config set otherTools false`);
-    else takeSettings(file, file.content, !turnsHooksOff(file.folder ? files : [file]), survey, add);
+      continue;
+    }
+    const unused = takeSettings(file, file.content, !turnsHooksOff(file.folder ? files : [file]), survey, add);
+    const keyOf = (thing: string): string => JSON.stringify([file.anchors.settings, basename(file.path), thing]);
+    survey.unused.push(
+      ...notUsed(
+        file.path,
+        unused.filter((thing) => !named.has(keyOf(thing))),
+      ),
+    );
+    for (const thing of unused) named.add(keyOf(thing));
   }
   for (const { path, isUsers, servers, denied, disabled } of serverFiles(checkout, env)) {
     const scope = isUsers ? "user" : "project";
@@ -111,7 +125,14 @@ type Add = (
   entry: Pick<Entry, "description" | "rules" | "hook" | "server">,
 ) => void;
 
-function takeSettings(file: SettingsFile, content: ClaudeSettings, hasHooks: boolean, survey: Survey, add: Add): void {
+/** Returns what is not used. */
+function takeSettings(
+  file: SettingsFile,
+  content: ClaudeSettings,
+  hasHooks: boolean,
+  survey: Survey,
+  add: Add,
+): string[] {
   const { path: source, folder, anchors } = file;
   const isUsers = folder === undefined;
   const scope = isUsers ? "user" : "project";
@@ -139,7 +160,7 @@ function takeSettings(file: SettingsFile, content: ClaudeSettings, hasHooks: boo
     }
   }
   survey.disabled.push(...content.disabledMcpjsonServers);
-  survey.unused.push(...notUsed(source, [...otherKeys(content), ...unused]));
+  return [...otherKeys(content), ...unused];
 }
 
 function otherKeys({ permissions, ...content }: ClaudeSettings): string[] {

@@ -93,7 +93,7 @@ export class ToolHooks implements Pick<ToolRuntime, "beforeTool" | "beforeChange
   private heed({ name, claude }: Hook, call: ToolCall, { verdict, text }: Outcome): void {
     if (verdict === "failed") throw new ToolError(`Not run, because a hook could not check it. ${text}`);
     if (verdict === "objected" || verdict === "halted")
-      throw new ToolError(`Blocked by the hook ${name}. ${text}`.trim());
+      throw new ToolError(`Blocked by the hook ${name}${text ? `: ${text}` : "."}`);
     if (verdict === "asked") this.questions.add(`The hook ${name} asks: ${text}`);
     else if (claude && text)
       this.context.set(call, [`From the hook ${name}: ${text}`, ...(this.context.get(call) ?? [])]);

@@ -16,7 +16,7 @@ import {
   typable,
 } from "./offers.ts";
 import { without } from "./request.ts";
-import type { McpCaller, McpServers } from "./servers.ts";
+import { type McpCaller, type McpServers, whyUnconfirmed } from "./servers.ts";
 import type { SignIn } from "./sign-in.ts";
 import type { Remote } from "./target.ts";
 import { type Grant, secretsIn } from "./tokens.ts";
@@ -54,7 +54,7 @@ export class McpDesk {
       .map(({ name, source }) => ({ name, source, ...nothing, state: "heldBack" as const }));
     const servers = [...(await Promise.all(inForce)), ...held];
     if (only !== undefined && servers.length === 0) this.servers.locate(only, this.caller);
-    return { servers, warning: whyHeldBack };
+    return { servers, warning: whyHeldBack ?? whyUnconfirmed(held) };
   }
 
   async complete(typed: string): Promise<Offer[]> {

@@ -94,6 +94,13 @@ export class McpServers {
       });
     const names = this.names(project, sessionId).join(", ");
     const others = names ? `The servers are: ${names}.` : "None is in force here.";
-    throw new ToolError(`There is no MCP server ${name}. ${others} ${project.whyHeldBack ?? ""}`.trim());
+    const why = project.whyHeldBack ?? whyUnconfirmed(project.heldBack.mcpServers) ?? "";
+    throw new ToolError(`There is no MCP server ${name}. ${others} ${why}`.trim());
   }
+}
+
+/** For other tools' servers, which wait even where the project has nothing to trust. */
+export function whyUnconfirmed(servers: { name: string }[]): string | undefined {
+  const names = servers.map(({ name }) => name).join(", ");
+  return names ? `The user can review and enable ${names} with \`hearth trust\`.` : undefined;
 }

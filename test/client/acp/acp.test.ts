@@ -33,6 +33,16 @@ test("a diff keeps its last line as it is, and says what old and new text cannot
   expect(JSON.stringify(showDiff(binary, "/p"))).toContain("No text to compare");
 });
 
+test("a command's gathered parts reach the model, and the card of one that asks is opened and closed", async () => {
+  const h = await startHearth({ files: { "a.txt": "milk", ".claude/commands/go.md": "See !`touch b` and @a.txt" } });
+  const editor = await startEditor(h);
+  h.model.script("Seen.");
+  await editor.prompt((await editor.create()).sessionId, "/go");
+  expect([h.exists("b"), h.model.lastRequest.userTexts.join()]).toEqual([true, expect.stringContaining("milk")]);
+  const [{ toolCallId }] = editor.updates("tool_call");
+  expect(editor.updates("tool_call_update")).toMatchObject([{ toolCallId, status: "completed" }]);
+});
+
 test("a turn shows its thoughts, plan, diff and usage; loading replays it first and writes nothing", async () => {
   const h = await startHearth({ files: { "a.txt": "one\ntwo\n", ".hearth/commands/say.md": "Say $ARGUMENTS" } });
   const editor = await startEditor(h);

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { CHECK, FILES, write } from "../../daemon/goals/goal-rig.ts";
 import { API_KEY, call, deferred, startHearth, until } from "../../support/index.ts";
+import { startRepository } from "../../tools/repositories.ts";
 
 const GOAL = ["run", "-y", "--until", CHECK];
 const NO_KEY = { env: { ANTHROPIC_API_KEY: undefined, ANTHROPIC_BASE_URL: undefined } };
@@ -124,4 +125,14 @@ test("watches are added, listed, held and removed, and a sentence is still a pro
     status: "cancelled",
     receipt: { isMet: false },
   });
+});
+
+test("a fork keeps its added folders, and a receipt names the one that is no repository", async () => {
+  const { h, client } = await startRepository({ files: { "../notes/a": "" } });
+  const session = await client.createSession({ cwd: h.project });
+  await session.update({ addDirs: [h.path("../notes")] });
+  const { sessionId } = await client.call("session/fork", { sessionId: session.id });
+  h.model.script(call("bash", { command: "touch b" }), "Done.");
+  const { stderr } = await h.cli(["run", "--session", sessionId, "-y", "--until", "true", "Go."]);
+  expect(stderr).toContain(`b added (incomplete: what commands changed in ${h.path("../notes")}, outside git,`);
 });

@@ -23,6 +23,17 @@ describe("settings", () => {
     expect((await requestOf(h, ["-m", "from-flag"], { HEARTH_MODEL: "from-env" })).model).toBe("from-flag");
   });
 
+  test("a forge is set field by field, and a wrong host or a missing kind says the way out", async () => {
+    const h = await startHearth();
+    const set = async (key, value) => (await h.cli(["config", "set", `forges.${key}`, value])).stderr;
+    expect(await set("https://git.example", '{"kind": "gitea"}')).toContain("and no https://");
+    expect(await set("git.example.tokenVariable", "X")).toContain("config set forges.git.example.kind github");
+    await set("git.example.kind", "gitea");
+    await set("git.example.tokenVariable", "X");
+    const { stdout } = await h.cli(["config", "get", "forges.git.example"]);
+    expect(JSON.parse(stdout)).toEqual({ kind: "gitea", tokenVariable: "X" });
+  });
+
   test("effort, web search and the base URL reach the request", async () => {
     const h = await startHearth();
     expect((await requestOf(h)).tools).not.toContain("web_search");

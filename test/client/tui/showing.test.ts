@@ -20,7 +20,7 @@ describe.skipIf(!hasTmux)("what the terminal shows", () => {
     model.script(
       call("edit_file", { path: "a.js", old_string: "café", new_string: "thé" }),
       call("write_file", { path: "secret", content: "x" }),
-      bash("seq 101 140; exit 3"),
+      bash("seq 101 139; echo '[Build failed, see above]'; exit 3"),
       "Tried.",
     );
     terminal.send("go");
@@ -30,6 +30,7 @@ describe.skipIf(!hasTmux)("what the terminal shows", () => {
     const screen = await terminal.waitFor(/\ds · \d+ tokens in, \d+ out · changed a\.js/);
     expect(screen).toMatch(/2 +2 +two\n +3 +- let café = 1;\n +3 \+ let thé = 1;/);
     expect(screen).toMatch(/exit 3\n(!.*\n)? {2}✗ exit code 3.*\n {2}│ … 34 earlier lines · ctrl-o\n {2}│ 135\n/);
+    expect(screen).toContain("│ [Build failed, see above]");
     expect(timesIn(screen, "seq 101")).toBe(1);
     expect(screen).not.toMatch(/\[exit code|Do not try/);
     terminal.press("C-o");
@@ -37,6 +38,15 @@ describe.skipIf(!hasTmux)("what the terminal shows", () => {
     terminal.press("Left", "Left");
     await terminal.waitFor(/1 +1 +one.*result 1 of 3/s);
     terminal.press("q");
+
+    model.script(bash("touch asked"), "Touched.");
+    terminal.send("touch");
+    await terminal.waitFor(/touch asked.*Allow\?/s);
+    terminal.send("/cwd");
+    await terminal.waitFor(/The folder is.*Allow\?/s);
+    terminal.type("y");
+    await terminal.waitFor(/Touched.*tokens in/s);
+    expect(h.exists("asked")).toBe(true);
 
     model.script(
       call("shell", { command: "echo http://localhost:5173/; sleep 60", background: true, wait_for: "5173" }),

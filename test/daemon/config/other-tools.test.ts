@@ -91,7 +91,8 @@ test("restrictions hold at once, also in a worktree, and whatever loosens waits 
     bash("rm -r .claude"),
   ];
   for (const cwd of [h.project, h.path("../tree")]) {
-    const { oks, texts } = await play(forbidden, { cwd });
+    const { oks, texts, notices } = await play(forbidden, { cwd });
+    expect(notices.match(/no tool Skill/g)).toHaveLength(1);
     expect([oks, texts.filter((text) => !/denied/i.test(text))]).toEqual([forbidden.map(() => false), []]);
   }
   expect([
@@ -289,6 +290,9 @@ test("the user's own rules and servers take one confirmation, which holds in eve
     oks: [false, false, false],
     notices: expect.stringMatching(/server bad.*give either/),
   });
+  expect((await h.cli(["mcp", "list"])).stdout).toMatch(
+    /docs: waits for trust.*config.toml\nweb: waits.*`hearth trust`/s,
+  );
   const { stdout } = await h.cli(["trust", "--user", "--yes"]);
   expect(stdout).toMatch(/^(?!.*hush).*allow Bash.*server docs: docs-server, with KEY.*server web.*server local/s);
   expect((await play(calls, { settings: {}, cwd: h.path("../elsewhere") })).oks).toEqual([true, false, false]);
@@ -298,7 +302,16 @@ test("the user's own rules and servers take one confirmation, which holds in eve
     expect.stringMatching(/deny +mcp\(docs\/drop\)/),
   ]);
   await h.cli(["trust", "--user", "--revoke"]);
+  h.write({
+    "../user/.claude.json": '{"key": hush-hush}',
+    ".claude/commands/a.md": '---\nkey: "hush-hush\n---\n',
+    ".claude/rules/a.md": "---\nkey: [*hush]\n---\n",
+  });
   expect((await play([bash("touch b")], { settings: {} })).oks).toEqual([false]);
+  const doctor = (await h.cli(["doctor"])).stdout.replace(/\s+/g, " ");
+  expect(doctor).not.toContain("hush");
+  for (const fault of [".claude.json:1 is not valid JSON", "missing char at line 3", "a bad alias"])
+    expect(doctor).toContain(fault);
 });
 
 const hasBubblewrap = spawnSync("bwrap", "--unshare-all --ro-bind / / --proc /proc true".split(" ")).status === 0;

@@ -26,7 +26,7 @@ test("a project's hooks wait for trust, then block calls inside a batch and add 
   model.script(call("batch", { calls: [write("a"), write("locked-2")] }), { calls: [write("b")] }, "Done.");
   await session.send("go");
   const [, blocked, passed] = model.lastRequest.results;
-  expect(blocked).toMatchObject({ ok: false, text: expect.stringContaining("hook guard. Leave it alone.") });
+  expect(blocked).toMatchObject({ ok: false, text: expect.stringContaining("hook guard: Leave it alone.") });
   expect(["a", "locked-2", "b"].filter((path) => h.exists(path))).toEqual(["b"]);
   expect(passed).toMatchObject({ ok: true, text: expect.stringContaining("From the hook remind: Now run the tests.") });
   expect(lines(h, "after")).toMatchObject([{ ...write("b"), sessionId: session.id, result: { ok: true } }]);

@@ -164,7 +164,7 @@ test.each(SAVED)("agents, skills and commands that are saved %s work, and gain n
 
   model.script("Refused.", "Tidied.");
   const { stderr } = await h.cli(["run", "/tidy a b"]);
-  expect(stderr).toMatch(/failed: Denied: this needs approval/);
+  expect(stderr).toMatch(/failed: Denied: this needs approval[^.]*\.\n/);
   expect(model.lastRequest.userTexts[0]).toMatch(/^Tidy a and b for \$0.50/);
   expect(h.exists("ran")).toBe(false);
   if (save === windows) return;

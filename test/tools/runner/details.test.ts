@@ -15,7 +15,12 @@ test("a result gives its facts as details", async () => {
     counts: { matches: 2 },
     hasMore: false,
   });
-  expect(await detailsOf("bash", { command: "exit 3" })).toEqual({ effect: "command", ending: "exited", exitCode: 3 });
+  expect(await detailsOf("bash", { command: "echo a; echo b >&2; exit 3" })).toEqual({
+    effect: "command",
+    ending: "exited",
+    exitCode: 3,
+    outputLines: 3,
+  });
   expect(await detailsOf("edit_file", { path: "a", old_string: "+two\n--three", new_string: "++four" })).toEqual({
     effect: "write",
     counts: { replacements: 1 },

@@ -20,8 +20,14 @@ export interface SavedOutputs {
 
 export interface Reading {
   text: string;
+  /** The lines of `text` before the note on where the rest is. */
+  outputLines: number;
   hasMore: boolean;
   endsInPrompt: boolean;
+}
+
+export function linesIn(text: string): number {
+  return text ? text.split("\n").length : 0;
 }
 
 /** The output of one command or job, as the model gets it. */
@@ -59,7 +65,13 @@ export class ModelOutput {
     this.candidates = new Candidates();
     this.sinceRead = 0;
     this.lastWords = "";
-    return { text: hasMore ? `${text.trimEnd()}\n${this.whereSaved()}` : text.trimEnd(), hasMore, endsInPrompt };
+    const shown = text.trimEnd();
+    return {
+      text: hasMore ? `${shown}\n${this.whereSaved()}` : shown,
+      outputLines: linesIn(shown),
+      hasMore,
+      endsInPrompt,
+    };
   }
 
   private showEndOfFlood(): void {
