@@ -56,6 +56,10 @@ export function Scroller({ paged, handle, draw, children }: ScrollerProps): JSX.
   const settle = (): void => {
     const element = box.current;
     if (!element) return;
+    // A scroll's event comes a frame late, and a drawing in between must not take the reader back to the end.
+    const { scrollTop, scrollHeight, clientHeight } = element;
+    const isLeavingEnd = scrollTop < place.set && scrollHeight - scrollTop - clientHeight >= AT_END_PX;
+    if (place.from === undefined && isLeavingEnd) return;
     const { anchor } = place;
     const row = anchor && element.querySelector<HTMLElement>(`[data-entry="${anchor.id}"]`);
     if (place.from === undefined) element.scrollTop = element.scrollHeight;
