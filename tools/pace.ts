@@ -5,10 +5,10 @@ const SLICE_MS = 5;
 const LARGE_CHANGE = 1024 * 1024;
 
 /** For long loops of blocking calls: await it each round, and other sessions keep moving and a cancel is heard. */
-export function pacer(signal: AbortSignal): () => Promise<void> {
+export function pacer(signal?: AbortSignal): () => Promise<void> {
   let since = performance.now();
   return async () => {
-    signal.throwIfAborted();
+    signal?.throwIfAborted();
     if (performance.now() - since < SLICE_MS) return;
     await setImmediate();
     since = performance.now();

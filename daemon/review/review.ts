@@ -86,6 +86,7 @@ export async function revert(
     const { host } = services.workspaces.open(use);
     for (const { place } of changes) await refuseIfUnsaved(place, host);
     await store.whenWritable();
+    await store.journal.storeAhead(changes);
     await writer.commit(changes, journal);
   } catch (error) {
     throw error instanceof HearthError

@@ -76,6 +76,7 @@ export class Captures {
       });
       const isMixed = self.isOverlapped || writtenByTools().length > written.size;
       if (isMixed && entries.length > 0) throw new Error("another session worked in the repository at the same time");
+      await this.journal.storeAhead(entries);
       record.finish(entries, gap);
     };
     return () => capture().catch(giveUp);

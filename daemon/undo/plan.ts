@@ -42,7 +42,7 @@ export async function planUndo(journal: JournalStore, sets: StandingSet[], folde
 export async function netChanges(journal: JournalStore, sets: StandingSet[], folder: Folder): Promise<FileChange[]> {
   const net: FileChange[] = [];
   for (const [real, changes] of changesByFile(journal, sets)) {
-    const after = journal.content(changes.at(-1)?.after ?? null);
+    const after = await journal.contents.read(changes.at(-1)?.after ?? null);
     const before = await contentBefore(journal, after, changes);
     if (!sameBytes(before, after)) net.push({ place: folder.placeOf(real), before, after });
     await setImmediate();
@@ -58,7 +58,7 @@ export function contentBefore(
 ): Promise<Buffer | null> {
   return withoutChanges(journal, now, changes).catch((error) => {
     if (!(error instanceof Clash)) throw error;
-    return journal.content(changes[0]?.before ?? null);
+    return journal.contents.read(changes[0]?.before ?? null);
   });
 }
 
@@ -138,7 +138,7 @@ async function withoutChanges(
     else runs.push({ before, after });
   }
   for (const { before, after } of runs.reverse()) {
-    bytes = await takeBack(bytes, journal.content(before), journal.content(after));
+    bytes = await takeBack(bytes, await journal.contents.read(before), await journal.contents.read(after));
   }
   return bytes;
 }

@@ -58,6 +58,7 @@ export async function undoFiles({ store, writer, config }: UndoServices, undo: F
     },
   };
   try {
+    await store.journal.storeAhead(changes);
     await writer.commit(changes, journal);
   } catch (error) {
     throw error instanceof HearthError ? error : new HearthError("Conflict", `The undo failed: ${messageOf(error)}`);

@@ -149,7 +149,7 @@ export function openWorkspace(services: WorkspaceParts, use: WorkspaceUse): Work
       // The user may have typed, or removed the folder, while the approval was open.
       for (const { place } of changes) await refuseIfUnsaved(place, host);
       await writable();
-      await store.journal.storeAhead(changes.flatMap(({ before, after }) => [before, after]));
+      await store.journal.storeAhead(changes);
       const begin: Journal["begin"] = (entries) => {
         refuseIfGone(folder);
         onBegin?.();

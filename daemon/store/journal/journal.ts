@@ -1,8 +1,8 @@
 import { type Journal, type JournalEntry, revert, type Stuck } from "../../../tools/changes/writer.ts";
-import { pause } from "../../../tools/pace.ts";
 import { versionOf } from "../../../tools/seen-files.ts";
-import { type Database, LARGE_BYTES } from "../sqlite/database.ts";
+import type { Database } from "../sqlite/database.ts";
 import { newId } from "../sqlite/ids.ts";
+import { Contents } from "./contents.ts";
 import { JournalSpace } from "./space.ts";
 
 export interface ChangeOrigin {
@@ -54,9 +54,11 @@ const STANDING = `SELECT id, turn_id AS turnId, state, at, command, gap,
   FROM change_sets WHERE kind != 'undo' AND state IN ('applied', 'evicted', 'stuck')`;
 
 export class JournalStore {
+  readonly contents: Contents;
   readonly space: JournalSpace;
 
   constructor(private readonly db: Database) {
+    this.contents = new Contents(db);
     this.space = new JournalSpace(db);
   }
 
@@ -104,12 +106,9 @@ export class JournalStore {
     };
   }
 
-  /** Stores large contents one at a time, with other sessions served in between, so that `begin` finds them there. */
-  async storeAhead(contents: (Buffer | null)[]): Promise<void> {
-    for (const bytes of contents.filter((each) => each && each.length > LARGE_BYTES)) {
-      this.keepContent(bytes);
-      await pause();
-    }
+  /** Stores the contents of a change set with other sessions served in between, so that recording it is brief. */
+  storeAhead(changes: Pick<JournalEntry, "before" | "after">[]): Promise<void> {
+    return this.contents.keepAhead(changes.flatMap(({ before, after }) => [before, after]));
   }
 
   unfinished(): { id: number; sessionId: string | null }[] {
@@ -137,18 +136,11 @@ export class JournalStore {
   entries(changeSet: number): JournalEntry[] {
     return this.changes(changeSet).map(({ real, before, after, mode, madeFolder }) => ({
       real,
-      before: this.content(before),
-      after: this.content(after),
+      before: this.contents.readAtOnce(before),
+      after: this.contents.readAtOnce(after),
       mode: mode ?? undefined,
       madeFolder: madeFolder ?? undefined,
     }));
-  }
-
-  content(version: string | null): Buffer | null {
-    if (version === null) return null;
-    const row = this.db.row<{ bytes: Buffer }>("SELECT bytes FROM contents WHERE version = ?", version);
-    if (!row) throw new Error("The journal has just dropped this content to stay within journalMegabytes.");
-    return row.bytes;
   }
 
   /** Who last gave the file this version, if that was done through Hearth at or after `since`. */
@@ -190,18 +182,10 @@ export class JournalStore {
     for (const { real, before, after, mode, madeFolder, modeAfter } of entries) {
       this.db.run(
         "INSERT INTO changes (change_set, path, before, after, mode, made_folder, mode_after) VALUES (?, ?, ?, ?, ?, ?, ?)",
-        ...[id, real, this.keepContent(before), this.keepContent(after), mode, madeFolder, modeAfter],
+        ...[id, real, this.contents.keep(before), this.contents.keep(after), mode, madeFolder, modeAfter],
       );
     }
     return id;
-  }
-
-  private keepContent(bytes: Buffer | null): string | null {
-    if (bytes === null) return null;
-    const version = versionOf(bytes);
-    if (this.db.row("SELECT 1 FROM contents WHERE version = ?", version)) return version;
-    this.db.run("INSERT INTO contents (version, bytes) VALUES (?, ?)", version, bytes);
-    return version;
   }
 }
 

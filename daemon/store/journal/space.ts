@@ -44,6 +44,8 @@ export class JournalSpace {
 
   /** Frees the contents that no change set names, such as those of a deleted session. Returns how many. */
   freeUnused(): number {
+    // These belong to a content whose storing was cut short.
+    this.db.run("DELETE FROM pieces WHERE uses = 0");
     return this.db.rows(`DELETE FROM contents WHERE ${UNUSED} RETURNING 1`).length;
   }
 }

@@ -1,12 +1,14 @@
 import { closeSync, openSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
 import { HearthError, isStorageError, messageOf, systemCode } from "../../../protocol/errors.ts";
 import { Checkpoints } from "./checkpoints.ts";
 
 const BUSY_WAIT_MS = 8000;
-export const LARGE_BYTES = 1024 * 1024;
+const LARGE_BYTES = 1024 * 1024;
+const SLICE_MS = 3;
+const SLICES_OF_LARGE_WRITE = 10;
 const LOCK_POLL_MS = 25;
 /** A lock can be taken just after any look at it, so a look this recent is as good as a new one. */
 const STILL_FREE_MS = 1;
@@ -85,6 +87,20 @@ export class Database {
   /** For small writes that have added up to megabytes, with more to come. */
   checkpointInThread(): void {
     this.checkpoints.soon();
+  }
+
+  /** Takes the steps of a long write in short transactions, with other clients served in between. */
+  async inSlices(steps: Iterator<unknown>): Promise<void> {
+    const slice = (): boolean => {
+      const end = performance.now() + SLICE_MS;
+      while (!steps.next().done) if (performance.now() > end) return true;
+      return false;
+    };
+    for (let count = 1; this.transaction(slice); count++) {
+      if (count >= SLICES_OF_LARGE_WRITE) this.checkpoints.beforeLargeWrite();
+      await setImmediate();
+      await this.whenWritable();
+    }
   }
 
   /** Whether another program holds the write lock. */

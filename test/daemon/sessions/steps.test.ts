@@ -45,7 +45,7 @@ test.each([
 
 function versionsIn(database) {
   return ["old\n", "new\n"].map((text) => {
-    database.prepare("INSERT INTO contents VALUES (?, ?)").run(text, Buffer.from(text));
+    database.prepare("INSERT INTO contents (version, bytes) VALUES (?, ?)").run(text, Buffer.from(text));
     return text;
   });
 }
