@@ -194,6 +194,7 @@ await Promise.all([
   program("regex-worker", "tools/edit/regex-worker.ts"),
   program("log-worker", "daemon/interchange/jobs/main.ts"),
   program("checkpoint-worker", "daemon/store/sqlite/checkpoint-worker.ts"),
+  program("scan-worker", "daemon/undo/scan/scan-worker.ts"),
   program("undo-worker", "daemon/undo/undo-worker.ts"),
   program("markdown-worker", "tools/web/markdown-worker.ts"),
   program("pdf-worker", "tools/files/pdf-worker.ts"),

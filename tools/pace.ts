@@ -15,6 +15,17 @@ export function pacer(signal?: AbortSignal): () => Promise<void> {
   };
 }
 
+/** Synchronous calls are several times cheaper, so they are made in stretches that let other sessions in between. */
+export async function forEachInStretches<Item>(items: Iterable<Item>, use: (item: Item) => void): Promise<void> {
+  let start = performance.now();
+  for (const item of items) {
+    use(item);
+    if (performance.now() - start < SLICE_MS) continue;
+    await setImmediate();
+    start = performance.now();
+  }
+}
+
 /** Lets other clients be served. A request needs several ticks. */
 export function pause(): Promise<void> {
   return setTimeout(SLICE_MS);

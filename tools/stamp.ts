@@ -13,8 +13,8 @@ export function stampOf(stats: Stats | undefined): string {
 }
 
 /** File times move in ticks, whole seconds on some disks. A second write within the tick would leave the same stamp. */
-export function isSettled(stats: Stats | undefined): boolean {
-  return !stats || Date.now() - stats.ctimeMs > (stats.ctimeMs % 1000 === 0 ? COARSEST_TICK_MS : FINE_TICK_MS);
+export function isSettled(stats: Stats | undefined, at = Date.now()): boolean {
+  return !stats || at - stats.ctimeMs > (stats.ctimeMs % 1000 === 0 ? COARSEST_TICK_MS : FINE_TICK_MS);
 }
 
 /** For caches, which take the stamp before they read the file. A file changed within the coarsest tick has no stamp. */

@@ -1,19 +1,16 @@
 import type { Stats } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { LARGEST_WHOLE_FILE } from "../../tools/changes/overlay.ts";
 import { sameBytes } from "../../tools/file-change.ts";
 import { stampOf } from "../../tools/stamp.ts";
 import { hasStrayBytes, withStrayBytesShown } from "../../tools/text/lossless-text.ts";
 import type { CapturedEntry } from "../store/journal/journal.ts";
 import type { Repository } from "./repository.ts";
-import {
-  type FileState,
-  forEachInStretches,
-  readIfPossible,
-  type Snapshot,
-  staleFiles,
-  statIfPossible,
-} from "./snapshot.ts";
+import { readIfPossible, statIfPossible } from "./scan/disk.ts";
+import { kindAt } from "./scan/listing.ts";
+import { driftFrom, type FileState, type Snapshot } from "./snapshot.ts";
+import { forEachInStretches } from "../../tools/pace.ts";
+import { isTemporary } from "../../tools/changes/disk.ts";
 
 const MOST_FILES = 5000;
 const MOST_BYTES = 48 * 2 ** 20;
@@ -91,25 +88,30 @@ async function findSuspects(
   snapshot: Snapshot,
   repository: Repository,
 ): Promise<{ suspects: Suspect[]; ignored: string[] }> {
+  const { listing, states } = snapshot;
   const suspects: Suspect[] = [];
   const ignored: string[] = [];
+  const stateOf = (path: string): FileState | undefined => states[listing.files.get(path) ?? -1];
   // A file that is no longer ignored, or no longer in a repository of its own, only looks new.
   const wasHidden = (path: string): boolean =>
     path !== "." &&
-    (snapshot.ignored.has(path) ||
-      snapshot.ignored.has(`${path}/`) ||
-      snapshot.files.has(`${path}/`) ||
-      wasHidden(dirname(path)));
-
-  const [listed, stale] = await Promise.all([repository.files(), staleFiles(snapshot, repository.root)]);
-  const added = [...listed.keys()].filter((path) => !snapshot.files.has(path));
-  await forEachInStretches([...stale, ...added], (path) => {
+    (listing.ignored.has(path) || (listing.ignored.has(`${path}/`) && !listing.folders.has(`${path}/`)) || stateOf(`${path}/`) !== undefined || wasHidden(dirname(path)));
+  const consider = (path: string): void => {
     const real = join(repository.root, path);
-    const [was, now] = [snapshot.files.get(path), statIfPossible(real)];
-    if (was || (now && !wasHidden(path))) suspects.push({ path, real, was, now });
+    const [was, now] = [stateOf(path), statIfPossible(real)];
+    const isNoNews = was ? was.content === undefined && was.stamp === stampOf(now) : !now || wasHidden(path);
+    if (!isNoNews && !isTemporary(basename(path))) suspects.push({ path, real, was, now });
+  };
+
+  const { changed, isListingStale } = await driftFrom(snapshot, repository);
+  await forEachInStretches(changed, (place) => {
+    const [path, kind] = [listing.paths[place] as string, kindAt(listing, place)];
+    if (kind === "file") consider(path);
+    if (kind !== "ignored") return;
+    if ((states[place]?.stamp ?? stampOf(undefined)) !== stampOf(statIfPossible(join(repository.root, path)))) ignored.push(path);
   });
-  await forEachInStretches(snapshot.ignored, ([path, stamp]) => {
-    if (stamp !== stampOf(statIfPossible(join(repository.root, path)))) ignored.push(path);
+  await forEachInStretches(isListingStale ? (await repository.files()).paths : [], (path) => {
+    if (!listing.files.has(path)) consider(path);
   });
   return { suspects, ignored };
 }

@@ -1,19 +1,19 @@
-import { lstatSync, readFileSync, type Stats } from "node:fs";
-import { join } from "node:path";
-import { setImmediate } from "node:timers/promises";
+import type { Stats } from "node:fs";
+import { basename } from "node:path";
 import { LARGEST_WHOLE_FILE } from "../../tools/changes/overlay.ts";
-import { isSettled, stampOf } from "../../tools/stamp.ts";
-import { encodeLossless, hasStrayBytes } from "../../tools/text/lossless-text.ts";
+import { forEachInStretches } from "../../tools/pace.ts";
+import { stampOf } from "../../tools/stamp.ts";
 import { isBlob, type Repository } from "./repository.ts";
+import { lookInto, readIfPossible, statIfPossible } from "./scan/disk.ts";
+import { kindAt, type Listing, list, realOf } from "./scan/listing.ts";
+import { StampTable } from "./scan/stamp-table.ts";
 
-const MOST_FILES = 50_000;
+/** For one snapshot. The next goes on with the files that this left unread. */
 const MOST_READ = 256 * 2 ** 20;
 const MOST_HELD = 64 * 2 ** 20;
-const LONGEST_STRETCH_MS = 10;
 
 export interface FileState {
   stamp: string;
-  isSettled: boolean;
   inode: number;
   mode: number;
   size: number;
@@ -21,96 +21,107 @@ export interface FileState {
   content?: Buffer | string;
 }
 
-/** A repository's files before a command, by their paths from its root. */
+/** A repository's files before a command. Commands may share it, so it never changes. */
 export interface Snapshot {
   startedAt: number;
-  files: Map<string, FileState>;
-  /** The stamps of ignored files and folders. */
-  ignored: Map<string, string>;
+  listing: Listing;
+  /** By place in the listing. */
+  states: (FileState | undefined)[];
+  stamps: StampTable;
+  /** How many bytes the states hold. */
+  held: number;
 }
 
-/** Only the files whose stamps differ from those in `earlier` are read. */
+/** How the disk may differ from a snapshot. */
+export interface Drift {
+  /** Places in the listing. */
+  changed: number[];
+  isListingStale: boolean;
+}
+
+/** Costs one stat of each file and folder. */
+export async function driftFrom({ listing, states, stamps }: Snapshot, { root, user }: Repository): Promise<Drift> {
+  const outdatesListing = (place: number): boolean => {
+    const path = listing.paths[place] as string;
+    const kind = kindAt(listing, place);
+    if (kind === "setting" || basename(path) === ".gitignore") return true;
+    if (kind === "ignored") return false;
+    const stats = statIfPossible(realOf(root, path));
+    if (kind === "file") return stats?.isDirectory() ?? false;
+    const { digest } = lookInto(realOf(root, path));
+    return !digest || digest !== listing.folders.get(path) || stats?.mode !== states[place]?.mode;
+  };
+  const drift = { changed: await stamps.changed(), isListingStale: user !== listing.user };
+  await forEachInStretches(drift.changed, (place) => {
+    drift.isListingStale ||= outdatesListing(place);
+  });
+  return drift;
+}
+
+/** Only what has changed since `earlier` is read, and git is asked only if its list of files may have changed. */
 export async function takeSnapshot(
   repository: Repository,
   earlier: Snapshot | undefined,
   signal: AbortSignal,
 ): Promise<Snapshot> {
   const startedAt = Date.now();
-  const [listed, ignored, stale] = await Promise.all([
-    repository.files(),
-    repository.ignored(),
-    staleFiles(earlier, repository.root),
-  ]);
-  if (listed.size + ignored.length > MOST_FILES) throw new Error("the repository has over 50,000 files");
-  const snapshot: Snapshot = { startedAt, files: new Map(), ignored: new Map() };
-  const room = { read: MOST_READ, held: MOST_HELD };
+  const drift = earlier && (await driftFrom(earlier, repository));
+  if (earlier && drift && !drift.isListingStale) {
+    if (drift.changed.length === 0) return { ...earlier, startedAt };
+    const snapshot = { ...earlier, startedAt, states: earlier.states.slice(), stamps: earlier.stamps.copy() };
+    await lookAt(drift.changed, snapshot, repository.root, signal);
+    return snapshot;
+  }
 
-  const contentOf = (real: string, stats: Stats, blob: string | undefined): FileState["content"] => {
-    if (!stats.isFile() || stats.size > Math.min(LARGEST_WHOLE_FILE, room.read, blob ? room.read : room.held)) return;
-    room.read -= stats.size;
-    const bytes = readIfPossible(real);
-    if (bytes && blob && isBlob(bytes, blob)) return blob;
-    return stats.size <= room.held ? bytes : undefined;
-  };
-  await forEachInStretches(listed, ([path, blob]) => {
-    signal.throwIfAborted();
-    let state = earlier?.files.get(path);
-    if (!state || stale.has(path)) {
-      const real = join(repository.root, path);
-      const stats = statIfPossible(real);
-      if (!stats) return;
-      const { ino: inode, mode, size } = stats;
-      state = {
-        stamp: stampOf(stats),
-        isSettled: isSettled(stats),
-        inode,
-        mode,
-        size,
-        content: contentOf(real, stats, blob),
-      };
-    }
-    if (Buffer.isBuffer(state.content)) room.held -= state.size;
-    snapshot.files.set(path, state);
+  const changed = new Set(drift?.changed);
+  const hasSameSettings =
+    earlier?.listing.user === repository.user &&
+    !drift?.changed.some((place) => kindAt(earlier.listing, place) === "setting" && basename(earlier.listing.paths[place] as string) !== "index");
+  const listing = await list(repository, hasSameSettings ? earlier.listing.settings : undefined);
+  const stamps = await StampTable.of(listing.paths, (path) => realOf(repository.root, path));
+  const snapshot: Snapshot = { startedAt, listing, stamps, states: new Array(listing.paths.length), held: 0 };
+  const unknown: number[] = [];
+  await forEachInStretches(listing.paths.keys(), (place) => {
+    const before = kindAt(listing, place) === "file" ? earlier?.listing.files.get(listing.paths[place] as string) : undefined;
+    if (!earlier || before === undefined || changed.has(before)) return void unknown.push(place);
+    setState(snapshot, place, earlier.states[before]);
+    stamps.takeOver(place, earlier.stamps, before);
   });
-  await forEachInStretches(ignored, (path) => {
-    snapshot.ignored.set(path, stampOf(statIfPossible(join(repository.root, path))));
-  });
+  await lookAt(unknown, snapshot, repository.root, signal);
+  // What changed while git was listing may be missing from its answer, though the digest has it.
+  for (const place of unknown.filter((each) => kindAt(listing, each) === "folder" && !stamps.has(each)))
+    listing.folders.set(listing.paths[place] as string, undefined);
   return snapshot;
 }
 
-/** The files that may no longer be as the snapshot has them. It needs no list from git, so it can run while git does. */
-export async function staleFiles(snapshot: Snapshot | undefined, root: string): Promise<Set<string>> {
-  const stale = new Set<string>();
-  await forEachInStretches(snapshot?.files ?? [], ([path, was]) => {
-    // `join` would tidy each path, which is slow and changes nothing here.
-    if (!was.isSettled || was.stamp !== stampOf(statIfPossible(`${root}/${path}`))) stale.add(path);
+/** Fills these places of a snapshot that is being made. */
+async function lookAt(places: number[], snapshot: Snapshot, root: string, signal: AbortSignal): Promise<void> {
+  const { listing, stamps } = snapshot;
+  let unread = MOST_READ;
+  const contentOf = (place: number, real: string, stats: Stats): FileState["content"] => {
+    const blob = listing.blobs[place];
+    const canHold = snapshot.held + stats.size <= MOST_HELD;
+    if (!stats.isFile() || stats.size > LARGEST_WHOLE_FILE || !(blob || canHold)) return undefined;
+    if (stats.size > unread) return void stamps.forget(place);
+    unread -= stats.size;
+    const bytes = readIfPossible(real);
+    if (bytes && blob && isBlob(bytes, blob)) return blob;
+    return canHold ? bytes : undefined;
+  };
+  await forEachInStretches(places, (place) => {
+    signal.throwIfAborted();
+    const real = realOf(root, listing.paths[place] as string);
+    const stats = statIfPossible(real);
+    stamps.set(place, stats, Math.max(listing.at, snapshot.startedAt));
+    setState(snapshot, place, undefined);
+    if (!stats) return;
+    const content = kindAt(listing, place) === "file" ? contentOf(place, real, stats) : undefined;
+    setState(snapshot, place, { stamp: stampOf(stats), inode: stats.ino, mode: stats.mode, size: stats.size, content });
   });
-  return stale;
 }
 
-/** Synchronous file calls are several times cheaper, so they are used in stretches that let other sessions in between. */
-export async function forEachInStretches<Item>(items: Iterable<Item>, use: (item: Item) => void): Promise<void> {
-  let start = performance.now();
-  for (const item of items) {
-    use(item);
-    if (performance.now() - start < LONGEST_STRETCH_MS) continue;
-    await setImmediate();
-    start = performance.now();
-  }
-}
-
-export function statIfPossible(real: string): Stats | undefined {
-  try {
-    return lstatSync(hasStrayBytes(real) ? encodeLossless(real, "utf-8") : real, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
-
-export function readIfPossible(real: string): Buffer | undefined {
-  try {
-    return readFileSync(real);
-  } catch {
-    return undefined;
-  }
+function setState(snapshot: Snapshot, place: number, state: FileState | undefined): void {
+  const heldBy = (each: FileState | undefined): number => (Buffer.isBuffer(each?.content) ? each.size : 0);
+  snapshot.held += heldBy(state) - heldBy(snapshot.states[place]);
+  snapshot.states[place] = state;
 }

@@ -44,6 +44,11 @@ export function sweep(real: string, madeFolder: string | undefined): void {
   }
 }
 
+/** Whether a file of this name is one that the writer is about to rename. */
+export function isTemporary(name: string): boolean {
+  return /^\.hearth-[0-9a-f]{16}\.tmp$/.test(name);
+}
+
 function temporaryPath(real: string): string {
   return join(dirname(real), `.hearth-${hash("sha256", real).slice(0, 16)}.tmp`);
 }

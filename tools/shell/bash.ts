@@ -40,14 +40,16 @@ export const bash = defineTool({
       async execute() {
         const { script = command, env = context.env } = proved ?? {};
         const shell = findShell(env);
+        // A command that is proved to only read leaves nothing to undo.
+        const around: ShellHost["aroundCommand"] = proved ? (_command, run) => run() : context.aroundCommand;
         if (context.forModel) {
           const run = () => runForModel(command, scriptForModel(script, shell), timeoutMs, { ...context, env });
-          return (await context.aroundCommand(command, run)).output;
+          return (await around(command, run)).output;
         }
         const { program, args } = shell;
         const capacity = Math.max(1, context.budget - NOTE_ROOM);
         const onOutput = untilFlooded((text) => context.onOutput(text));
-        const result = await context.aroundCommand(command, () =>
+        const result = await around(command, () =>
           runCommand({ program, args: [...args, script], timeoutMs, capacity, onOutput }, { ...context, env }),
         );
         return reportCommand(result, capacity, timeoutMs, "timeout_ms");

@@ -209,6 +209,29 @@ test("in a repository a command's changes are undone, with git left alone and th
   expect((await hearth.call("tools/undo", { cwd: h.project })).skipped[0]).toContain("not captured");
 });
 
+test("a kept list of files misses nothing that a command does, and takes in nothing from between commands", async () => {
+  const many = Object.fromEntries(Array.from({ length: 4100 }, (_, index) => [`many/${index % 40}/${index}`, "x\n"]));
+  const h = await startHearth({ files: { ...many, a: LINES, ".gitignore": "*.log\n", "logs/deep/1.log": "" } });
+  const hearth = await h.connect();
+  const sh = (script) => h.spawn("sh", ["-ec", script]).finished;
+  await sh("git init -q; git add .; mkdir -p empty/deep; echo hid > .git/info/exclude; echo 1 > hid");
+  const undoOf = async (between, command) => {
+    // Until the stamps have settled, nothing is kept.
+    await h.run([bash("sleep 0.03"), bash("true")]);
+    await sh(between);
+    await h.run([bash(command)]);
+    return (await hearth.call("tools/undo", { cwd: h.project })).files.toSorted();
+  };
+  expect(await undoOf("echo mine >> a; echo y > many/0/0", "sed -i s/one/1/ a")).toEqual(["a"]);
+  expect([h.read("a"), h.read("many/0/0")]).toEqual([`${LINES}mine\n`, "y\n"]);
+  expect(await undoOf("true", "touch empty/deep/new logs/new")).toEqual(["empty/deep/new", "logs/new"]);
+  expect(await undoOf("echo 1 > logs/deep/mine", "echo 2 > logs/deep/mine")).toEqual(["logs/deep/mine"]);
+  expect(await undoOf(": > .git/info/exclude", "echo 2 > hid")).toEqual(["hid"]);
+  expect(await undoOf(": > .gitignore", "echo 2 > logs/deep/1.log")).toEqual(["logs/deep/1.log"]);
+  expect([h.read("logs/deep/mine"), h.read("hid"), h.read("logs/deep/1.log")]).toEqual(["1\n", "1\n", ""]);
+  expect(await undoOf("true", "for f in many/*/*77; do echo z > $f; done")).toHaveLength(41);
+});
+
 test("the journal drops its oldest changes to keep its size, and gc frees what a deleted session held", async () => {
   const { h, hearth, sessionId, turn, undo } = await start({ config: { journalMegabytes: 0.01 } });
   for (const name of "abc") await turn([write(name, name.repeat(4000))]);
