@@ -74,8 +74,8 @@ export async function revert(
   const diff = middleCut(diffText(touched.map((file) => ({ ...file, hunks: file.reverted }))), LONGEST_TOLD);
   const use = { ...useOf(services, session.cwd, actor), lead: { sessionId: session.id, turnId: revertId } };
   const journal: Journal = {
+    confirm: requireQuiet,
     begin(entries) {
-      requireQuiet();
       const origin = { folder: session.cwd, ...use.lead, megabytes: use.settings.journalMegabytes };
       const record = store.journal.for(origin).begin(entries);
       const event = { type: "review.reverted", revertId, files, hunks: chosen.size, diff } as const;

@@ -17,9 +17,25 @@ const RIGHTS: string[] = [
   "sandboxAutoApprove",
 ] satisfies (keyof SessionSettings)[];
 
-/** Copies a session's log up to the end of a turn into a new session, and returns its id. */
-export function forkSession(store: Store, source: Session, turnId: string | undefined, caller: Caller): string {
-  const events = [...store.events.forwards(source.id)];
+/**
+ * Copies a session's log up to the end of a turn into a new session, and returns its id. The copy is hidden while it is
+ * written, and its last transaction shows it.
+ */
+export async function forkSession(store: Store, source: Session, turnId: string | undefined, caller: Caller): Promise<string> {
+  const events = await eventsToCopy(store, source, turnId);
+  const id = newId();
+  try {
+    await store.inSlices(copying(store, source.id, events, id, caller));
+  } catch (error) {
+    // What cannot be discarded now is discarded at the next start.
+    await store.logs.discard([id]).catch(() => {});
+    throw error;
+  }
+  return id;
+}
+
+async function eventsToCopy(store: Store, source: Session, turnId: string | undefined): Promise<SessionEvent[]> {
+  const events = await store.events.upTo(source.id, source.seq);
   const started = new Set(events.flatMap((event) => (event.type === "turn.started" ? event.turnId : [])));
   const ends = events.filter((event) => event.type === "turn.ended").filter((event) => started.has(event.turnId));
   const candidates = turnId ? ends.filter((event) => event.turnId.startsWith(turnId)) : ends.slice(-1);
@@ -36,25 +52,27 @@ export function forkSession(store: Store, source: Session, turnId: string | unde
   const belongs = (event: SessionEvent): boolean =>
     !/^(approval|watch|landing|review)\./.test(event.type) &&
     (event.type !== "prompt.queued" || read.has(event.promptId));
+  return kept.filter(belongs);
+}
 
-  const id = newId();
-  const title = `${store.sessions.info(source.id).title} (fork)`.trim();
-  store.transaction(() => {
-    for (const event of kept.filter(belongs)) {
-      store.events.append(
-        id,
-        event.by,
-        event.type === "session.created" ? { ...event, parent: undefined } : event,
-        event.at,
-      );
+function* copying(store: Store, sourceId: string, events: SessionEvent[], id: string, caller: Caller): Generator<void> {
+  for (const event of events) {
+    const isFirst = event.type === "session.created";
+    store.events.append(id, event.by, isFirst ? { ...event, parent: undefined } : event, event.at);
+    if (isFirst) {
+      store.sessions.setHidden(id, true);
+      store.seenFiles.copy(sourceId, id);
     }
-    const settings = withRightsOf(source.settings, store.sessions.get(id).settings);
-    const addDirs = sessionFolders(store, source.id);
-    const forked = { type: "session.updated", title, settings, addDirs, forkedFrom: source.id } as const;
-    store.events.append(id, caller.name, forked, Date.now());
-    store.seenFiles.copy(source.id, id);
-  });
-  return id;
+    yield;
+  }
+  // This fails if the source was deleted meanwhile, which may have cut the copy short.
+  const source = store.sessions.get(sourceId);
+  store.sessions.setHidden(id, false);
+  const title = `${store.sessions.info(sourceId).title} (fork)`.trim();
+  const settings = withRightsOf(source.settings, store.sessions.get(id).settings);
+  const addDirs = sessionFolders(store, sourceId);
+  const forked = { type: "session.updated", title, settings, addDirs, forkedFrom: sourceId } as const;
+  store.events.append(id, caller.name, forked, Date.now());
 }
 
 /** Going back in a conversation must not bring back a right that the user has since taken away. */

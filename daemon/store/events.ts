@@ -1,3 +1,4 @@
+import { forEachInStretches } from "../../tools/pace.ts";
 import type { EventBody, EventOf, EventType, SessionEvent } from "../../protocol/events/events.ts";
 import { type EventKind, project } from "./projections.ts";
 import { matchExpression, updateIndex } from "./search.ts";
@@ -88,6 +89,13 @@ export class EventStore {
       after = page.at(-1)?.seq ?? after;
       yield* page;
     }
+  }
+
+  /** A log up to `seq`, read with other clients served in between. */
+  async upTo(sessionId: string, seq: number): Promise<SessionEvent[]> {
+    const events: SessionEvent[] = [];
+    await forEachInStretches(this.forwards(sessionId), (event) => event.seq <= seq && events.push(event));
+    return events;
   }
 
   get(sessionId: string, seq: number): SessionEvent | undefined {

@@ -1,4 +1,3 @@
-import { setImmediate } from "node:timers/promises";
 import type { JsonObject } from "../../protocol/content/content.ts";
 import type { SessionEvent } from "../../protocol/events/events.ts";
 import type { Database } from "./sqlite/database.ts";
@@ -25,7 +24,7 @@ export interface Origin {
 }
 
 const KNOWN = "stamp, session_id AS sessionId, source, digest, messages, last_at AS lastAt";
-const EVENTS_DELETED_AT_ONCE = 100;
+const EVENTS_DELETED_AT_ONCE = 20;
 
 /** The log files that Hearth has read or written, and the sessions that came from them. */
 export class LogStore {
@@ -105,14 +104,16 @@ export class LogStore {
 
   /** Deletes hidden sessions a little at a time, so that it holds up no turn. */
   async discard(ids: string[]): Promise<void> {
+    if (ids.length > 0) await this.db.inSlices(this.discarding(ids));
+  }
+
+  private *discarding(ids: string[]): Generator<void> {
     const some = `(SELECT id FROM events WHERE session_id = ? ORDER BY seq LIMIT ${EVENTS_DELETED_AT_ONCE})`;
     for (const id of ids) {
       while (this.db.row("SELECT 1 FROM events WHERE session_id = ?", id)) {
-        this.db.transaction(() => {
-          this.db.run(`DELETE FROM search WHERE rowid IN ${some}`, id);
-          this.db.run(`DELETE FROM events WHERE id IN ${some}`, id);
-        });
-        await setImmediate();
+        this.db.run(`DELETE FROM search WHERE rowid IN ${some}`, id);
+        this.db.run(`DELETE FROM events WHERE id IN ${some}`, id);
+        yield;
       }
       this.db.run("DELETE FROM sessions WHERE id = ?", id);
     }

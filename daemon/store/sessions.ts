@@ -120,7 +120,7 @@ export class SessionStore {
 
   /** Where each session works. */
   places(): { id: string; cwd: string; turnId: string | null }[] {
-    return this.db.rows("SELECT id, cwd, turn_id AS turnId FROM sessions ORDER BY created_at");
+    return this.db.rows("SELECT id, cwd, turn_id AS turnId FROM sessions WHERE NOT hidden ORDER BY created_at");
   }
 
   inTurn(): string[] {
@@ -136,6 +136,22 @@ export class SessionStore {
       .map((row) => row.id);
   }
 
+  /** Nothing lists or opens a hidden session, and the next start discards it. */
+  setHidden(id: string, isHidden: boolean): void {
+    this.db.run("UPDATE sessions SET hidden = ? WHERE id = ?", Number(isHidden), id);
+  }
+
+  /** Hides a session for good, and drops all that leads to it. What is large is left for `LogStore.discard`. */
+  retire(id: string): void {
+    this.setHidden(id, true);
+    for (const table of ["landings", "worktrees", "watches", "outcomes", "lasting_turns", "rests", "relays", "imports"])
+      this.db.run(`DELETE FROM ${table} WHERE session_id = ?`, id);
+    this.db.run("DELETE FROM lineage WHERE ancestor = ? OR descendant = ?", id, id);
+    this.db.run("UPDATE logs SET session_id = NULL WHERE session_id = ?", id);
+    this.db.run("UPDATE watches SET target_id = NULL WHERE target_id = ?", id);
+  }
+
+  /** Only for a short session, since it blocks. */
   delete(id: string): void {
     this.db.transaction(() => {
       this.db.run("DELETE FROM search WHERE rowid IN (SELECT id FROM events WHERE session_id = ?)", id);

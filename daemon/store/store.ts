@@ -50,6 +50,7 @@ export function openStore(path: string, migrationsFolder: string) {
     eventually: (work: () => void): void => db.eventually(work),
     hasPostponed: (): boolean => db.hasPostponed,
     transaction: <Result>(work: () => Result): Result => db.transaction(work),
+    inSlices: (steps: Iterator<unknown>): Promise<void> => db.inSlices(steps),
     ifPossible: (work: () => void): boolean => db.ifPossible(work),
     isLocked: (): boolean => db.isLocked(),
     whenWritable: (patience?: { signal?: AbortSignal }): Promise<void> => db.whenWritable(patience),

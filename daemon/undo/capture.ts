@@ -60,6 +60,8 @@ export class Captures {
       return undefined;
     }
     const record = journal.beginCommand(command, uncaptured("the daemon stopped while it ran"));
+    // A change set that is under way may replace its files, or put them back, while the command runs.
+    const pending = new Set(this.journal.unfinished().flatMap(({ id }) => this.journal.changes(id).map(({ real }) => real)));
     const giveUp = (error: unknown): undefined => void record.finish([], uncaptured(oneLine(messageOf(error), 300)));
     const repository = new Repository(root, env);
     const snapshot = await takeSnapshot(repository, this.warm.get(root)?.snapshot, signal).catch(giveUp);
@@ -71,7 +73,7 @@ export class Captures {
       const writtenByTools = (): string[] => this.journal.pathsAfter(record.id).filter((real) => contains(root, real));
       const written = new Set(writtenByTools());
       const { entries, gap } = await changesSince(snapshot, repository, (real) => {
-        if (written.has(real)) return "also written by another session or a batch meanwhile";
+        if (written.has(real) || pending.has(real)) return "also written by another session or a batch meanwhile";
         return contains(home, real) || !folder.admits(real) ? "denied to tools" : undefined;
       });
       const isMixed = self.isOverlapped || writtenByTools().length > written.size;

@@ -47,8 +47,8 @@ export async function undoFiles({ store, writer, config }: UndoServices, undo: F
 
   const megabytes = config.resolve({ env: caller.env }).settings.journalMegabytes;
   const journal: Journal = {
+    confirm: undo.confirm,
     begin(entries) {
-      undo.confirm();
       const record = store.journal.for({ folder: cwd, sessionId, kind: "undo", megabytes }).begin(entries);
       const keep = (): void => {
         for (const { id, state } of sets) if (state === "applied") store.journal.mark(id, "undone");

@@ -20,7 +20,7 @@ export async function undoSession(
   caller: Caller,
 ): Promise<Result<"session/undo">> {
   const { store, log } = services;
-  const events = [...store.events.forwards(session.id)];
+  const events = await store.events.upTo(session.id, session.seq);
   const standing = what === "conversation" ? [] : standingHere(store, session.id);
   const rewound = rewoundTurns(events);
   const all = turnsIn(events);
@@ -28,8 +28,10 @@ export async function undoSession(
   const isSpoken = (id: string): boolean => !rewound.has(id) && !reverts.has(id);
   const first = turnId ?? (what === "files" ? standing.findLast(touchedFiles)?.turnId : all.findLast(isSpoken));
   const span = first ? turnsFrom(all, first) : [];
-  const sets = standing.filter((set) => span.includes(set.turnId));
-  const turns = span.filter((id) => (what !== "files" && isSpoken(id)) || sets.some((set) => set.turnId === id));
+  const inSpan = new Set(span);
+  const sets = standing.filter((set) => inSpan.has(set.turnId));
+  const withSets = new Set(sets.map((set) => set.turnId));
+  const turns = span.filter((id) => (what !== "files" && isSpoken(id)) || withSets.has(id));
   const inherited =
     what === "conversation"
       ? []
@@ -70,7 +72,7 @@ export async function undoSession(
 }
 
 export async function diffSession(store: Store, session: Session, turnId: string | undefined): Promise<string> {
-  const span = turnId && turnsFrom(turnsIn([...store.events.forwards(session.id)]), turnId);
+  const span = turnId && turnsFrom(turnsIn(await store.events.upTo(session.id, session.seq)), turnId);
   const sets = standingHere(store, session.id).filter((set) => !span || span.includes(set.turnId));
   return diffOf(await netChanges(store.journal, sets, new Folder(session.cwd, undefined)));
 }

@@ -151,11 +151,10 @@ export function openWorkspace(services: WorkspaceParts, use: WorkspaceUse): Work
       await writable();
       await store.journal.storeAhead(changes);
       const begin: Journal["begin"] = (entries) => {
-        refuseIfGone(folder);
         onBegin?.();
         return journal.begin(entries);
       };
-      return writer.commit(changes, { begin }, () => Promise.resolve(verify?.()).then(writable));
+      return writer.commit(changes, { begin, confirm: () => refuseIfGone(folder) }, () => Promise.resolve(verify?.()).then(writable));
     },
     finished: (calls, results) => {
       const origin = { caller: caller.name, sessionId, folder: folder.root };

@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
+import { promisify } from "node:util";
 
 /** Such a file may be shared with somewhere else, as in pnpm's store. */
 export function hasOtherLinks(real: string): boolean {
@@ -27,10 +28,39 @@ export function putFile(real: string, bytes: Buffer | null, modeIfNew?: number):
   }
   // A rename would get past a read-only file's mode.
   fs.accessSync(real, fs.constants.W_OK);
+  if (isReplaceable(existing)) replaceWhole(real, bytes, existing.mode, existing);
+  else overwriteInPlace(real, bytes);
+}
+
+/**
+ * Does the slow part of `putFile`, which is to get the bytes onto the disk, without blocking and without touching the
+ * file. Returns the rest. If that is never called, `sweep` removes what was made.
+ */
+export async function stageFile(real: string, bytes: Buffer | null, modeIfNew?: number): Promise<() => void> {
+  const existing = fs.statSync(real, { throwIfNoEntry: false });
+  const isStageable = bytes !== null && (existing ? isReplaceable(existing) : makeFolder(dirname(real)));
+  if (!isStageable) return () => putFile(real, bytes, modeIfNew);
+  if (existing) fs.accessSync(real, fs.constants.W_OK);
+  const temporary = temporaryPath(real);
+  fs.rmSync(temporary, { force: true });
+  const descriptor = writeNew(temporary, bytes, existing?.mode ?? modeIfNew, existing);
+  await promisify(fs.fsync)(descriptor).finally(() => fs.closeSync(descriptor));
+  return () => fs.renameSync(temporary, real);
+}
+
+function isReplaceable({ uid, gid, nlink }: fs.Stats): boolean {
   const user = process.getuid?.() ?? 0;
-  const canKeepOwner = user === 0 || (user === existing.uid && process.getgroups?.().includes(existing.gid));
-  if (existing.nlink > 1 || !canKeepOwner) overwriteInPlace(real, bytes);
-  else replaceWhole(real, bytes, existing.mode, existing);
+  return nlink <= 1 && (user === 0 || (user === uid && (process.getgroups?.().includes(gid) ?? false)));
+}
+
+/** It fails where a file is in the way, which the same change set may be about to remove. */
+function makeFolder(path: string): boolean {
+  try {
+    fs.mkdirSync(path, { recursive: true });
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** Removes what an unfinished or reverted write of `real` left: its temporary file and the folders made for it. */
@@ -57,7 +87,12 @@ function replaceWhole(real: string, bytes: Buffer, mode: number | undefined, own
   const temporary = temporaryPath(real);
   fs.rmSync(temporary, { force: true });
   try {
-    writeNew(temporary, bytes, mode, owner);
+    const descriptor = writeNew(temporary, bytes, mode, owner);
+    try {
+      fs.fsyncSync(descriptor);
+    } finally {
+      fs.closeSync(descriptor);
+    }
     fs.renameSync(temporary, real);
   } catch (error) {
     fs.rmSync(temporary, { force: true });
@@ -65,15 +100,17 @@ function replaceWhole(real: string, bytes: Buffer, mode: number | undefined, own
   }
 }
 
-function writeNew(path: string, bytes: Buffer, mode: number | undefined, owner: fs.Stats | undefined): void {
+/** Returns the descriptor, for the caller to sync and close. */
+function writeNew(path: string, bytes: Buffer, mode: number | undefined, owner: fs.Stats | undefined): number {
   const descriptor = fs.openSync(path, "wx", mode === undefined ? 0o666 : 0o600);
   try {
     fs.writeFileSync(descriptor, bytes);
     if (owner) fs.fchownSync(descriptor, owner.uid, owner.gid);
     if (mode !== undefined) fs.fchmodSync(descriptor, mode & 0o7777);
-    fs.fsyncSync(descriptor);
-  } finally {
+    return descriptor;
+  } catch (error) {
     fs.closeSync(descriptor);
+    throw error;
   }
 }
 

@@ -87,8 +87,8 @@ export const sessionHandlers = {
     return daemon.store.sessions.info(session.id);
   },
 
-  "session/fork": ({ sessionId, turnId }, connection, daemon) => ({
-    sessionId: forkSession(daemon.store, daemon.store.sessions.get(sessionId), turnId, connection.caller),
+  "session/fork": async ({ sessionId, turnId }, connection, daemon) => ({
+    sessionId: await forkSession(daemon.store, daemon.store.sessions.get(sessionId), turnId, connection.caller),
   }),
 
   async "session/delete"({ sessionId }, { name }, { store, config, subscriptions, shells, mcpServers, watches }) {
@@ -100,13 +100,14 @@ export const sessionHandlers = {
     for (const watch of ids.flatMap((id) => store.watches.list(id)))
       keeper?.end(watch, name, { cause: "removal", reason: "Its session was deleted." });
     store.transaction(() => {
-      for (const id of ids) store.sessions.delete(id);
+      for (const id of ids) store.sessions.retire(id);
     });
     for (const id of ids) subscriptions.close(id, "The session was deleted.");
     await Promise.all(ids.map((id) => shells.end(id)));
     mcpServers.lend(session.id, {});
     await Promise.all(ids.map((id) => endProcessesOf(store, { sessionId: id })));
     for (const id of ids) removeOutputs(config.home, id);
+    await store.logs.discard(ids);
     return {};
   },
 
