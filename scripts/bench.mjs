@@ -1,7 +1,7 @@
 // Usage: npm run bench -- [SUITE] [ARGS]. docs/performance.md describes the suites.
 import { importSource } from "./import-source.mjs";
 
-const SUITES = ["peers", "growth", "soak", "watches", "batching", "diagnostics", "tasks", "page"];
+const SUITES = ["peers", "growth", "soak", "watches", "batching", "diagnostics", "tasks", "undo", "page"];
 
 const [suite = SUITES[0], ...args] = process.argv[2]?.startsWith("-")
   ? [undefined, ...process.argv.slice(2)]

@@ -21,7 +21,12 @@ const RIGHTS: string[] = [
  * Copies a session's log up to the end of a turn into a new session, and returns its id. The copy is hidden while it is
  * written, and its last transaction shows it.
  */
-export async function forkSession(store: Store, source: Session, turnId: string | undefined, caller: Caller): Promise<string> {
+export async function forkSession(
+  store: Store,
+  source: Session,
+  turnId: string | undefined,
+  caller: Caller,
+): Promise<string> {
   const events = await eventsToCopy(store, source, turnId);
   const id = newId();
   try {

@@ -1,5 +1,5 @@
-import { forEachInStretches } from "../../tools/pace.ts";
 import type { EventBody, EventOf, EventType, SessionEvent } from "../../protocol/events/events.ts";
+import { forEachInStretches } from "../../tools/pace.ts";
 import { type EventKind, project } from "./projections.ts";
 import { matchExpression, updateIndex } from "./search.ts";
 import type { Database } from "./sqlite/database.ts";

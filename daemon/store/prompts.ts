@@ -25,7 +25,9 @@ export class PromptStore {
 
   waitingSessions(): string[] {
     return this.db
-      .rows<{ id: string }>("SELECT DISTINCT s.id FROM prompts CROSS JOIN sessions s ON s.id = session_id WHERE queued AND NOT hidden")
+      .rows<{ id: string }>(
+        "SELECT DISTINCT s.id FROM prompts CROSS JOIN sessions s ON s.id = session_id WHERE queued AND NOT hidden",
+      )
       .map(({ id }) => id);
   }
 

@@ -8,7 +8,7 @@ import { isPresent } from "../../tools/sandbox/placeholders.ts";
 import { projectFolders } from "../config/files/project.ts";
 import type { CommandJournal, JournalStore } from "../store/journal/journal.ts";
 import { changesSince } from "./compare.ts";
-import { Repository } from "./repository.ts";
+import { Repository } from "./scan/repository.ts";
 import { type Snapshot, takeSnapshot } from "./snapshot.ts";
 
 const WARM_MS = 10 * 60_000;
@@ -61,7 +61,9 @@ export class Captures {
     }
     const record = journal.beginCommand(command, uncaptured("the daemon stopped while it ran"));
     // A change set that is under way may replace its files, or put them back, while the command runs.
-    const pending = new Set(this.journal.unfinished().flatMap(({ id }) => this.journal.changes(id).map(({ real }) => real)));
+    const pending = new Set(
+      this.journal.unfinished().flatMap(({ id }) => this.journal.changes(id).map(({ real }) => real)),
+    );
     const giveUp = (error: unknown): undefined => void record.finish([], uncaptured(oneLine(messageOf(error), 300)));
     const repository = new Repository(root, env);
     const snapshot = await takeSnapshot(repository, this.warm.get(root)?.snapshot, signal).catch(giveUp);

@@ -1,16 +1,16 @@
 import type { Stats } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { isTemporary } from "../../tools/changes/disk.ts";
 import { LARGEST_WHOLE_FILE } from "../../tools/changes/overlay.ts";
 import { sameBytes } from "../../tools/file-change.ts";
+import { forEachInStretches } from "../../tools/pace.ts";
 import { stampOf } from "../../tools/stamp.ts";
 import { hasStrayBytes, withStrayBytesShown } from "../../tools/text/lossless-text.ts";
 import type { CapturedEntry } from "../store/journal/journal.ts";
-import type { Repository } from "./repository.ts";
 import { readIfPossible, statIfPossible } from "./scan/disk.ts";
 import { kindAt } from "./scan/listing.ts";
+import type { Repository } from "./scan/repository.ts";
 import { driftFrom, type FileState, type Snapshot } from "./snapshot.ts";
-import { forEachInStretches } from "../../tools/pace.ts";
-import { isTemporary } from "../../tools/changes/disk.ts";
 
 const MOST_FILES = 5000;
 const MOST_BYTES = 48 * 2 ** 20;
@@ -95,7 +95,10 @@ async function findSuspects(
   // A file that is no longer ignored, or no longer in a repository of its own, only looks new.
   const wasHidden = (path: string): boolean =>
     path !== "." &&
-    (listing.ignored.has(path) || (listing.ignored.has(`${path}/`) && !listing.folders.has(`${path}/`)) || stateOf(`${path}/`) !== undefined || wasHidden(dirname(path)));
+    (listing.ignored.has(path) ||
+      (listing.ignored.has(`${path}/`) && !listing.folders.has(`${path}/`)) ||
+      stateOf(`${path}/`) !== undefined ||
+      wasHidden(dirname(path)));
   const consider = (path: string): void => {
     const real = join(repository.root, path);
     const [was, now] = [stateOf(path), statIfPossible(real)];
@@ -108,7 +111,8 @@ async function findSuspects(
     const [path, kind] = [listing.paths[place] as string, kindAt(listing, place)];
     if (kind === "file") consider(path);
     if (kind !== "ignored") return;
-    if ((states[place]?.stamp ?? stampOf(undefined)) !== stampOf(statIfPossible(join(repository.root, path)))) ignored.push(path);
+    if ((states[place]?.stamp ?? stampOf(undefined)) !== stampOf(statIfPossible(join(repository.root, path))))
+      ignored.push(path);
   });
   await forEachInStretches(isListingStale ? (await repository.files()).paths : [], (path) => {
     if (!listing.files.has(path)) consider(path);

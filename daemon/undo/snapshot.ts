@@ -3,9 +3,9 @@ import { basename } from "node:path";
 import { LARGEST_WHOLE_FILE } from "../../tools/changes/overlay.ts";
 import { forEachInStretches } from "../../tools/pace.ts";
 import { stampOf } from "../../tools/stamp.ts";
-import { isBlob, type Repository } from "./repository.ts";
 import { lookInto, readIfPossible, statIfPossible } from "./scan/disk.ts";
 import { kindAt, type Listing, list, realOf } from "./scan/listing.ts";
+import { isBlob, type Repository } from "./scan/repository.ts";
 import { StampTable } from "./scan/stamp-table.ts";
 
 /** For one snapshot. The next goes on with the files that this left unread. */
@@ -76,13 +76,17 @@ export async function takeSnapshot(
   const changed = new Set(drift?.changed);
   const hasSameSettings =
     earlier?.listing.user === repository.user &&
-    !drift?.changed.some((place) => kindAt(earlier.listing, place) === "setting" && basename(earlier.listing.paths[place] as string) !== "index");
+    !drift?.changed.some(
+      (place) =>
+        kindAt(earlier.listing, place) === "setting" && basename(earlier.listing.paths[place] as string) !== "index",
+    );
   const listing = await list(repository, hasSameSettings ? earlier.listing.settings : undefined);
   const stamps = await StampTable.of(listing.paths, (path) => realOf(repository.root, path));
   const snapshot: Snapshot = { startedAt, listing, stamps, states: new Array(listing.paths.length), held: 0 };
   const unknown: number[] = [];
   await forEachInStretches(listing.paths.keys(), (place) => {
-    const before = kindAt(listing, place) === "file" ? earlier?.listing.files.get(listing.paths[place] as string) : undefined;
+    const before =
+      kindAt(listing, place) === "file" ? earlier?.listing.files.get(listing.paths[place] as string) : undefined;
     if (!earlier || before === undefined || changed.has(before)) return void unknown.push(place);
     setState(snapshot, place, earlier.states[before]);
     stamps.takeOver(place, earlier.stamps, before);

@@ -154,7 +154,9 @@ export function openWorkspace(services: WorkspaceParts, use: WorkspaceUse): Work
         onBegin?.();
         return journal.begin(entries);
       };
-      return writer.commit(changes, { begin, confirm: () => refuseIfGone(folder) }, () => Promise.resolve(verify?.()).then(writable));
+      return writer.commit(changes, { begin, confirm: () => refuseIfGone(folder) }, () =>
+        Promise.resolve(verify?.()).then(writable),
+      );
     },
     finished: (calls, results) => {
       const origin = { caller: caller.name, sessionId, folder: folder.root };

@@ -1,9 +1,9 @@
-import { forEachInStretches } from "../pace.ts";
-import { isSettled, stampOf } from "../stamp.ts";
 import { statSync } from "node:fs";
 import { messageOf } from "../../protocol/errors.ts";
 import { type FileChange, sameBytes } from "../file-change.ts";
 import { realPathOf } from "../folder.ts";
+import { forEachInStretches } from "../pace.ts";
+import { isSettled, stampOf } from "../stamp.ts";
 import { ToolError } from "../tool.ts";
 import { missingFolder, putFile, stageFile, sweep } from "./disk.ts";
 import { readWhole } from "./overlay.ts";

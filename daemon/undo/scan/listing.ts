@@ -1,7 +1,7 @@
 import { isAbsolute } from "node:path";
 import { forEachInStretches } from "../../../tools/pace.ts";
-import type { Repository } from "../repository.ts";
 import { lookInto } from "./disk.ts";
+import type { Repository } from "./repository.ts";
 
 const MOST_FILES = 250_000;
 

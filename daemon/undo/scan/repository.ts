@@ -1,10 +1,10 @@
-import { join, resolve } from "node:path";
-import { forEachInStretches } from "../../tools/pace.ts";
 import { hash } from "node:crypto";
-import type { Env } from "../../protocol/environment.ts";
-import { realPathOf } from "../../tools/folder.ts";
-import { INHERITED, readGit } from "../../tools/git/repository/read-git.ts";
-import { decodeLossless } from "../../tools/text/lossless-text.ts";
+import { join, resolve } from "node:path";
+import type { Env } from "../../../protocol/environment.ts";
+import { realPathOf } from "../../../tools/folder.ts";
+import { INHERITED, readGit } from "../../../tools/git/repository/read-git.ts";
+import { forEachInStretches } from "../../../tools/pace.ts";
+import { decodeLossless } from "../../../tools/text/lossless-text.ts";
 
 const LONGEST_WAIT_MS = 15_000;
 const DECODED_AT_ONCE = 64 * 1024;
@@ -21,7 +21,11 @@ export class Repository {
 
   /** Stands for the variables that tell git where the user's settings are. */
   get user(): string {
-    return JSON.stringify(Object.entries(this.env).filter(([name]) => INHERITED.test(name) && !/^PATH$/i.test(name)).sort());
+    return JSON.stringify(
+      Object.entries(this.env)
+        .filter(([name]) => INHERITED.test(name) && !/^PATH$/i.test(name))
+        .sort(),
+    );
   }
 
   /** The files that are not ignored, each with the id of its blob if the index has one. */
