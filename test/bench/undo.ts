@@ -129,14 +129,16 @@ async function stalls(rig: Rig, print: Print): Promise<Goal[]> {
 
   const out = join(rig.scratch, "exported.jsonl");
   const replace = { pattern: "_7(value", replacement: "_seven(value" };
-  let fork: string;
   const operations = {
     "first turn after a restart": async () => completed((await hearth.openSession(sessionId)).send("bench-rounds=0")),
     rewind: () => hearth.call("session/undo", { sessionId, what: "conversation" }),
-    fork: async () => (fork = (await hearth.call("session/fork", { sessionId })).sessionId),
+    fork: () => hearth.call("session/fork", { sessionId }),
     export: () => hearth.call("log/export", { sessionId, to: "hearth", out }),
-    delete: () => hearth.call("session/delete", { sessionId: fork }),
-    import: () => hearth.call("log/import", { path: out }),
+    delete: () => hearth.call("session/delete", { sessionId }),
+    async import() {
+      const { outcome } = await hearth.call("log/import", { path: out });
+      if (outcome !== "added") throw new Error(`The import was ${outcome}.`);
+    },
     async replace() {
       rig.model.script(
         { calls: [{ tool: "batch", input: { calls: [{ tool: "replace", input: replace }] } }] },
