@@ -3,6 +3,7 @@ import type { Env } from "../../protocol/environment.ts";
 import { type Effect, type Permission, type Subject, subjectOf } from "../../protocol/settings/permissions.ts";
 import type { Action } from "../../tools/action.ts";
 import { Folder, literalGlob, type Place } from "../../tools/folder.ts";
+import { forEachInStretches } from "../../tools/pace.ts";
 import { PROJECT_FILES } from "../../tools/sandbox/guarded.ts";
 import { type CommandReach, mayRun, reachOf } from "../../tools/shell/command-reach.ts";
 import { rulesNeeded } from "../../tools/shell/command-rules.ts";
@@ -82,13 +83,13 @@ export class Rulebook {
     if (met) return `Your rule asks about ${met.rule}`;
 
     const changed = [...reach.writes, ...(places?.perhapsChanged() ?? [])];
-    const guards =
-      changed.length > 0
-        ? [...PROTECTED, ...Object.values(homesOf(this.env)).map(literalGlob)].map((name) =>
-            pathTest(name, this.anchors, true),
-          )
-        : [];
-    const guarded = changed.filter((place) => guards.some((covers) => covers(place)));
+    const guards = changed.length > 0 ? [...PROTECTED, ...Object.values(homesOf(this.env)).map(literalGlob)] : [];
+    const covered = new Set<Place>();
+    await forEachInStretches(guards, (name) => {
+      const covers = pathTest(name, this.anchors, true);
+      for (const place of changed) if (covers(place)) covered.add(place);
+    });
+    const guarded = changed.filter((place) => covered.has(place));
     if (guarded.length > 0)
       return `This can change what git or Hearth runs: ${guarded.map(({ shown }) => shown).join(", ")}`;
     if (!script) return undefined;

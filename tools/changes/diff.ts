@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import type { DiffStats } from "../../protocol/content/tool-details.ts";
 import { head } from "../../protocol/text.ts";
 import type { FileChange } from "../file-change.ts";
+import { forEachInStretches } from "../pace.ts";
 import { versionOf } from "../seen-files.ts";
 import { decodeText, formOf, isBinary } from "../text/encoding.ts";
 import { Differ, type Hunk } from "./hunks.ts";
@@ -23,12 +24,31 @@ export interface ChangeDescription {
   stats: DiffStats;
 }
 
+interface ComparedFile {
+  change: FileChange;
+  hunks: Hunk[];
+  text: string;
+}
+
 export function describeChanges(changes: FileChange[]): ChangeDescription {
   const differ = new Differ();
-  const files = changes.map((change) => {
-    const hunks = hunksOf(change, differ);
-    return { change, hunks, text: hunks.map(formatHunk).join("") };
-  });
+  return describe(changes.map((change) => compare(change, differ)));
+}
+
+/** As `describeChanges`, with other sessions served between the files. */
+export async function describeInStretches(changes: FileChange[]): Promise<ChangeDescription> {
+  const differ = new Differ();
+  const files: ComparedFile[] = [];
+  await forEachInStretches(changes, (change) => files.push(compare(change, differ)));
+  return describe(files);
+}
+
+function compare(change: FileChange, differ: Differ): ComparedFile {
+  const hunks = hunksOf(change, differ);
+  return { change, hunks, text: hunks.map(formatHunk).join("") };
+}
+
+function describe(files: ComparedFile[]): ChangeDescription {
   const share = fairShare(files.map(({ text }) => text.length));
   const boundOf = ({ body }: Hunk): string[] | string =>
     body.length > share ? hash("sha256", body) : body.split("\n");
@@ -42,7 +62,7 @@ export function describeChanges(changes: FileChange[]): ChangeDescription {
   };
 }
 
-function statsOf(changed: { change: FileChange; text: string }[]): DiffStats {
+function statsOf(changed: ComparedFile[]): DiffStats {
   const files = changed.map(({ change: { place, before, after }, text }): DiffStats["files"][number] => ({
     path: place.shown,
     change: before === null ? "created" : after === null ? "deleted" : "modified",

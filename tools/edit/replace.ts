@@ -4,7 +4,7 @@ import { setImmediate } from "node:timers/promises";
 import * as z from "zod";
 import { plural } from "../../protocol/text.ts";
 import { linesWithin } from "../budget.ts";
-import { describeChanges } from "../changes/diff.ts";
+import { describeInStretches } from "../changes/diff.ts";
 import { LARGEST_WHOLE_FILE } from "../changes/overlay.ts";
 import type { FileChange } from "../file-change.ts";
 import { kindOf } from "../files/kind.ts";
@@ -69,7 +69,7 @@ export const replace = defineTool({
       throw new ToolError(report(title, []));
     }
     if (preview) {
-      const diff = describeChanges(changes).diff.trimEnd().split("\n");
+      const diff = (await describeInStretches(changes)).diff.trimEnd().split("\n");
       return previewOf(`Preview of ${outcome}. Nothing was changed.`, diff);
     }
     const counts = changes.map((change) => `${change.place.shown}: ${change.count}`);

@@ -1,12 +1,12 @@
 import type { Level, ToolCall, ToolResult } from "../../protocol/content/content.ts";
 import type { ToolDetails } from "../../protocol/content/tool-details.ts";
 import { HearthError } from "../../protocol/errors.ts";
-import { type ChangeDescription, describeChanges } from "../changes/diff.ts";
+import { type ChangeDescription, describeInStretches } from "../changes/diff.ts";
 import { Overlay } from "../changes/overlay.ts";
 import { FileMoved } from "../changes/writer.ts";
 import type { FileChange } from "../file-change.ts";
 import { refuseIfUnsaved } from "../files/unsaved.ts";
-import { pauseIfLarge } from "../pace.ts";
+import { forEachInStretches, pauseIfLarge } from "../pace.ts";
 import { failureBy, resultOf } from "../results.ts";
 import { versionOf } from "../seen-files.ts";
 import { refuseStandIns } from "../text/legacy-text.ts";
@@ -167,7 +167,7 @@ async function admit<Host extends WorkspaceHost>(
   if (tool && asked.length > 0) runtime.requireWritable(tool, summarize(writers));
   const changes = await checked.review(asked);
   await pauseIfLarge(changes);
-  const written = changes.length > 0 ? describeChanges(changes) : undefined;
+  const written = changes.length > 0 ? await describeInStretches(changes) : undefined;
   const write =
     tool && written
       ? { ...writeAction(tool, summarize(writers), changes, written), tools: writers.map(({ call }) => call.tool) }
@@ -230,14 +230,14 @@ async function execute(
 ): Promise<ToolResult> {
   const { plan, notices, details } = ready;
   const start = performance.now();
-  for (const { place, before, after } of plan.changes ?? []) {
+  await forEachInStretches(plan.changes ?? [], ({ place, before, after }) => {
     // A caller that was behind stays behind: its edit did not show it the rest of the file.
     const version = seen.get(place.real);
     if (version === undefined || version === versionOf(before)) seen.set(place.real, versionOf(after));
-  }
+  });
   try {
     const result = resultOf(plan.summary, await plan.execute(), performance.now() - start, budget);
-    const change = plan.changes?.length ? (written ?? describeChanges(plan.changes)) : undefined;
+    const change = plan.changes?.length ? (written ?? (await describeInStretches(plan.changes))) : undefined;
     return {
       ...result,
       text: [result.text, ...notices].join("\n"),

@@ -97,7 +97,7 @@ export class Database {
       return false;
     };
     for (let count = 1; this.transaction(slice); count++) {
-      if (count >= SLICES_OF_LARGE_WRITE) this.checkpoints.beforeLargeWrite();
+      if (count >= SLICES_OF_LARGE_WRITE) this.checkpointInThread();
       await setImmediate();
       await this.whenWritable();
     }
