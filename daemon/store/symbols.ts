@@ -4,8 +4,8 @@ import type { Database } from "./sqlite/database.ts";
 const MOST_BYTES = 64 * 1024 * 1024;
 /** Little at a time, since every session's stream waits while rows are deleted. */
 const BYTES_BETWEEN_PRUNES = MOST_BYTES / 128;
-/** Each outline writes several pages, so a map's checkpoint would otherwise come due on the daemon's own thread. */
-const OUTLINES_BETWEEN_CHECKPOINTS = 300;
+/** Each outline writes several pages, which lie further apart as the index grows. */
+const OUTLINES_BETWEEN_CHECKPOINTS = 100;
 const DAY_MS = 86_400_000;
 /** What a row and its two index entries take besides the outline, roughly. */
 const ROW_BYTES = 160;
@@ -32,7 +32,7 @@ export class SymbolStore implements OutlineStore {
   set(key: string, outline: Outline): void {
     const json = JSON.stringify(outline);
     const bytes = Buffer.byteLength(json) + ROW_BYTES;
-    if (++this.written % OUTLINES_BETWEEN_CHECKPOINTS === 0) this.db.checkpointInThread();
+    if (++this.written % OUTLINES_BETWEEN_CHECKPOINTS === 0) this.db.checkpointEarly();
     this.db.ifPossible(() => {
       this.db.run("INSERT OR REPLACE INTO symbols VALUES (?, ?, ?, ?)", key, Date.now(), bytes, json);
       this.bytesUntilPrune -= bytes;

@@ -84,9 +84,9 @@ export class Database {
     }
   }
 
-  /** For small writes that have added up to megabytes, with more to come. */
-  checkpointInThread(): void {
-    this.checkpoints.soon();
+  /** For a long run of small writes: many short checkpoints hold up other clients less than a long one. */
+  checkpointEarly(): void {
+    this.checkpoints.early();
   }
 
   /** Takes the steps of a long write in short transactions, with other clients served in between. */
