@@ -2,6 +2,7 @@
 import type { Goal } from "../goal.ts";
 import { inRig, type Rig } from "../rig.ts";
 import { soak, soakGoals } from "../soak.ts";
+import { goals as undoGoals } from "../undo.ts";
 import type { Figures, Plan } from "./figures.ts";
 import { longSessionGoals, measureLongSession } from "./long-session.ts";
 import { measureMemory, memoryGoals } from "./memory.ts";
@@ -27,6 +28,16 @@ export const GROUPS: Record<string, Group> = {
   replies: { ...group(measureReplies, replyGoals), lacks: "peers" },
   session: group(measureLongSession, longSessionGoals),
   memory: { ...group(measureMemory, memoryGoals), needsLinux: true, lacks: "peers" },
+  undo: {
+    measure: ({ against }) => undoGoals(against),
+    unmeasured: [
+      ["bash true with its undo capture in 10,000 files, to 7a6f5d6's", Number.NaN, 0.2],
+      ["bash true with its undo capture in 100,000 files, to 7a6f5d6's", Number.NaN, 1],
+      ["KB stored for a one-line edit of a 1 MB file, after the first", Number.NaN, 20],
+      ["Longest stall of other clients, ms", Number.NaN, 50],
+    ],
+    lacks: "against",
+  },
   soak: {
     measure: async () => soakGoals(await inRig((rig) => soak(rig, SHORT_SOAK))),
     unmeasured: soakGoals(),
