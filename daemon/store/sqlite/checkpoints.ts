@@ -27,6 +27,11 @@ export class Checkpoints {
     this.isLarge = true;
   }
 
+  /** For many small writes. None is put off while the thread runs, or a steady writer's log would never start over. */
+  soon(): void {
+    if (!this.isRunning) this.beforeLargeWrite();
+  }
+
   /** For a steady writer, while there is still little to move. A large write is left to its thread. */
   early(): void {
     if (!this.isLarge && !this.isRunning) this.now();
@@ -53,6 +58,9 @@ export class Checkpoints {
     // If the thread fails, the next automatic checkpoint does its work.
     await onlyAnswer(worker).catch(() => {});
     this.isRunning = false;
-    if (!this.isLarge && this.sqlite.open) this.sqlite.pragma(AUTOMATIC);
+    if (this.isLarge || !this.sqlite.open) return;
+    this.sqlite.pragma(AUTOMATIC);
+    // The log starts over only once all of it is moved, which takes the little that was written meanwhile.
+    this.now();
   }
 }

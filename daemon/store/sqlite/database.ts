@@ -89,6 +89,11 @@ export class Database {
     this.checkpoints.early();
   }
 
+  /** For small writes that have added up to megabytes, with more to come. */
+  checkpointInThread(): void {
+    this.checkpoints.soon();
+  }
+
   /** Takes the steps of a long write in short transactions, with other clients served in between. */
   async inSlices(steps: Iterator<unknown>): Promise<void> {
     const slice = (): boolean => {
