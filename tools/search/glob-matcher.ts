@@ -8,6 +8,8 @@ import { linearMatcher } from "./linear-match.ts";
 const LONGEST_GLOB = 4096;
 /** With one star and no choices, JavaScript's own engine has next to nothing to try twice, and is ready sooner. */
 const PLAIN = /^(?:\*\*\/)?[^*?+|(){}[\]\\]*(?:\*[^*?+|(){}[\]\\]*)?(?:\/\*\*)?$/;
+/** Two such choices add at most 64 ways to try. The default `denyPaths` have no more, and every start reads them. */
+const FEW_WORDS = /\{(?![^}]*\.\.)[\w.]*(?:,[\w.]*){1,7}\}/;
 
 /**
  * Whether any of the globs matches a path with forward slashes. picomatch gives them their meaning, dot files included.
@@ -27,7 +29,7 @@ function compile(glob: string, nocase: boolean): (path: string) => boolean {
   if (glob === "") throw new Error("is empty");
   if (glob.length > LONGEST_GLOB) throw new Error("is over 4,096 characters");
   const translate = (): RegExp => picomatch.makeRe(glob, { dot: true, nocase });
-  const isPlain = PLAIN.test(glob);
+  const isPlain = PLAIN.test(glob.replace(FEW_WORDS, "x").replace(FEW_WORDS, "x"));
   const regex = isPlain ? translate() : withinTimeLimit(translate);
   if (!regex) throw new Error("takes too long to read");
   return isPlain ? (path) => regex.test(path) : linearMatcher(regex);
