@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import type { AgentContext, PermissionOption, RequestPermissionRequest, ToolCall } from "@agentclientprotocol/sdk";
-import { GATHER_CALL } from "../../protocol/content/call-ids.ts";
 import type { ApprovalRequest } from "../../protocol/content/event-parts.ts";
 import { PLAN_CHOICES, PLAN_QUESTION } from "../../protocol/content/plan-choice.ts";
+import { GATHER_CALL } from "../../protocol/events/call-ids.ts";
 import { visible } from "../display/printable.ts";
 import type { Answer, Approval } from "../sdk/index.ts";
 import { kindOf, showDiff, verbatim } from "./tool-calls.ts";

@@ -17,7 +17,11 @@ export function openerOf(env: Env): string | undefined {
 /** The browser outlives this process, and inherits none of its keys. */
 export function openInBrowser(opener: string, target: string, env: Env, onFailure: () => void): void {
   const harmless = Object.fromEntries(Object.entries(env).filter(([name]) => !SECRET_NAME.test(name)));
-  spawn(opener, opener === WINDOWS_OPENER ? ["url.dll,FileProtocolHandler", target] : [target], { env: harmless, stdio: "ignore", detached: true })
+  spawn(opener, opener === WINDOWS_OPENER ? ["url.dll,FileProtocolHandler", target] : [target], {
+    env: harmless,
+    stdio: "ignore",
+    detached: true,
+  })
     .on("error", onFailure)
     .on("exit", (code) => code && onFailure())
     .unref();

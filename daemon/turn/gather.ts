@@ -1,5 +1,5 @@
-import { GATHER_CALL } from "../../protocol/content/call-ids.ts";
 import type { ToolCallBlock } from "../../protocol/content/content.ts";
+import { GATHER_CALL } from "../../protocol/events/call-ids.ts";
 import type { EventBody } from "../../protocol/events/events.ts";
 import { oneLine } from "../../protocol/text.ts";
 import { DEFAULT_BUDGET, runStage } from "../../tools/runner/stage.ts";

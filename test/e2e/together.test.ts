@@ -28,7 +28,7 @@ test("a sub-agent's batch in a worktree is normalised, edits loosely, and saves 
   await hearth.call("session/prompt", { sessionId, text: "Go." });
   await untilIdle(hearth, sessionId);
 
-  expect(h.model.requests[0].situations.join()).toContain(worktree.branch);
+  expect(h.model.requests[0].situations.join()).toContain("Git: on go;");
   expect(readFileSync(join(worktree.cwd, "a.js"), "utf8")).toBe("function a() {\r\n\treturn 2;\r\n}\r\n");
   const { text } = h.model.requests[2].lastResults[0];
   expect(text).toContain("not ok 4000 - rounds up");

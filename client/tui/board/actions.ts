@@ -9,6 +9,8 @@ export type StartTask = (hearth: Hearth, task: string) => Promise<{ sessionId: s
 
 /** What the board's keys ask of the daemon. The cursor moves on at once, since the next key may not wait. */
 export class Actions {
+  /** The last reading may still list these. */
+  private readonly answered = new Set<string>();
   /** Sessions whose landing has been asked for, though no reading may show it yet. */
   private readonly sent = new Map<string, number>();
 
@@ -19,10 +21,14 @@ export class Actions {
 
   async answer({ approvalId }: Approval, decision: Decision): Promise<void> {
     const { readings } = this;
-    const others = readings.approvals.filter((approval) => approval.approvalId !== approvalId);
+    this.answered.add(approvalId);
+    const others = readings.approvals.filter((approval) => !this.answered.has(approval.approvalId));
     const waits = (id: string | undefined): boolean => others.some(({ sessionId }) => sessionId === id);
     if (!waits(readings.rows.selected)) readings.rows.moveOn(({ sessionId }) => waits(sessionId));
-    await this.hearth.call("approval/answer", { approvalId, decision });
+    await this.hearth.call("approval/answer", { approvalId, decision }).catch((error: unknown) => {
+      this.answered.delete(approvalId);
+      throw error;
+    });
   }
 
   async land(session: BoardSession, fix?: true): Promise<void> {
