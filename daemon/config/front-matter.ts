@@ -21,11 +21,11 @@ export async function splitFrontMatter(
   if (!front) throw new Error("its front matter has no closing ---");
   if (front.length > LONGEST_FRONT_MATTER) throw new Error("its front matter is over 32,000 characters");
 
-  const { parse } = (await import("yaml")).default;
+  const { parseYaml } = await import("../../tools/syntax/yaml.ts");
   // The customary `argument-hint: [file] [line]` is meant as text, and is not YAML.
   const quoted = front.replace(/^(argument-hint: +)(\[.*)/m, (_, key, hint) => key + JSON.stringify(hint));
   const read = (yaml: string): unknown =>
-    parse(yaml, { schema: values === "text" ? "failsafe" : "core", logLevel: "error" });
+    parseYaml(yaml, { schema: values === "text" ? "failsafe" : "core", logLevel: "error" });
   let fields: unknown;
   try {
     fields = readLoosely(quoted, read);

@@ -50,7 +50,7 @@ export async function skillSwitches(
     if (said.includes("off")) return "off";
     if (disabled.some((entry) => entry.name === name || places.includes(resolve(codex ?? cwd, String(entry.path)))))
       return "off";
-    const yaml = async (): Promise<Parse> => (await import("yaml")).default.parse;
+    const yaml = async (): Promise<Parse> => (await import("../../tools/syntax/yaml.ts")).parseYaml;
     const { policy } = await read(join(dirname(path), "agents", "openai.yaml"), "allow_implicit_invocation", yaml);
     if (said.includes("user-invocable-only") || switchOf(Object(policy).allow_implicit_invocation) === false)
       return "user-invocable-only";

@@ -36,7 +36,7 @@ export async function syntaxError(source: {
 
 async function faultIn(syntax: Syntax, text: string, earlier: string): Promise<Fault | undefined> {
   if (syntax === "json" || syntax === "jsonc") return jsonFault(text, syntax === "jsonc", earlier);
-  if (syntax === "yaml") return (await import("./yaml-fault.ts")).yamlFault(text);
+  if (syntax === "yaml") return (await import("./yaml.ts")).yamlFault(text);
   // Some grammars need a line end to close the last statement.
   const fault = await withTree(
     syntax,

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { splitFrontMatter } from "../../../daemon/config/front-matter.ts";
 import { parseObject } from "../../../daemon/interchange/common/log-lines.ts";
 import { compileOutputSchema } from "../../../protocol/json/output-schema.ts";
+import { yamlFault } from "../../../tools/syntax/yaml.ts";
 import { call, startSession } from "../../support/index.ts";
 
 const nested = (depth) => `${"[".repeat(depth)}${"]".repeat(depth)}`;
@@ -23,6 +24,8 @@ test("front matter and log records that nest too deep are left out", async () =>
   for (const value of [nested(300), nested(15_000), "&self [*self]"]) {
     await expect(splitFrontMatter(`---\na: ${value}\n---\n`, "typed")).rejects.toThrow("its front matter");
   }
+  for (const text of [nested(15_000), `${"- ".repeat(15_000)}a`]) expect(yamlFault(text).message).toContain("200 deep");
+  expect(yamlFault(nested(200))).toBeUndefined();
   expect(parseObject(DEEP)).toBeUndefined();
 });
 
