@@ -6,3 +6,5 @@ for (const name of FOR_A_TURN.split(" ")) require(`node:${name}`);
 // zod reads this as it builds each schema. Left alone, it compiles a parser for each object that it first meets.
 globalThis.__zod_globalConfig = { jitless: true };
 require("node:v8").setFlagsFromString("--semi-space-growth-factor=1");
+// The old heap would fill with garbage to four times what is alive in it.
+require("node:v8").setFlagsFromString("--heap-growing-percent=20");

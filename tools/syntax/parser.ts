@@ -4,17 +4,14 @@ import { Worker } from "node:worker_threads";
 import type { JobInput, JobName, JobOutput, JobReply } from "./parser-worker.ts";
 
 const IDLE_MS = 60_000;
-/**
- * V8's optimising compiler would spend a second and tens of megabytes on each grammar. And each heap, of which there are
- * now two, would fill with garbage to four times what is alive in it.
- */
-const SMALL_MEMORY = ["--liftoff-only", "--heap-growing-percent=20"];
+/** V8's optimising compiler would spend a second and tens of megabytes on each grammar. */
+const SMALL_MEMORY = "--liftoff-only";
 
 let thread: ParserThread | undefined;
 
 /** Runs a tree-sitter job on the one parser thread, so that parsing never holds up a session. */
 export function parse<Name extends JobName>(name: Name, input: JobInput<Name>): Promise<JobOutput<Name>> {
-  if (!thread) for (const flag of SMALL_MEMORY) setFlagsFromString(flag);
+  if (!thread) setFlagsFromString(SMALL_MEMORY);
   if (!thread || thread.hasEnded) thread = new ParserThread();
   return thread.run(name, input) as Promise<JobOutput<Name>>;
 }

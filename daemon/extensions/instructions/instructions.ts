@@ -26,7 +26,7 @@ type Due = Instruction & { reach: string };
 
 /** The real paths of the files that a session read or changed last. */
 export function workedOn({ seenFiles }: Store, sessionId: string): string[] {
-  return seenFiles.known(sessionId, MOST_WORKED_ON).map(({ real }) => real);
+  return seenFiles.paths(sessionId, MOST_WORKED_ON);
 }
 
 /** The instructions of one turn: those that always hold, and those that wait until the model works on certain files. */

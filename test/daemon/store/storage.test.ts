@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { hash } from "node:crypto";
 import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -51,7 +52,8 @@ async function fillUp(hearth, sessionId) {
 
 describe("on a full disk", () => {
   test("a prompt and an edit that do not fit are refused whole, and what fits goes on", async () => {
-    const big = `first\n${"filler\n".repeat(100_000)}`;
+    // The journal compresses what it can.
+    const big = `first\n${Array.from({ length: 25_000 }, (_, line) => hash("sha256", `${line}`, "base64")).join("\n")}`;
     const { h, model, sessionId, log } = await saved({ files: { "big.txt": big }, settings: YOLO });
     const session = await (await startOnSmallDisk(h)).openSession(sessionId);
     await expect(session.send("word ".repeat(150_000))).rejects.toThrow(FULL);
