@@ -8,6 +8,14 @@ import { piecesOf } from "./pieces.ts";
 const LARGEST_PLAIN = 8 * 1024;
 /** So little is stored within a change set's own transaction, without holding anybody up. */
 const AT_ONCE = { contents: 16, bytes: 64 * 1024 };
+/** A content that adds no more than this is stored whole or not at all, so it cannot use up a full disk in vain. */
+const WHOLE_BYTES = 2 * 2 ** 20;
+
+interface Piece {
+  bytes: Buffer;
+  digest: Buffer;
+  deflated?: Buffer;
+}
 
 /** The contents of files by their versions. Large ones are compressed pieces, of which each is stored once. */
 export class Contents {
@@ -24,7 +32,19 @@ export class Contents {
   async keepAhead(contents: (Buffer | null)[]): Promise<void> {
     const present = contents.filter((bytes) => bytes !== null);
     const size = present.reduce((sum, { length }) => sum + length, 0);
-    if (present.length > AT_ONCE.contents || size > AT_ONCE.bytes) await this.db.inSlices(this.storing(present));
+    if (present.length <= AT_ONCE.contents && size <= AT_ONCE.bytes) return;
+    const pace = pacer();
+    for (const bytes of present.filter(({ length }) => length > AT_ONCE.bytes)) {
+      await pace();
+      if (this.has(versionOf(bytes))) continue;
+      const pieces: Piece[] = [];
+      for (const piece of digested(bytes)) {
+        pieces.push(this.idOf(piece) === undefined ? { ...piece, deflated: deflate(piece) } : piece);
+        await pace();
+      }
+      await this.db.inSlices(this.storing([bytes], () => pieces));
+    }
+    await this.db.inSlices(this.storing(present));
   }
 
   async read(version: string | null): Promise<Buffer | null> {
@@ -54,19 +74,22 @@ export class Contents {
   }
 
   /** Yields wherever the transaction may end. A content that loses a piece to a clean-up in such a pause is left out. */
-  private *storing(contents: Buffer[]): Generator<void> {
+  private *storing(contents: Buffer[], cut: (bytes: Buffer) => Iterable<Piece> = digested): Generator<void> {
     for (const bytes of contents) {
       const version = versionOf(bytes);
       yield;
-      if (this.db.row("SELECT 1 FROM contents WHERE version = ?", version)) continue;
+      if (this.has(version)) continue;
       if (bytes.length <= LARGEST_PLAIN) {
         this.db.run("INSERT INTO contents (version, bytes) VALUES (?, ?)", version, bytes);
         continue;
       }
       const ids: number[] = [];
-      for (const piece of piecesOf(bytes)) {
-        ids.push(this.keepPiece(piece));
-        yield;
+      let added = 0;
+      for (const piece of cut(bytes)) {
+        const known = this.idOf(piece);
+        ids.push(known ?? this.keepPiece(piece));
+        if (known === undefined) added += piece.bytes.length;
+        if (added > WHOLE_BYTES) yield;
       }
       const list = JSON.stringify(ids);
       const lost = "SELECT 1 FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM pieces p WHERE p.id = value)";
@@ -75,14 +98,27 @@ export class Contents {
     }
   }
 
-  private keepPiece(piece: Buffer): number {
-    const digest = hash("sha256", piece, "buffer");
-    const known = this.db.row<{ id: number }>("SELECT id FROM pieces WHERE digest = ?", digest);
-    if (known) return known.id;
-    const id = this.db.run("INSERT INTO pieces (digest) VALUES (?)", digest);
-    this.db.run("INSERT INTO piece_bytes VALUES (?, ?)", id, zlib().deflateRawSync(piece, { level: 1 }));
+  private has(version: string): boolean {
+    return this.db.row("SELECT 1 FROM contents WHERE version = ?", version) !== undefined;
+  }
+
+  private idOf({ digest }: Piece): number | undefined {
+    return this.db.row<{ id: number }>("SELECT id FROM pieces WHERE digest = ?", digest)?.id;
+  }
+
+  private keepPiece(piece: Piece): number {
+    const id = this.db.run("INSERT INTO pieces (digest) VALUES (?)", piece.digest);
+    this.db.run("INSERT INTO piece_bytes VALUES (?, ?)", id, piece.deflated ?? deflate(piece));
     return id;
   }
+}
+
+function* digested(content: Buffer): Generator<Piece> {
+  for (const bytes of piecesOf(content)) yield { bytes, digest: hash("sha256", bytes, "buffer") };
+}
+
+function deflate({ bytes }: Piece): Buffer {
+  return zlib().deflateRawSync(bytes, { level: 1 });
 }
 
 /** Loaded at the first large content, so that a daemon's start does not pay for it. */
