@@ -5,6 +5,11 @@ import { defineConfig } from "vitest/config";
 /** These crash or flood the daemon over and over, or take long. They run with `npm run test:slow`, or when they are named. */
 const SLOW = [
   "test/{crash,eval}/*.test.ts",
+  "test/daemon/agent/frozen.test.ts",
+  "test/daemon/automation/watches.test.ts",
+  "test/daemon/goals/lasting.test.ts",
+  "test/daemon/landing/landing.test.ts",
+  "test/daemon/providers/{clouds,hosted,local}.test.ts",
   "test/daemon/sessions/kills.test.ts",
   "test/daemon/store/storage.test.ts",
   "test/daemon/server/lifecycle.test.ts",
