@@ -7,6 +7,7 @@ import { catalogFor } from "../agent/agents/catalog.ts";
 import { Rulebook } from "../approvals/rulebook.ts";
 import { checkoutOf } from "../config/files/checkout.ts";
 import { surveyOtherTools } from "../config/other-tools/survey.ts";
+import { unreadSetUp } from "../config/other-tools/unread.ts";
 import { unusedInCommands } from "../extensions/commands.ts";
 import { Instructions } from "../extensions/instructions/instructions.ts";
 import type { Where } from "../extensions/markdown-files.ts";
@@ -31,6 +32,7 @@ export async function unusedInstructions(
     ...catalog.problems,
     ...catalog.unused,
     ...(await unusedInCommands(where)),
+    ...(settings.otherTools ? unreadSetUp(where.cwd, where.env) : []),
     ...(await unknownAgentModels(settings, async () => [...catalog.agents.keys()])),
     ...(await unknownRuleTools(
       permissions.map(({ rule }) => rule),

@@ -6,6 +6,7 @@ import { agentsFor } from "../agent/agents/catalog.ts";
 import { isToolName, possibleTools } from "../agent/tools/toolbox.ts";
 import { SavedRules } from "../approvals/saved-rules.ts";
 import { loadProject } from "../config/load-project.ts";
+import { unreadSetUp } from "../config/other-tools/unread.ts";
 import { unusedInCommands } from "../extensions/commands.ts";
 import type { Session } from "../store/sessions.ts";
 import type { TurnServices } from "./services.ts";
@@ -29,6 +30,7 @@ export async function setUpWarnings(
     ...(await unknownAgentModels(settings, async () => [...(await agentsFor(services, where)).keys()])),
     ...(await unknownRuleTools(rules, ownTools)),
     ...(await unusedInCommands(where)),
+    ...(settings.otherTools ? unreadSetUp(cwd, env) : []),
   ];
 }
 

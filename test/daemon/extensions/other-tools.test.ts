@@ -202,3 +202,10 @@ test.skipIf(!hasTmux)("the terminal lists agents, opens instructions, and warns 
   await terminal.waitFor("Looked.");
   expect(told(model.lastRequest)).toContain("café");
 });
+
+test("output styles are named as unused, in a session and by doctor", async () => {
+  const h = await startHearth({ files: { ".claude/output-styles/terse.md": "Be terse." } });
+  h.model.script("Yes.");
+  expect((await h.cli(["run", "hello"])).stderr).toContain("output-styles, since Hearth has no output styles");
+  expect((await h.cli(["doctor"])).stdout).toContain("output-styles");
+});
