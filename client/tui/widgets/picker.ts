@@ -28,8 +28,9 @@ export class Picker {
     // As in a shell, Ctrl-R again goes on to the next match.
     if (matchesKey(key, "ctrl+r")) return this.list.handleInput(DOWN);
     if (LIST_KEYS.some((name) => matchesKey(key, name))) return this.list.handleInput(key);
+    const before = this.query.getValue();
     this.query.handleInput(key);
-    this.list = this.filtered();
+    if (this.query.getValue() !== before) this.list = this.filtered();
   }
 
   private filtered(): SelectList {
