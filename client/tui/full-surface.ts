@@ -9,6 +9,7 @@ import { asPrompt } from "./session/shell-escape.ts";
 import { editExternally } from "./terminal/external-editor.ts";
 import { loadHistory } from "./terminal/history.ts";
 import { clipboardImage } from "./terminal/images.ts";
+import { QuietTimer } from "./terminal/quiet-timer.ts";
 import { type Scene, Screen } from "./terminal/screen.ts";
 import type { Surface, Verdict } from "./terminal/surface.ts";
 import { style } from "./text/theme.ts";
@@ -28,7 +29,7 @@ export class FullSurface implements Surface, Scene {
   private readonly box: PromptBox;
   private picker: Picker | SecretInput | undefined;
   private question: Question | undefined;
-  private arming: NodeJS.Timeout | undefined;
+  private arming: QuietTimer | undefined;
   private leaving: NodeJS.Timeout | undefined;
   private ticker: NodeJS.Timeout | undefined;
   private isPaging = false;
@@ -78,14 +79,14 @@ export class FullSurface implements Surface, Scene {
     const verdict = await new Promise<Verdict>((resolve) => {
       signal.addEventListener("abort", () => resolve(undefined));
       const arm = (): void => {
-        if (this.isPaging || this.picker) return void this.arming?.refresh();
+        if (this.isPaging || this.picker) return void this.arming?.restart();
         this.arming = undefined;
         this.question = new Question(approval, countPending(), resolve, (line) => this.chat.submit(line, "queue"));
         this.refresh();
       };
-      this.arming = setTimeout(arm, this.box.isEmpty ? QUIET_MS : QUIET_IN_DRAFT_MS);
+      this.arming = new QuietTimer(arm, this.box.isEmpty ? QUIET_MS : QUIET_IN_DRAFT_MS);
     });
-    clearTimeout(this.arming);
+    this.arming?.cancel();
     // Feedback that another client's answer overtook is not thrown away.
     if (!verdict && this.question) this.offer(asPrompt(this.question.draft));
     this.question = this.arming = undefined;
@@ -128,7 +129,7 @@ export class FullSurface implements Surface, Scene {
   }
 
   handleInput(key: string): void {
-    this.arming?.refresh();
+    this.arming?.restart();
     if (this.picker) return this.picker.handleInput(key);
     const [, action] =
       Object.entries(this.bindings()).find(([name, act]) => act && matchesKey(key, name as KeyId)) ?? [];

@@ -1,9 +1,9 @@
 import { createInterface } from "node:readline";
-import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import type { SelectItem } from "@earendil-works/pi-tui";
 import type { Approval } from "../sdk/index.ts";
 import type { Chat } from "./chat.ts";
+import { QuietTimer } from "./terminal/quiet-timer.ts";
 import type { Surface, Verdict } from "./terminal/surface.ts";
 import { choiceLine, choicesFor, isCommandAt, QUIET_MS, verdictOf } from "./widgets/question.ts";
 
@@ -66,7 +66,7 @@ export class PlainSurface implements Surface {
   async ask(approval: Approval, countPending: () => number, signal: AbortSignal): Promise<Verdict> {
     const choices = choicesFor(approval, countPending());
     // Lines that were typed ahead are read in this pause, as prompts.
-    await sleep(QUIET_MS);
+    await new Promise<void>((resolve) => new QuietTimer(resolve, QUIET_MS));
     while (!signal.aborted) {
       this.print([choiceLine(approval, choices)]);
       const typed = (await this.read(signal)) ?? "";

@@ -1,5 +1,5 @@
 import { createInterface } from "node:readline/promises";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as afterReading, setTimeout as sleep } from "node:timers/promises";
 import { approvalLines } from "../../display/approval.ts";
 import { printableLine } from "../../display/printable.ts";
 import type { Answer, Approval } from "../../sdk/index.ts";
@@ -55,5 +55,7 @@ async function discardTypeahead(): Promise<void> {
   };
   process.stdin.setRawMode(true).on("data", discard).resume();
   await sleep(TYPEAHEAD_MS);
+  // In a process that was held up, the timer runs out before any key is read.
+  await afterReading();
   process.stdin.off("data", discard).pause().setRawMode(false);
 }

@@ -4,6 +4,7 @@ import { splitSlashCommand } from "../../../protocol/settings/slash-commands.ts"
 import { printableLine } from "../../display/printable.ts";
 import type { Approval } from "../../sdk/index.ts";
 import { changePaste, isPaste } from "../terminal/paste.ts";
+import { QuietTimer } from "../terminal/quiet-timer.ts";
 import type { Verdict } from "../terminal/surface.ts";
 import { pack, wrap } from "../text/lines.ts";
 import { style } from "../text/theme.ts";
@@ -57,7 +58,7 @@ export function choiceLine({ tool, question }: Approval, choices: Choice[], widt
 export class Question {
   private readonly input = new Input();
   private readonly choices: Choice[];
-  private timer: NodeJS.Timeout | undefined;
+  private timer: QuietTimer | undefined;
 
   constructor(
     private readonly approval: Approval,
@@ -80,12 +81,12 @@ export class Question {
   }
 
   handleInput(key: string): void {
-    clearTimeout(this.timer);
+    this.timer?.cancel();
     const wasEmpty = this.draft === "";
     if (matchesKey(key, "escape")) this.input.setValue("");
     else this.input.handleInput(changePaste(key, (text) => text.replace(/[\r\n]+/g, " ")));
     const isChoice = wasEmpty && !isPaste(key) && this.choices.some((choice) => choice.key === this.draft);
-    if (isChoice) this.timer = setTimeout(() => this.submit(), LONE_KEY_MS);
+    if (isChoice) this.timer = new QuietTimer(() => this.submit(), LONE_KEY_MS);
   }
 
   private submit(): void {
