@@ -17,7 +17,7 @@ export async function followAttempts(
   signal: AbortSignal,
   verbose = false,
 ): Promise<void> {
-  const voice = new Voice();
+  const voice = new Voice(signal);
   const follow = async (sessionId: string): Promise<void> => {
     const session = await hearth.openSession(sessionId);
     const view = createView();
@@ -55,6 +55,9 @@ class Voice {
   private asking: Promise<unknown> = Promise.resolve();
   private held: string[] | undefined;
 
+  /** Once `cancelled` is aborted nothing more is asked, though each question is withdrawn only in its turn. */
+  constructor(private readonly cancelled: AbortSignal) {}
+
   say(sessionId: string, lines: string[]): void {
     for (const line of lines.map((text) => `${style.dim(shortId(sessionId))} ${text}`)) {
       if (this.held) this.held.push(line);
@@ -71,7 +74,7 @@ class Voice {
       return NOBODY;
     }
     const answer = this.asking.then(async () => {
-      if (closed.aborted) return undefined;
+      if (closed.aborted || this.cancelled.aborted) return undefined;
       this.say(sessionId, ["asks:"]);
       const held: string[] = [];
       this.held = held;
