@@ -42,7 +42,7 @@ const SLIPS = [
   repaired("`MultiEdit`", "Runs as a batch of edits", call("MultiEdit", multiEdit), /a\.txt/, EDITED),
   repaired("`MultiEdit` inside a batch", "Its edits join the batch", call("batch", { calls: [{ tool: "MultiEdit", input: multiEdit }] }), /a\.txt/, EDITED),
   repaired("`Bash` with `description`", "Runs as `bash`", call("Bash", { command: "echo ran", description: "Say it", timeout: 60_000 }), /^ran/),
-  repaired("`Bash` with `run_in_background`", "Starts a job", call("Bash", { command: "true", run_in_background: true }), /job 1/),
+  repaired("`Bash` with `run_in_background`", "Starts a job", call("Bash", { command: "true", run_in_background: true, timeout: 30_000 }), /job 1/),
   repaired("`timeout: 30`", "Counts as seconds", call("bash", { command: "sleep 0.1; echo ran", timeout: 30 }), /^ran/),
   repaired("`Grep` with `-i`, `-n` and `-A`", "Runs as `grep`", call("Grep", { pattern: "THREE", "-i": true, "-n": true, "-A": 1, output_mode: "content" }), /three.*four/s),
   repaired("`Glob`", "Runs as `glob`", call("Glob", { pattern: "**/inner.*" }), /sub\/inner/),

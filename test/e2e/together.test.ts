@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { call, ofType, startHearth, untilIdle, YOLO } from "../support/index.ts";
+import { call, ofType, PATIENT, ROOT, startHearth, until, untilIdle, YOLO } from "../support/index.ts";
 
 const NOISY = `seq 9000 | sed 's/.*/ok & - passes/; 4000s/.*/not ok 4000 - rounds up/'; exit 1`;
 
@@ -11,6 +11,9 @@ test("a sub-agent's batch in a worktree is normalised, edits loosely, and saves 
   const h = await startHearth({ files: { "a.js": "function a() {\r\n\treturn 1;\r\n}\r\n" } });
   const commit = "git init -q && git add . && git -c user.name=a -c user.email=a@example.com commit -qm a";
   execFileSync("sh", ["-c", commit], { cwd: h.project, env: h.env });
+  // A daemon that a client starts would not inherit this, and would give git only a second to name the branch.
+  h.spawn(process.execPath, [join(ROOT, "dist", "daemon.cjs")], { env: PATIENT });
+  await until(() => h.daemonPid());
   const hearth = await h.connect();
   const { sessionId, worktree } = await hearth.call("session/create", {
     cwd: h.project,

@@ -1,5 +1,9 @@
 import { type ChildProcessWithoutNullStreams, spawn, spawnSync } from "node:child_process";
+import { join } from "node:path";
 import { vi } from "vitest";
+
+/** An `env` for a program that does without git or the daemon after a second or so, which a busy machine can take. */
+export const PATIENT = { NODE_OPTIONS: `--require ${JSON.stringify(join(import.meta.dirname, "patient.cjs"))}` };
 
 export interface Finished {
   code: number | null;

@@ -1,7 +1,7 @@
 import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { CLI, ROOT, startHearth } from "../../support/index.ts";
+import { CLI, PATIENT, ROOT, startHearth } from "../../support/index.ts";
 
 const FILES = {
   "a.txt": "one\nf(x)\nstd::vector\n",
@@ -128,10 +128,10 @@ test("the plugin's hook denies or says nothing, and doctor knows of it", async (
   const hint = await shell(h, SessionStart[0].hooks[0].command, { env: { CLAUDE_PLUGIN_ROOT: plugin } });
   expect(hint.stdout).toContain("batch");
 
-  const hook = async (stdin) => {
+  const hook = async (stdin, env: object = PATIENT) => {
     const { code, stdout } = await shell(h, PreToolUse[0].hooks[0].command, {
       stdin,
-      env: { CLAUDE_PROJECT_DIR: h.project },
+      env: { ...env, CLAUDE_PROJECT_DIR: h.project },
     });
     expect(code).toBe(0);
     return stdout && JSON.parse(stdout);
@@ -152,7 +152,7 @@ test("the plugin's hook denies or says nothing, and doctor knows of it", async (
 
   const pid = await h.daemonPid();
   process.kill(pid, "SIGSTOP");
-  expect(await hook(cat).finally(() => process.kill(pid, "SIGCONT"))).toBe("");
+  expect(await hook(cat, {}).finally(() => process.kill(pid, "SIGCONT"))).toBe("");
 
   const hearth = await h.connect({ role: "agent" });
   const judge = (tool, input) => hearth.call("guard/judge", { cwd: h.project, tool, input });

@@ -1,5 +1,6 @@
+import { setTimeout } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
-import { call, hasTmux, until } from "../../support/index.ts";
+import { call, hasTmux, nextApproval, PATIENT, until } from "../../support/index.ts";
 import { startRepository } from "../../tools/repositories.ts";
 
 const SMALL = { columns: 80, rows: 24 };
@@ -54,24 +55,25 @@ describe.skipIf(!hasTmux)("the board and worktrees", () => {
   test("answers move the cursor on, a collision is shown before it fails to land, and a session leads back", async () => {
     const { h, sh, client } = await startShop();
     await h.cli(["run", "-d", "--worktree=dairy", "put milk in list.txt"]);
+    const { sessionId } = await nextApproval(client);
     await h.cli(["run", "-d", "--worktree", "put tea in list.txt"]);
     await until(async () => (await client.call("approval/list", {})).approvals.length === 2);
-    const [{ sessionId }] = (await client.call("approval/list", {})).approvals;
     const board = h.terminal(["ps"], SMALL);
     const sees = watching(board);
     for (const item of ["milk", "tea"]) {
       await sees(new RegExp(`› .*put ${item}[^]*\\$ echo ${item}[^]*Allow`));
-      // An answer counts only once the request has been on the screen for a moment.
-      await until(() => !board.visible().includes(`\n  $ echo ${item}`) || board.type("y"));
+      // An answer counts only once the request has been on the screen this long. A second key could answer the next.
+      await setTimeout(400);
+      board.type("y");
     }
     await sees(
       /completed .*put milk.*\n +On dairy · 1 file changed\n +! Same lines as \w{8} in list.txt\n› .*completed/,
     );
     for (const command of ["ps", "sessions"])
-      expect((await h.cli([command])).stdout).toMatch(
+      expect((await h.cli([command], { env: PATIENT })).stdout).toMatch(
         /On dairy · 1 file changed · ! Same|On dairy\n +1 file changed\n +! Same/,
       );
-    expect(JSON.parse((await h.cli(["ps", "--json"])).stdout)).toContainEqual(
+    expect(JSON.parse((await h.cli(["ps", "--json"], { env: PATIENT })).stdout)).toContainEqual(
       expect.objectContaining({ sessionId, branch: "dairy", files: 1, overlaps: [expect.anything()] }),
     );
 
@@ -88,7 +90,7 @@ describe.skipIf(!hasTmux)("the board and worktrees", () => {
     await sees(new RegExp(`Discard dairy[^]*--restore\\s${sessionId.slice(0, 8)}`));
     expect(sh("git branch --list dairy")).toContain("dairy");
     board.type("y");
-    await sees(/› .*discarded .*put milk/);
+    await sees(/› .*discarded .*put milk[\s\S]*Discarded dairy/);
     board.type("L");
     await sees(/The worktree of session \w+ was discarded/);
     board.type("q");

@@ -49,7 +49,12 @@ describe.skipIf(!hasTmux)("what the terminal shows", () => {
     expect(h.exists("asked")).toBe(true);
 
     model.script(
-      call("shell", { command: "echo http://localhost:5173/; sleep 60", background: true, wait_for: "5173" }),
+      call("shell", {
+        command: "echo http://localhost:5173/; sleep 60",
+        background: true,
+        wait_for: "5173",
+        timeout_ms: 30_000,
+      }),
       bash("echo Open https://example.test/2; seq 20; until test -e gate; do sleep 0.05; done"),
       "Served.",
       "Edited.",
