@@ -101,5 +101,6 @@ test.skipIf(!hasTmux)("a chat reviews by hunk, guards its comments, and lands", 
   await press("/diff\r", "2 of 2");
   await press("L", /no check.*✓/s);
   expect(h.read("a.ts")).toMatch(/"kept".*line15 = "old".*"odd"/s);
+  await terminal.waitUntilGone("project worktree");
   await press("!pwd\r", new RegExp(`^${h.project}$`, "m"));
 });

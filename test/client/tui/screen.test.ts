@@ -35,7 +35,7 @@ describe.skipIf(!hasTmux)("in a terminal", () => {
       terminal.resize(columns, 24);
     }
     resized.resolve();
-    await terminal.waitFor("<499>");
+    await terminal.waitFor(/<499>.*tokens in/s);
     await terminal.waitUntilGone("esc to stop");
 
     const screen = terminal.screen();
@@ -115,7 +115,7 @@ describe.skipIf(!hasTmux)("in a terminal", () => {
     const { h, model, terminal } = await startChat({ env: { COLORFGBG: "0;15" } });
     model.script({ thinking: "A private thought.", text: MARKDOWN.match(/.{1,7}/gs) });
     terminal.send("show");
-    const screen = await terminal.waitFor("cached");
+    const screen = await terminal.waitFor(/tokens in.*cached/s);
     expect(screen).toMatch(
       /^Result\nSee the docs \(https:\/\/example.test\/docs\) and parse\(\)\.\n\n1\. First\n {4}- nested\n\n┌.*│ a\.ts │ 12 {3}│/ms,
     );
@@ -124,7 +124,7 @@ describe.skipIf(!hasTmux)("in a terminal", () => {
     expect(terminal.visible(true)).toContain("\x1b[34mparse()");
 
     const narrow = await openChat(h, ["attach", "--thinking"], { columns: 40, rows: 50, env: { NO_COLOR: "1" } });
-    expect(await narrow.waitFor("cached")).toMatch(/A private thought.*`parse\(\)`/s);
+    await narrow.waitFor(/A private thought.*`parse\(\)`.*tokens in.*cached.*with terminal/s);
     expect(narrow.visible(true)).not.toMatch(/\[3[0-7]m/);
     expect(narrow.visible()).toBe(narrow.screen().replace(/ +$/gm, ""));
   });
@@ -189,7 +189,7 @@ describe.skipIf(!hasTmux)("in a terminal", () => {
     terminal.type("/exit\r");
     expect(await terminal.exitCode()).toBe(0);
     expect(h.exists("ran")).toBe(true);
-    expect(readFileSync(written, "utf8")).toMatch(/Result/);
+    await until(() => /Result.*\[exit 0\]/s.test(readFileSync(written, "utf8")));
     expect(readFileSync(written, "utf8")).not.toContain("\x1b");
   });
 

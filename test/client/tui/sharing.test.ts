@@ -106,6 +106,7 @@ describe.skipIf(!hasTmux)("in a terminal", () => {
     terminal.send("go");
     await terminal.waitFor("Waiting for claude-opus-5-6");
     terminal.type("y");
+    await terminal.waitFor("› y");
     held.resolve();
     await terminal.waitFor("touch one");
     terminal.type("y");
@@ -144,7 +145,7 @@ describe.skipIf(!hasTmux)("in a terminal", () => {
     await terminal.waitFor("Stopped.");
 
     terminal.send("third");
-    await model.request(3);
+    await model.request(4);
     await terminal.waitFor("Waiting for");
     terminal.press("C-d");
     expect(await terminal.exitCode()).toBe(0);
@@ -153,9 +154,13 @@ describe.skipIf(!hasTmux)("in a terminal", () => {
 
     const again = await openChat(h, ["-c"]);
     await again.waitFor("Waiting for");
+    // The hint, and the chance to leave with one more Ctrl-C, last only two seconds.
+    again.record(h.path("../written"));
     again.press("C-c");
-    await again.waitFor(/› third.*Stopped\..*Ctrl-C again/s);
-    again.press("C-c");
+    await again.waitFor(/› third.*Stopped\./s);
+    await until(() => h.read("../written").includes("Ctrl-C again"));
+    expect(again.screen()).not.toContain("[exit");
+    again.press("C-c", "C-c");
     expect(await again.exitCode()).toBe(0);
   });
 

@@ -92,6 +92,7 @@ describe.skipIf(!hasTmux)("in a terminal", () => {
     );
     expect(model.lastRequest.body.messages[0].content[0].type).toBe("image");
 
+    await terminal.waitUntilGone("esc to stop");
     terminal.send("show @id_rsa now");
     await terminal.waitFor(/deny\s+list.*› show @id_rsa now/s);
     terminal.press("Escape");
@@ -174,6 +175,7 @@ describe.skipIf(!hasTmux)("in a terminal", () => {
     await command("/save out.md", "Saved to");
     expect(h.read("sub/out.md")).toMatch(/^# Ünder test\n\n## User\n\nmake it.*\+fresh.*Made it\.\n$/s);
     await command("/compact", /The notes\..*Compacted.*<1% context/s);
+    await terminal.waitUntilGone("esc to stop");
     await command("/sessions make", /idle +now .*Ünder test/);
     await command("/save out.md", /exists, and is left alone/);
     terminal.press("C-u");
@@ -194,6 +196,8 @@ describe.skipIf(!hasTmux)("in a terminal", () => {
     await command("/diff", /- one\n.*\+ three/);
     terminal.press("q");
     await terminal.waitUntilGone("q quit");
+    // Until the chat has the terminal back, the system would turn Enter into a line feed.
+    await until(() => terminal.visible().includes("% cached"));
     await command("/undo", "You took back 1 turn: a.");
     expect(h.read("a")).toBe("two\n");
 
