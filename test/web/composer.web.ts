@@ -11,8 +11,8 @@ test.skipIf(!hasChromium)("commands, pasted and dropped images, and a prompt who
   model.respond(() => "Done.");
   const { page } = await openPage(h);
   const methods: string[] = [];
-  let isDeaf = false;
   await page.routeWebSocket(/socket/, (socket) => {
+    let isDeaf = false;
     const server = socket.connectToServer();
     socket.onMessage((message) => {
       methods.push(JSON.parse(String(message)).method);
@@ -58,7 +58,6 @@ test.skipIf(!hasChromium)("commands, pasted and dropped images, and a prompt who
   const prompts = async () => ofType(await h.events(sessionId), "prompt.queued").map(({ text }) => text);
   await say("Only once");
   await until(async () => (await prompts()).includes("Only once"));
-  isDeaf = false;
   await page.reload();
   await expect.poll(() => box.inputValue()).toBe("Only once");
   await box.press("Enter");
@@ -106,6 +105,7 @@ test.skipIf(!hasChromium)("an old plan shows, a form is filled in, and a tab wit
   await card.getByRole("button", { name: "Send", exact: true }).waitFor();
   await expectAccessible(page);
   await card.getByRole("button", { name: "Send", exact: true }).click();
+  await card.waitFor({ state: "detached" });
   await untilIdle(hearth, sessionId);
   expect(JSON.parse(model.lastRequest.lastResults[0].text)).toMatchObject({ seats: 2, meal: "f", extras: ["bag"] });
   model.script(call("mcp", { server: "trips", tool: "book" }), "Not booked.");

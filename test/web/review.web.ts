@@ -73,6 +73,7 @@ describe.skipIf(!hasChromium).each(["desktop", "phone"] as const)("on a %s", (si
     await button(page, "Discard").click();
     await button(dialog, "Discard").click();
     await sees(page, "rounding was discarded");
+    await dialog.waitFor({ state: "detached" });
     expect(h.exists(work.cwd)).toBe(false);
     await button(page, "Restore").click();
     await first.waitFor();
@@ -94,6 +95,7 @@ describe.skipIf(!hasChromium).each(["desktop", "phone"] as const)("on a %s", (si
     await sees(landing.getByRole("list", { name: "Files in conflict" }), "notes.md");
     sh("git reset -q --hard HEAD~");
     await land("cat fixed");
+    await sees(landing, "Not landed: the check failed");
     await sees(landing.getByRole("region", { name: "Output" }), "No such file");
     expect(await landing.innerText()).not.toContain("hearth land");
     await expectAccessible(page);
@@ -102,7 +104,7 @@ describe.skipIf(!hasChromium).each(["desktop", "phone"] as const)("on a %s", (si
     await button(landing, "Let the agent fix it").click();
     await landing.getByRole("heading", { name: "Landed", exact: true }).waitFor();
     expect([h.read("src/price.ts"), h.exists("fixed")]).toEqual([changed, true]);
-    await sees(page, "landed on main");
+    await page.locator(".review-total", { hasText: "landed on main" }).waitFor();
     expect(await button(page, "Revert").count()).toBe(0);
   });
 
@@ -134,7 +136,7 @@ describe.skipIf(!hasChromium).each(["desktop", "phone"] as const)("on a %s", (si
     await button(card("fix"), "Restore").waitFor();
 
     await card("fix-2").getByRole("link", { name: "Review" }).click();
-    await sees(page, "71 files");
+    await page.locator(".review-total", { hasText: "71 files" }).waitFor();
     expect(await page.locator(".review-file").count()).toBe(60);
     if (size === "phone") await page.locator("summary", { hasText: "Files" }).click();
     await page.getByLabel("Find a file").fill("169");
