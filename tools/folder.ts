@@ -12,6 +12,9 @@ export interface Place {
   named?: string;
 }
 
+/** A place that the caller may not touch. */
+export class OffLimits extends Error {}
+
 /** The working folder, and the one way from a path in a tool's input to a place on disk. */
 export class Folder {
   readonly root: string;
@@ -33,7 +36,7 @@ export class Folder {
     const place = this.placeOf(realPathOf(named));
     if (named !== place.real) place.named = named;
     const refusal = this.refusal(place);
-    if (refusal) throw new Error(refusal);
+    if (refusal) throw new OffLimits(refusal);
     return place;
   }
 

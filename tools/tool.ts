@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Image, JsonObject, Level, ToolResult } from "../protocol/content/content.ts";
-import type { ToolDetails, ToolEffect } from "../protocol/content/tool-details.ts";
+import type { Refuser, ToolDetails, ToolEffect } from "../protocol/content/tool-details.ts";
 import type { Env } from "../protocol/environment.ts";
 import { explainIssues } from "../protocol/json/validation.ts";
 import type { Action } from "./action.ts";
@@ -161,9 +161,11 @@ export class ToolError extends Error {}
 export class Declined extends ToolError {
   constructor(
     readonly outcome: string,
-    advice: string,
+    advice?: string,
+    /** Where the user's set-up refused it, and no question was raised. */
+    readonly by?: Refuser,
   ) {
-    super(`${outcome} ${advice}`);
+    super(advice ? `${outcome} ${advice}` : outcome);
   }
 }
 

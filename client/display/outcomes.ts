@@ -8,10 +8,17 @@ import { printableLine } from "./printable.ts";
 
 const MOST_NAMED = 3;
 
+const HOW_DENIED = { unattended: "denied, with nobody to ask", rule: "denied by a rule", hook: "blocked by a hook" };
+
 export function denialLine(denials: Denial[]): string {
-  const named = denials.map(({ summary, agent }) => oneLine(summary, 100) + (agent ? ` (${agent})` : ""));
-  const list = firstOf([...new Set(named)]).join("; ");
-  return printableLine(`${plural(denials.length, "request")} denied, with nobody to ask: ${list}`);
+  const groups = Object.entries(HOW_DENIED).flatMap(([cause, how]) => {
+    const group = denials.filter(({ by = "unattended" }) => by === cause);
+    const named = group.map(({ summary, agent }) => oneLine(summary, 100) + (agent ? ` (${agent})` : ""));
+    return group.length > 0
+      ? `${plural(group.length, "request")} ${how}: ${firstOf([...new Set(named)]).join("; ")}`
+      : [];
+  });
+  return printableLine(groups.join(" · "));
 }
 
 export function reasonLine({ reason = "" }: SessionInfo): string {

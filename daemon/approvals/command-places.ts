@@ -1,6 +1,8 @@
+import { existsSync } from "node:fs";
 import type { Folder, Place } from "../../tools/folder.ts";
+import { filesReadBy } from "../../tools/read-only/readers.ts";
 import type { CommandReach } from "../../tools/shell/command-reach.ts";
-import { mayChangeItsArguments } from "../../tools/shell/programs.ts";
+import { mayChangeItsArguments, programName } from "../../tools/shell/programs.ts";
 
 const MOST_FOLDERS = 16;
 
@@ -10,7 +12,7 @@ export class CommandPlaces {
 
   /** `folder` must refuse nothing. */
   constructor(
-    private readonly script: Pick<CommandReach, "commands" | "written">,
+    private readonly script: Pick<CommandReach, "commands" | "read" | "written">,
     private readonly folder: Folder,
   ) {
     for (const [program, ...args] of script.commands) {
@@ -18,6 +20,16 @@ export class CommandPlaces {
       const reached = this.placesOf([args.at(-1) ?? "~"]).map(({ real }) => real);
       this.folders = [...new Set([...reached.reverse(), ...this.folders])].slice(0, MOST_FOLDERS);
     }
+  }
+
+  /** For each file that is plainly read, the places that it may be: after a `cd`, those where there is such a file. */
+  read(): Place[][] {
+    const operands = this.script.commands.flatMap(([program = "", ...args]) => filesReadBy(programName(program), args));
+    return [...new Set([...operands, ...this.script.read])].flatMap((word) => {
+      const places = this.placesOf([word]);
+      const present = places.filter(({ real }) => existsSync(real));
+      return places.length === 0 ? [] : [present.length > 0 ? present : places];
+    });
   }
 
   written(): Place[] {

@@ -35,8 +35,12 @@ export class Gate {
     const { policy, folder } = this.parts;
     const { mode, trustsSandbox } = policy.permissions();
     const readsInPlan = mode === "plan" && (await this.onlyReads(action, callId));
-    if (action.host === undefined && !readsInPlan) this.requireWritable(action.summary);
     const rules = policy.rules(folder);
+    if (mode === "plan" && action.host === undefined && !readsInPlan) {
+      // A rule that denies is the reason to give, since it outlasts the plan.
+      await rules.objection(action);
+      this.requireWritable(action.summary);
+    }
     const isFree =
       mode === "yolo" ||
       action.consent === true ||
@@ -133,7 +137,7 @@ export class Gate {
     const earlier = this.askedBy(question.callId).filter(({ decision }) => decision !== "withdrawn");
     const same = earlier.find(({ fingerprint }) => fingerprint === question.fingerprint);
     if (!same && earlier.some(({ decision, decidedBy }) => decision === "deny" && decidedBy !== DAEMON_NAME)) {
-      throw new ToolError(AFTER_DENIAL);
+      throw new Declined(AFTER_DENIAL);
     }
     const answer = await (same
       ? approvals.answerTo(same, asker)
@@ -178,6 +182,6 @@ function refusal({ feedback, decidedBy }: ApprovalRow, isQuestion: boolean): Too
   }
   const refused = isQuestion ? "The user chose not to answer." : "Denied by the user.";
   return feedback
-    ? new ToolError(`${refused} They said: ${feedback}`)
+    ? new Declined(`${refused} They said: ${feedback}`)
     : new Declined(refused, "Do not try it another way.");
 }

@@ -27,6 +27,8 @@ interface Reach {
   action: Action;
   commands: string[][];
   reads: Place[];
+  /** For each file that a command reads, the places that it may be. */
+  commandReads: Place[][];
   writes: Place[];
 }
 
@@ -66,18 +68,20 @@ export class Rulebook {
   async objection(action: Action): Promise<string | undefined> {
     const script = action.command === undefined ? undefined : await reachOf(action.command, this.env);
     const places = script && new CommandPlaces(script, new Folder(this.folder.root, this.anchors.userHome));
+    const limits = this.entries.filter(({ effect }) => effect !== "allow");
     const reach: Reach = {
       action,
       commands: script?.commands ?? [],
       reads: action.reads ?? [],
+      commandReads: places && limits.some(({ subject }) => subject.kind === "read") ? places.read() : [],
       writes: [...(action.writes ?? []), ...(places?.written() ?? [])],
     };
-    const limits = this.entries.filter(({ effect }) => effect !== "allow");
     const met = limits.find((entry) => restricts(entry, reach));
     if (met?.effect === "deny") {
       throw new Declined(
         `Denied by the user's rule ${met.rule}.`,
         `Do not try it another way. Refused: ${action.summary}`,
+        "rule",
       );
     }
     if (met) return `Your rule asks about ${met.rule}`;
@@ -127,7 +131,7 @@ export class Rulebook {
   }
 }
 
-function restricts({ subject, covers }: Entry, { action, commands, reads, writes }: Reach): boolean {
+function restricts({ subject, covers }: Entry, { action, commands, reads, commandReads, writes }: Reach): boolean {
   switch (subject.kind) {
     case "command":
       if (subject.words.length === 0) return action.command !== undefined;
@@ -143,7 +147,7 @@ function restricts({ subject, covers }: Entry, { action, commands, reads, writes
     case "script":
       return subject.text === action.command;
     case "read":
-      return reads.some(covers);
+      return reads.some(covers) || commandReads.some((places) => places.every(covers));
     case "edit":
       return writes.some(covers);
     case "writes":

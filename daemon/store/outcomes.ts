@@ -7,23 +7,39 @@ import { withDescendants } from "./sqlite/lineage.ts";
 export class OutcomeStore {
   constructor(private readonly db: Database) {}
 
-  /** The requests that Hearth itself denied since the session's last turn began, there and in its sub-agents. */
+  /** What was refused with no person's answer since the session's last turn began, there and in its sub-agents. */
   denials(sessionId: string): Denial[] {
-    const sql = `SELECT e.json FROM approvals a JOIN events e USING (session_id, seq)
-      WHERE a.session_id IN ${withDescendants("?")} AND a.decision = 'deny' AND a.decided_by = 'hearth'
-        AND e.id > (SELECT id FROM events WHERE session_id = ? AND type = 'turn.started' ORDER BY seq DESC LIMIT 1)
-      ORDER BY e.id`;
+    const family = withDescendants("?");
+    const start = "(SELECT id FROM events WHERE session_id = ? AND type = 'turn.started' ORDER BY seq DESC LIMIT 1)";
+    const sql = `SELECT e.id, e.json, NULL AS kind FROM approvals a JOIN events e USING (session_id, seq)
+        WHERE a.session_id IN ${family} AND a.decision = 'deny' AND a.decided_by = 'hearth' AND e.id > ${start}
+      UNION ALL
+      SELECT e.id, e.json, iif(s.parent IS NULL, NULL, s.profile ->> '$.agent.id')
+        FROM events e JOIN sessions s ON s.id = e.session_id
+        WHERE e.session_id IN ${family} AND e.type = 'tool.finished' AND e.id > ${start}
+          AND instr(e.json, '"denied":{')
+      ORDER BY 1`;
     return this.db
-      .rows<{ json: string }>(sql, sessionId, sessionId, sessionId)
-      .map(({ json }): EventOf<"approval.requested"> => this.db.parse(json))
-      .filter(({ question }) => !question)
-      .map(({ tool, summary, agent }) => ({ tool, summary, agent }));
+      .rows<{ json: string; kind: string | null }>(sql, ...Array<string>(6).fill(sessionId))
+      .flatMap(({ json, kind }) => denialsIn(this.db.parse(json), kind));
   }
 
   /** Drops the session's outcome. With a `turnId`, only if the outcome is that turn's. */
   markSeen(sessionId: string, turnId?: string): void {
     this.db.run("DELETE FROM outcomes WHERE session_id = ? AND turn_id = coalesce(?, turn_id)", sessionId, turnId);
   }
+}
+
+/** `kind` is that of the sub-agent whose call finished. */
+function denialsIn(event: EventOf<"approval.requested" | "tool.finished">, kind: string | null): Denial[] {
+  if (event.type === "approval.requested") {
+    const { tool, summary, agent, question } = event;
+    return question ? [] : [{ tool, summary, by: "unattended", agent }];
+  }
+  const agent = kind === null ? undefined : `${kind} ${event.sessionId.slice(0, 8)}`;
+  return (event.calls ?? [event]).flatMap(({ summary, details }) =>
+    details?.denied ? { ...details.denied, summary, agent } : [],
+  );
 }
 
 /** Must see a `turn.ended` while its session still names the turn, which tells it from the end of a queued prompt. */

@@ -79,7 +79,9 @@ export const ToolResult = z
     outcome: z.string().describe("The result in a few words, or the start of the error."),
     ms: z.number(),
     diff: z.string().optional(),
-    details: ToolDetails.optional().describe("Absent in older logs, and where the call could not be prepared."),
+    details: ToolDetails.optional().describe(
+      "Absent in older logs, and where the call could not be prepared, unless it was `denied`.",
+    ),
     images: z.array(Image).optional(),
     calls: z
       .array(

@@ -1,6 +1,8 @@
 // What events share with methods and tools. It stands apart so that the daemon need not build every event's schema.
+
 import * as z from "zod";
 import { Level } from "./content.ts";
+import { Refuser } from "./tool-details.ts";
 
 export const Role = z.enum(["user", "agent"]);
 export type Role = z.infer<typeof Role>;
@@ -35,6 +37,12 @@ export const Denial = z
   .object({
     tool: z.string(),
     summary: z.string(),
+    by: z
+      .enum(["unattended", ...Refuser.options])
+      .optional()
+      .describe(
+        "`unattended`: it needed approval, and nobody could be asked. `rule`: a deny rule or `denyPaths`. Absent in older logs.",
+      ),
     agent: z.string().optional().describe("The sub-agent that asked."),
   })
   .meta({ id: "Denial" });

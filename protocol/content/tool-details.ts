@@ -4,6 +4,10 @@ import * as z from "zod";
 export const ToolEffect = z.enum(["read", "write", "command", "fetch"]);
 export type ToolEffect = z.infer<typeof ToolEffect>;
 
+/** What can refuse a call with no question. `rule` also stands for `denyPaths`. */
+export const Refuser = z.enum(["rule", "hook"]);
+export type Refuser = z.infer<typeof Refuser>;
+
 const count = z.int().nonnegative();
 
 const ChangedFile = z.object({
@@ -47,6 +51,9 @@ const Counts = z
 export const ToolDetails = z
   .object({
     effect: ToolEffect.describe("What the call did, or would have done had it been allowed."),
+    denied: z
+      .object({ tool: z.string(), by: Refuser })
+      .describe("A deny rule, `denyPaths` or a hook refused the call."),
     diff: DiffStats.describe("The size of the change. Its text is the result's `diff`."),
     diffRange: z
       .object({ start: count, end: count })

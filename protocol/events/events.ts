@@ -293,7 +293,10 @@ export const EventBody = z.discriminatedUnion("type", [
     status: TurnStatus,
     reason: z.string().optional(),
     stoppedBy: StoppedBy.optional().describe("Set if one of these stopped it."),
-    denials: z.array(Denial).optional().describe("What was denied because nobody could be asked, in sub-agents too."),
+    denials: z
+      .array(Denial)
+      .optional()
+      .describe("What a rule or a hook refused, or nobody could be asked about, in sub-agents too."),
     reply: z.string().optional().describe("The text of the turn's last reply, cut to a million characters."),
     cost: Cost.optional().describe("With its sub-agents."),
     receipt: Receipt.optional().describe("Set if the turn had a goal."),

@@ -91,3 +91,15 @@ export const READERS = new Map<string, Reader>(
     wc: reader("-c -l -m -w -L --lines --words --bytes"),
   }),
 );
+
+const ONLY_NAMING = new Set(["find", "ls", "pwd"]);
+/** These read their operands too, but no proof covers them, so their options are not known. */
+const OTHER_READERS = new Set(". base64 bat cmp diff hexdump less more od source strings tac xxd".split(" "));
+
+/** The words that surely name files whose content the program reads. It may read others too. */
+export function filesReadBy(program: string, args: string[]): string[] {
+  if (OTHER_READERS.has(program))
+    return args.filter((word, index) => !word.startsWith("-") && !args[index - 1]?.startsWith("-"));
+  const found = ONLY_NAMING.has(program) ? undefined : READERS.get(program)?.(args);
+  return found?.paths.filter((path) => path !== "-" && args.includes(path)) ?? [];
+}

@@ -74,8 +74,8 @@ function obstacleAfter(
   const failedWrites = results.flatMap((result, index) =>
     !result.ok && schedule[index] === "changeSet" ? [index] : [],
   );
-  // A write that fell with another has the details of its plan. The one that could not be prepared has none.
-  const cause = failedWrites.find((index) => !results[index]?.details) ?? failedWrites[0];
+  // A write that fell with another has the effect of its plan. The one that could not be prepared has none.
+  const cause = failedWrites.find((index) => !results[index]?.details?.effect) ?? failedWrites[0];
   if (cause !== undefined) return `call ${cause + 1} ${cause === failedWrites[0] ? "was not applied" : "failed"}`;
   if (!needsSuccess) return undefined;
   const passedLater = (index: number): boolean =>

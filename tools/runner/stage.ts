@@ -7,7 +7,7 @@ import { FileMoved } from "../changes/writer.ts";
 import type { FileChange } from "../file-change.ts";
 import { refuseIfUnsaved } from "../files/unsaved.ts";
 import { forEachInStretches, pauseIfLarge } from "../pace.ts";
-import { failureBy, resultOf } from "../results.ts";
+import { resultOf } from "../results.ts";
 import { versionOf } from "../seen-files.ts";
 import { refuseStandIns } from "../text/legacy-text.ts";
 import { Declined, effectOf, type Plan, type Tool, ToolError } from "../tool.ts";
@@ -16,6 +16,7 @@ import { CheckedWrite } from "./checked-write.ts";
 import { refuseIfHeldBack } from "./held-back.ts";
 import type { WorkspaceHost } from "./host.ts";
 import { nearNames } from "./near-names.ts";
+import { failureBeforePlan, failureOfCall } from "./refusal.ts";
 import { schedulingOf, type ToolRuntime } from "./runtime.ts";
 import { ScreenedFolder } from "./screened-folder.ts";
 
@@ -85,8 +86,8 @@ async function prepare<Host extends WorkspaceHost>(
   files: Overlay,
   budget: number,
 ): Promise<Ready | ToolResult> {
+  const tool = runtime.tools.get(call.tool);
   try {
-    const tool = runtime.tools.get(call.tool);
     if (!tool) refuseIfHeldBack(call.tool, runtime.host.project());
     if (!tool) throw new ToolError(unknownTool(call.tool, [...runtime.tools.keys()], runtime.host));
     if (runtime.hadBegun && !tool.isRepeatable)
@@ -111,7 +112,7 @@ async function prepare<Host extends WorkspaceHost>(
     return { call, level, plan, notices, details: { effect: effectOf(plan, level), ...plan.details } };
   } catch (error) {
     if (runtime.host.signal.aborted && error === runtime.host.signal.reason) throw error;
-    return failureBy(call.tool, error);
+    return failureBeforePlan(call, tool, error, runtime.host);
   }
 }
 
@@ -205,7 +206,7 @@ async function withoutChanges<Host extends WorkspaceHost>(
     schedulingOf(call, runtime) === "parallel" && plan.level === undefined
       ? await runStage([call], runtime, budget)
       : [];
-  return again ?? failureBy(plan.summary, reason, details);
+  return again ?? failureOfCall(call, plan.summary, reason, details);
 }
 
 /** In order where there are writes, since each moves on what the caller has seen; otherwise all at once. */
@@ -228,7 +229,7 @@ async function execute(
   budget: number,
   written?: ChangeDescription,
 ): Promise<ToolResult> {
-  const { plan, notices, details } = ready;
+  const { call, plan, notices, details } = ready;
   const start = performance.now();
   await forEachInStretches(plan.changes ?? [], ({ place, before, after }) => {
     // A caller that was behind stays behind: its edit did not show it the rest of the file.
@@ -247,6 +248,6 @@ async function execute(
   } catch (error) {
     // A call that was stopped while it waited for a person has no result yet: it may be taken up after a restart.
     if (signal.aborted && error === signal.reason) throw error;
-    return failureBy(plan.summary, error, details);
+    return failureOfCall(call, plan.summary, error, details);
   }
 }

@@ -9,6 +9,8 @@ const MOST_WRAPPED_WORDS = 200;
 /** All that a script can be seen to do, for the rules that restrict. */
 export interface CommandReach {
   commands: string[][];
+  /** The sources of its redirects. */
+  read: string[];
   /** The targets of its redirects. */
   written: string[];
   /** False if the command may do more. */
@@ -22,6 +24,7 @@ export interface CommandReach {
 export async function reachOf(command: string, env: Env): Promise<CommandReach> {
   const reach: CommandReach = {
     commands: [],
+    read: [],
     written: [],
     isUnderstood: true,
     programs: new Set(),
@@ -37,6 +40,7 @@ export async function reachOf(command: string, env: Env): Promise<CommandReach> 
     if (!isUnderstood && !found.showsItsPrograms) loseTrack();
     reach.isUnderstood &&= isUnderstood;
     reach.showsItsPaths &&= isUnderstood || found.showsItsPaths;
+    reach.read.push(...found.read);
     reach.written.push(...found.written);
     // Any word counts, since a value such as that of `PAGER=less` may be run too.
     for (const word of script.replace(/["'\\]/g, "").split(/[^\w.+-]+/)) reach.programs?.add(programName(word));

@@ -94,6 +94,8 @@ const OPEN_SYNTAX = new Set([
 export interface CommandTraces {
   /** `isLiteral` if each of its words is passed on as it stands. */
   commands: { words: string[]; isLiteral: boolean }[];
+  /** The files that are redirected from. */
+  read: string[];
   written: string[];
   /** Nothing runs but `commands`, and each is named by a plain word. */
   showsItsPrograms: boolean;
@@ -112,9 +114,12 @@ export function commandTraces(script: string): Promise<CommandTraces> {
       return { words: words.map(unquoted), isLiteral: words.every(isLiteral) };
     });
     const redirects = root.descendantsOfType("file_redirect").filter((node) => !isFreeRedirect(node));
-    const targets = redirects
-      .filter((node) => /^[\d&]*>/.test(node.text))
-      .flatMap((node) => node.childrenForFieldName("destination").slice(0, 1));
+    const filesAfter = (operator: RegExp): Node[] =>
+      redirects
+        .filter((node) => operator.test(node.text))
+        .flatMap((node) => node.childrenForFieldName("destination").slice(0, 1));
+    const targets = filesAfter(/^[\d&]*>/);
+    const read = filesAfter(/^\d*<(?!&)/).map(unquoted);
     const showsItsPrograms = !root.hasError && !READ_DIFFERENTLY.test(script) && hidesNoProgram(root, script);
     const showsItsPaths =
       showsItsPrograms &&
@@ -122,7 +127,7 @@ export function commandTraces(script: string): Promise<CommandTraces> {
       targets.length === redirects.length &&
       targets.every(isLiteral) &&
       root.descendantsOfType(["variable_assignment", "test_command"]).length === 0;
-    return { commands, written: targets.map(unquoted), showsItsPrograms, showsItsPaths };
+    return { commands, read, written: targets.map(unquoted), showsItsPrograms, showsItsPaths };
   });
 }
 

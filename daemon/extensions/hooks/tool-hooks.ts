@@ -2,13 +2,15 @@ import type { ToolCall, ToolResult } from "../../../protocol/content/content.ts"
 import type { Action } from "../../../tools/action.ts";
 import type { FileChange } from "../../../tools/file-change.ts";
 import type { ToolRuntime } from "../../../tools/runner/runtime.ts";
-import { ToolError } from "../../../tools/tool.ts";
+import { Declined } from "../../../tools/tool.ts";
 import { isMeantBy } from "../../agent/tools/aliases.ts";
 import { Rulebook } from "../../approvals/rulebook.ts";
 import { checkoutOf } from "../../config/files/checkout.ts";
 import { canRewrite, rewritten, type View, viewsOfCall, viewsOfChanges } from "./claude-view.ts";
 import type { Hooks } from "./hooks.ts";
 import type { Hook, Outcome } from "./run.ts";
+
+const blocked = (reason: string): Declined => new Declined(reason, undefined, "hook");
 
 /** The hooks around the calls of one stage. `place` tells that stage from all others of the turn. */
 export class ToolHooks implements Pick<ToolRuntime, "beforeTool" | "beforeChanges" | "afterTool"> {
@@ -31,9 +33,7 @@ export class ToolHooks implements Pick<ToolRuntime, "beforeTool" | "beforeChange
       for (const view of viewsOfCall(call, hooks.host.folder)) {
         const { input } = (await this.before(hook, given, view)) ?? {};
         if (input && !canRewrite(call))
-          throw new ToolError(
-            `Not run: the hook ${hook.name} changes its input, which Hearth cannot do for ${call.tool}.`,
-          );
+          throw blocked(`Not run: the hook ${hook.name} changes its input, which Hearth cannot do for ${call.tool}.`);
         if (input) call = rewritten(call, input);
       }
     }
@@ -46,7 +46,7 @@ export class ToolHooks implements Pick<ToolRuntime, "beforeTool" | "beforeChange
     for (const hook of this.hooks.on("beforeTool").filter(({ claude }) => claude)) {
       for (const view of viewsOfChanges(call, changes)) {
         if ((await this.before(hook, call, view))?.input)
-          throw new ToolError(
+          throw blocked(
             `Not run: the hook ${hook.name} changes its input, which Hearth can do only for edit_file and write_file.`,
           );
       }
@@ -91,9 +91,9 @@ export class ToolHooks implements Pick<ToolRuntime, "beforeTool" | "beforeChange
   }
 
   private heed({ name, claude }: Hook, call: ToolCall, { verdict, text }: Outcome): void {
-    if (verdict === "failed") throw new ToolError(`Not run, because a hook could not check it. ${text}`);
+    if (verdict === "failed") throw blocked(`Not run, because a hook could not check it. ${text}`);
     if (verdict === "objected" || verdict === "halted")
-      throw new ToolError(`Blocked by the hook ${name}${text ? `: ${text}` : "."}`);
+      throw blocked(`Blocked by the hook ${name}${text ? `: ${text}` : "."}`);
     if (verdict === "asked") this.questions.add(`The hook ${name} asks: ${text}`);
     else if (claude && text)
       this.context.set(call, [`From the hook ${name}: ${text}`, ...(this.context.get(call) ?? [])]);

@@ -28,12 +28,37 @@ test("a run says last what was denied, in sub-agents too, and keeps its status a
 
   model.script(write("c.txt"), "No.");
   const { stdout } = await h.cli(["run", "-c", "--json", "write another"]);
-  const denials = [{ tool: "write_file", summary: expect.stringContaining("c.txt") }];
+  const denials = [{ tool: "write_file", summary: expect.stringContaining("c.txt"), by: "unattended" }];
   expect(JSON.parse(stdout.trimEnd().split("\n").at(-1))).toMatchObject({ status: "completed", denials });
 
   model.script(write("c.txt"), "No.", write("d.txt"), "You said no.");
   expect((await session.send("write")).denials).toEqual(denials);
   expect(await session.send("again", { onApproval: () => "deny" })).not.toHaveProperty("denials");
+
+  const hooks = { no: { on: "beforeTool", command: "if grep -q mine; then exit 2; fi" } };
+  h.writeConfig({ hooks, denyPaths: ["key"], permissions: { deny: ["read(.env)"] } });
+  const read = (path) => ({ tool: "read_file", input: { path } });
+  const bash = (command) => ({ tool: "bash", input: { command } });
+  const patch = { tool: "apply_patch", input: { patch: "--- /dev/null\n+++ b/mine\n@@ -0,0 +1 @@\n+x\n" } };
+  const batch = { tool: "batch", input: { calls: [read("absent"), read("key")] } };
+  model.script(
+    { calls: [read(".env"), bash("touch mine"), patch, batch] },
+    spawn,
+    { calls: [bash("cat .env")] },
+    "No.",
+    "No.",
+  );
+  const refused = await h.cli(["run", "--json", "--yolo", "try"]);
+  expect(JSON.parse(refused.stdout.trimEnd().split("\n").at(-1)).denials).toEqual([
+    { tool: "read_file", summary: "read .env", by: "rule" },
+    { tool: "bash", summary: "$ touch mine", by: "hook" },
+    { tool: "apply_patch", summary: "patch mine", by: "hook" },
+    { tool: "read_file", summary: "read key", by: "rule" },
+    { tool: "bash", summary: "$ cat .env", by: "rule", agent: expect.stringMatching(/^executor \w{8}$/) },
+  ]);
+  expect(refused.stderr).toMatch(
+    /^3 requests denied by a rule: read .env; .* · 2 requests blocked by a hook: \$ touch/m,
+  );
 });
 
 test("each outcome shows, through a restart and any listing, until a person looks", async () => {

@@ -82,7 +82,7 @@ test("a command that is not fully read asks only if it might break a rule", asyn
 
   const guarded = await openSession(h, { ...YOLO, permissions: { deny: ["read(.env)"] } });
   await expectAll(guarded, "ran", literal.map(bash));
-  await expectAll(guarded, "asked", ["cat .en*", "cat < .env", "for f in .env; do cat $f; done", "ls > $F"].map(bash));
+  await expectAll(guarded, "asked", ["cat .en*", "cat < $F", "for f in .env; do cat $f; done", "ls > $F"].map(bash));
 
   const noBash = await openSession(h, { ...YOLO, permissions: { deny: ["tool(run_terminal_command)"] } });
   await expectAll(noBash, "denied", [bash("ls"), { tool: "shell", input: { command: "ls" } }]);
@@ -105,10 +105,10 @@ test("a fork has the rights that its session has now", async () => {
 
 test("path rules hold for reads, searches, batches, renames and symlinks", async () => {
   const files = { ".env": "KEY=hidden\n", "notes/a": "KEY=private\n", open: "KEY=open\n", "vendor/v": "v\n" };
-  const h = await startHearth({ files });
+  const h = await startHearth({ files: { ...files, "vault/key": "hidden\n" } });
   symlinkSync(".env", h.path("alias"));
   symlinkSync("vendor", h.path("lib"));
-  const deny = ["read(.env)", "edit(vendor/**)", "tool(list_dir)", "docs(127.0.0.1)"];
+  const deny = ["read(.env)", "read(vault/*)", "edit(vendor/**)", "tool(list_dir)", "docs(127.0.0.1)"];
   const session = await openSession(h, { ...YOLO, permissions: { deny, ask: ["read(notes)"] } });
   const grep = (path) => ({ tool: "grep", input: { pattern: "KEY", path } });
 
@@ -126,8 +126,15 @@ test("path rules hold for reads, searches, batches, renames and symlinks", async
       rename("vendor/v", "v"),
       bash("echo a > vendor/v"),
       bash("cd lib; echo a > v"),
+      ...["cat .env", "head -n 1 alias | wc", "grep -i key open ./.env", "wc < .env", "base64 .env"].map(bash),
+      ...["sh -c '/bin/cat .env'", "echo $(tail .env)", "cd vault && cat key"].map(bash),
     ]),
-    await expectAll(session, "asked", [read("notes/a"), grep("notes"), batch(read("notes/a")), bash("cat .env")]),
+    await expectAll(session, "asked", [read("notes/a"), grep("notes"), batch(read("notes/a")), bash("cat notes/a")]),
+    await expectAll(
+      session,
+      "asked",
+      ["grep .env open", "cp open .env", "diff -x .env a b", "cd vault; cat open"].map(bash),
+    ),
     await expectAll(session, "ran", [grep(".")]),
   ].join("\n");
   expect(said).toContain("KEY=open");
@@ -233,9 +240,10 @@ test("a sub-agent is held to its lead's mode and rules", async () => {
   const settings = { ...YOLO, mode: "plan", permissions: { deny: ["read(secret)"] } };
   const { h, model, session } = await startSession({ files: { secret: "hidden" }, settings });
   const spawn = call("spawn_agents", { tasks: [{ agent: "executor", prompt: "Do it." }] });
-  model.script(spawn, { calls: [read("secret"), write("a")] }, "I could not.", "Done.");
+  model.script(spawn, { calls: [read("secret"), bash("cat secret"), write("a")] }, "I could not.", "Done.");
   await session.send("Go.");
   expect(model.requests[2].lastResults.map(({ text }) => text)).toEqual([
+    expect.stringContaining("read(secret)"),
     expect.stringContaining("read(secret)"),
     expect.stringContaining("present your plan"),
   ]);
