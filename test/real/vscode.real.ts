@@ -95,7 +95,7 @@ test.skipIf(!hasChromium || !hasTmux)(
     await w.status.waitFor();
     await panel.getByRole("button", { name: "Open diff" }).waitFor();
     await w.diffShows("modified", "round(");
-    await terminal.waitFor("round(");
+    await terminal.waitFor(/round\(.*Allow\?/s);
     expect(await panel.locator("textarea").inputValue()).toBe("half a thought");
     terminal.press("y");
     await w.tab("proposed edit").waitFor({ state: "detached" });
