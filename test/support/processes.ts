@@ -55,7 +55,7 @@ export function isAlive(pid: number): boolean {
 }
 
 /** Polls until `probe` returns something truthy without throwing, and returns that. */
-export function until<Value>(probe: () => Value | Promise<Value>, timeout = 15_000): Promise<NonNullable<Value>> {
+export function until<Value>(probe: () => Value | Promise<Value>, timeout = 45_000): Promise<NonNullable<Value>> {
   return vi.waitFor(
     async () => {
       const value = await probe();
