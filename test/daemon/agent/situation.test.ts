@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { testCommandOf } from "../../../daemon/agent/prompt/test-command.ts";
 import { Folder } from "../../../tools/folder.ts";
+import { startDaemonWithHeldTimer } from "../../support/clock.ts";
 import { ofType, startHearth, startSession } from "../../support/index.ts";
 import { FILES } from "../../support/sample-project.ts";
 
@@ -22,13 +23,18 @@ test("the first request tells where the model is, runs nothing of the repository
     a: "1",
   };
   const config = { denyPaths: ["a-secret"], mcpServers: { docs: { command: "true" } } };
-  const { h, model, hearth, session } = await startSession({ files, config });
+  const h = await startHearth({ files, config });
+  const { model } = h;
+  const waitForGit = await startDaemonWithHeldTimer(h, 1000);
+  const hearth = await h.connect();
+  const session = await hearth.createSession({ cwd: h.project });
   const git = commitAll(h);
   for (const key of ["core.fsmonitor", "filter.x.clean"]) git("config", key, `touch ${h.scratch}/ran; cat`);
   h.write({ ...many, a: "2", "a-secret/key": "", "<b>/c": "" });
   model.script("Hello.");
   await hearth.call("session/prompt", { sessionId: session.id, text: "hi", unattended: "wait" });
   await model.request(0);
+  waitForGit.release();
   const { situations, body, system, tools } = model.lastRequest;
   expect(situations).toHaveLength(1);
   expect(situations[0].split("\n")).toEqual([
@@ -45,8 +51,8 @@ test("the first request tells where the model is, runs nothing of the repository
 });
 
 test("the situation outlasts a summary and a restart, and is told anew on another day", async () => {
-  // These zones are 26 hours apart, so their dates always differ.
-  const h = await startHearth({ env: { TZ: "Etc/GMT+12" } });
+  // The two zones are over 24 hours apart, so their dates always differ. The first is not about to reach midnight.
+  const h = await startHearth({ env: { TZ: new Date().getUTCHours() === 11 ? "Etc/GMT+11" : "Etc/GMT+12" } });
   const { model } = h;
   model.respond(() => "Done.");
   const session = await (await h.connect()).createSession({ cwd: h.project });

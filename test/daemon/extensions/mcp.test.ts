@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { expect, onTestFinished, test } from "vitest";
+import { startDaemonWithHeldTimer } from "../../support/clock.ts";
 import {
   call,
   isAlive,
@@ -171,12 +172,18 @@ test("an HTTP server gets its headers, which no listing shows, and a broken .mcp
 });
 
 test("a slow server that answers a ping is kept, a blocked one is replaced, and no call is repeated", async () => {
-  const h = await startHearth({ config: { mcpServers: { flaky: { ...FLAKY, timeoutSeconds: 2 } } } });
-  await until(async () => (await use(h, "flaky", "pid")).ok);
-  expect((await use(h, "flaky", "hang")).text).toContain("no answer");
+  const h = await startHearth({ config: { mcpServers: { flaky: { ...FLAKY, timeoutSeconds: 0.4 } } } });
+  const limit = await startDaemonWithHeldTimer(h, 400);
+  const unanswered = async (tool) => {
+    const result = use(h, "flaky", tool);
+    await until(() => h.read("heard").includes(tool));
+    limit.release();
+    return (await result.finally(limit.hold)).text;
+  };
+  expect(await unanswered("hang")).toContain("no answer");
   expect(Number((await use(h, "flaky", "pid")).text)).toBe(pids(h)[0]);
-  expect((await use(h, "flaky", "block")).text).toContain("no ping");
-  await until(async () => (await use(h, "flaky", "pid")).ok);
+  expect(await unanswered("block")).toContain("no ping");
+  expect(await use(h, "flaky", "pid")).toMatchObject({ ok: true });
   await until(() => !isAlive(pids(h)[0]));
   expect(pids(h)).toHaveLength(2);
   expect(h.read("heard").match(/block|hang/g)).toEqual(["hang", "block"]);
@@ -200,15 +207,17 @@ test("an HTTP server keeps its session while it answers pings, and gets a new on
     } else if (method === "ping" && !isBlocked) answer({});
     else if (params?.name === "count") answer({ content: [{ type: "text", text: String(sessions) }] });
     else if (params?.name === "many") answer({ content: Array(600_000).fill(0) });
+    else if (params?.name === "hang") limit.release();
   }).listen(0, "127.0.0.1");
   onTestFinished(() => site.close().closeAllConnections());
   const url = `http://127.0.0.1:${await until(() => site.address()?.port)}/`;
-  const h = await startHearth({ config: { mcpServers: { slow: { type: "http", url, timeoutSeconds: 2 } } } });
-  await until(async () => (await use(h, "slow", "count")).ok);
-  await use(h, "slow", "hang");
+  const h = await startHearth({ config: { mcpServers: { slow: { type: "http", url, timeoutSeconds: 0.4 } } } });
+  const limit = await startDaemonWithHeldTimer(h, 400);
+  const hang = () => use(h, "slow", "hang").finally(limit.hold);
+  await hang();
   expect((await use(h, "slow", "count")).text).toBe("1");
   isBlocked = true;
-  expect((await use(h, "slow", "hang")).text).toContain("no ping");
+  expect((await hang()).text).toContain("no ping");
   expect((await use(h, "slow", "count")).text).toBe("2");
   expect((await use(h, "slow", "many")).text).toContain("500000 values");
 });

@@ -82,15 +82,19 @@ describe.each(["chat", "responses"])("%s", (wire) => {
 
   test("silence before the first byte, or after it, fails the attempt and hangs up", async () => {
     const { model, complete } = await startAlone();
-    const cases = [
-      [{ hold: deferred().promise }, { firstByteSeconds: 0.3 }],
-      [{ text: ["a", "b"], hangAfter: 1 }, { streamIdleSeconds: 0.05 }],
-    ];
-    for (const [reply, settings] of cases) {
-      const failure = { kind: "transient", message: expect.stringContaining("went silent") };
-      await expect(complete(reply, { settings })).rejects.toMatchObject(failure);
-      await model.lastRequest.closed;
-    }
+    const failure = { kind: "transient", message: expect.stringContaining("went silent") };
+    // The clock stands still until the request has arrived.
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    onTestFinished(() => void vi.useRealTimers());
+    const unanswered = complete({ hold: deferred().promise }, { settings: { firstByteSeconds: 0.3 } });
+    const { closed } = await model.request(0);
+    vi.advanceTimersByTime(300).useRealTimers();
+    await expect(unanswered).rejects.toMatchObject(failure);
+    await closed;
+
+    const halted = complete({ text: ["a", "b"], hangAfter: 1 }, { settings: { streamIdleSeconds: 0.05 } });
+    await expect(halted).rejects.toMatchObject(failure);
+    await model.lastRequest.closed;
   });
 
   test("nothing comes from the process's own environment, and no key is sent where there is none", async () => {

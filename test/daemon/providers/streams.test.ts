@@ -1,6 +1,9 @@
-import { expect, test } from "vitest";
+import { once } from "node:events";
+import { connect } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, onTestFinished, test } from "vitest";
+import { startDaemonWithHeldTimer } from "../../support/clock.ts";
 import { deferred, hasTmux, ofType, startHearth, startSession } from "../../support/index.ts";
-import { ScriptedModel } from "../../support/model.ts";
 
 const limited = (seconds) => ({
   error: { status: 429, message: "Slow down", headers: { "retry-after": `${seconds}` } },
@@ -66,14 +69,20 @@ test.each([
 });
 
 test("each limit applies only to its own wait", async () => {
-  const { model, session } = await startSession({ settings: { maxRetries: 0 } });
-  const later = () => new Promise((resolve) => setTimeout(resolve, 1000));
-  model.script(
-    () => ({ text: "Late.", hold: later() }),
-    () => ({ text: ["Slow", "."], hangAfter: 1, resume: later() }),
-  );
+  const h = await startHearth();
+  const limit = await startDaemonWithHeldTimer(h, 700);
+  const session = await (await h.connect()).createSession({ cwd: h.project, settings: { maxRetries: 0 } });
+  // The limit can pass only during the wait that it must not apply to.
+  const outlastLimit = () => {
+    limit.release();
+    return sleep(1000).then(limit.hold);
+  };
+  h.model.script(() => ({ text: "Late.", hold: outlastLimit() }));
   expect(await session.send("hi", { settings: { streamIdleSeconds: 0.7 } })).toMatchObject({ text: "Late." });
-  expect(await session.send("hi", { settings: { firstByteSeconds: 0.7 } })).toMatchObject({ text: "Slow." });
+  const begun = deferred();
+  h.model.script({ text: ["Slow", "."], hangAfter: 1, resume: begun.promise.then(outlastLimit) });
+  const slow = await session.send("hi", { settings: { firstByteSeconds: 0.7 }, onDelta: begun.resolve });
+  expect(slow).toMatchObject({ text: "Slow." });
 });
 
 test.skipIf(!hasTmux)("a terminal counts down to the retry, and Ctrl-C cancels the wait", async () => {
@@ -92,10 +101,12 @@ test.skipIf(!hasTmux)("a terminal counts down to the retry, and Ctrl-C cancels t
 });
 
 test("a local server that is not running is soon given up, with what to do", async () => {
-  const stopped = await ScriptedModel.start();
-  const { url } = stopped;
-  await stopped.close();
-  const h = await startHearth({ config: { providers: { ollama: { baseURL: `${url}/v1`, model: "m" } } } });
+  const h = await startHearth();
+  // The near end of a connection refuses others, and no server of another test can be given its port.
+  const holder = connect({ host: "127.0.0.1", port: Number(new URL(h.model.url).port) }).on("error", () => {});
+  onTestFinished(() => void holder.destroy());
+  await once(holder, "connect");
+  h.writeConfig({ providers: { ollama: { baseURL: `http://127.0.0.1:${holder.localPort}/v1`, model: "m" } } });
   const { code, stderr } = await h.cli(["--provider", "ollama", "hi"]);
   expect([code, stderr.match(/Retry \d/g).length]).toEqual([1, 3]);
   expect(stderr).toContain("ollama serve");

@@ -1,11 +1,13 @@
 import { expect, test } from "vitest";
 import { openChat } from "../../client/tui/chat.ts";
+import { startDaemonWithHeldTimer } from "../../support/clock.ts";
 import {
   call,
   deferred,
   hasTmux,
   nextApproval,
   ofType,
+  startHearth,
   startSession,
   until,
   untilIdle,
@@ -140,9 +142,11 @@ test("a child spends its parent's budget", async () => {
 });
 
 test("siblings are held until the first response begins, or for two seconds", async () => {
-  const { model, session } = await startSession();
+  const h = await startHearth();
+  const twoSeconds = await startDaemonWithHeldTimer(h, 2000);
+  const session = await (await h.connect()).createSession({ cwd: h.project });
   const [first, never] = [deferred(), deferred()];
-  const requestsOf = byTask(model, {
+  const requestsOf = byTask(h.model, {
     go: [
       spawn(["reader", "first"], ["reader", "held"], ["thinker", "other"]),
       spawn(["reader", "stuck"], ["reader", "impatient"]),
@@ -151,7 +155,7 @@ test("siblings are held until the first response begins, or for two seconds", as
     first: [{ text: "1", hold: first.promise }],
     held: ["2"],
     other: ["3"],
-    stuck: [{ text: "4", hold: never.promise }],
+    stuck: [() => twoSeconds.release() ?? { text: "4", hold: never.promise }],
     impatient: [() => never.resolve() ?? "5"],
   });
   const sent = session.send("go");

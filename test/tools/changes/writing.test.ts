@@ -2,7 +2,9 @@ import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { SteppedDaemon } from "../../crash/daemon.ts";
+import { startDaemonWithHeldTimer } from "../../support/clock.ts";
 import { CLI_COMMAND, hasProgram, startHearth } from "../../support/index.ts";
 import { edit, openSession, utf16 } from "../calls.ts";
 
@@ -81,6 +83,7 @@ test("each op gives the right bytes, or names the cause and changes nothing", as
 
 test("ops see the batch's new files; a preview changes nothing; stale line numbers are refused", async () => {
   const h = await startHearth({ files: { "a.txt": "old\n", "b.md": "old\n", "c.txt": "old\0", f: "1\n2\n" } });
+  const regexLimit = await startDaemonWithHeldTimer(h, 2000);
   const calls = [
     append("old", "new/n.txt"),
     replace("old", "mid", { glob: "*.txt" }),
@@ -119,6 +122,7 @@ test("ops see the batch's new files; a preview changes nothing; stale line numbe
   let answers = 0;
   for (; !isOver && answers < 50; answers++) await h.run([op("read_file", { path: "f" })]);
   expect(answers).toBeGreaterThan(10);
+  regexLimit.release();
   expect(await slow).toMatchObject([{ ok: false, text: expect.stringContaining("took too long on slow") }]);
 });
 
@@ -258,15 +262,12 @@ test.skipIf(isRoot && !hasProgram("setpriv"))(
 );
 
 test("a batch that is killed in the middle of its writes is taken back whole", async () => {
-  const names = Array.from({ length: 400 }, (_, index) => `f${1000 + index}`);
+  const names = Array.from({ length: 40 }, (_, index) => `f${1000 + index}`);
   const h = await startHearth({ files: Object.fromEntries([...names, "gone"].map((name) => [name, "old\n"])) });
   const before = snapshot(h.project);
-  await h.run([op("list_dir", {})]);
-  const pid = await h.daemonPid();
-  const watcher = fs.watch(h.path(names[5]), () => {
-    watcher.close();
-    process.kill(pid, "SIGKILL");
-  });
+  const daemon = new SteppedDaemon(h, { kind: "kill", only: "rename", at: 8 });
+  onTestFinished(() => daemon.kill());
+  await daemon.listening;
   const calls = [write("new/deep/file", "x"), begin("*** Delete File: gone"), replace("old", "new")];
   await expect(h.run(calls)).rejects.toThrow();
   expect([h.read(names[0]), h.read(names.at(-1))]).toEqual(["new\n", "old\n"]);

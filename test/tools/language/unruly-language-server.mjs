@@ -44,6 +44,8 @@ function answerWhenReady(id) {
 
 new StreamMessageReader(process.stdin).listen(({ id, method }) => {
   if (method === "initialize") send({ id, result: { capabilities: { diagnosticProvider: {} } } });
-  else if (method === "initialized") FAULTS[fault]?.();
-  else if (id !== undefined) answerWhenReady(id);
+  else if (method === "initialized") {
+    appendFileSync("initialized", "");
+    FAULTS[fault]?.();
+  } else if (id !== undefined) answerWhenReady(id);
 });

@@ -5,6 +5,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { seatbeltOptions } from "../../../tools/sandbox/seatbelt.ts";
+import { startDaemonWithHeldTimer } from "../../support/clock.ts";
 import { startHearth, until } from "../../support/index.ts";
 import { openSession, runTool } from "../calls.ts";
 import { startRepository } from "../repositories.ts";
@@ -132,14 +133,15 @@ describe.skipIf(!hasBubblewrap)("under bubblewrap", () => {
       ops: { leak: { command: leak("op") } },
       validators: { leak: { glob: "*.txt", command: `touch validated; ${leak("validator")}; true {file}` } },
     });
-    const stubborn = `setsid env -i flock held sleep 60 & trap 'sleep 0.1; touch cleaned' TERM; sleep 60 & wait`;
+    await startDaemonWithHeldTimer(h, 400, "sub/begun");
+    const stubborn = `trap 'sleep 0.1; : > cleaned' TERM; sleep 60 & setsid env -i flock held sh -c ': > sub/begun; sleep 60' & wait`;
     const calls = [
       { tool: "shell", input: { command: `cd sub; export A=1; ${leak("shell")}` } },
       { tool: "shell", input: { command: "sh a", background: true, wait_for: "up" } },
       { tool: "shell", input: { command: "echo $A; ls" } },
       { tool: "batch", input: { calls: [{ tool: "leak" }] } },
       { tool: "write_file", input: { path: "a.txt", content: "a" } },
-      { tool: "bash", input: { command: stubborn, timeout_ms: 1000 } },
+      { tool: "bash", input: { command: stubborn, timeout_ms: 400 } },
       { tool: "bash", input: { command: "flock -n held touch go" } },
       { tool: "shell", input: { job: 1, timeout_ms: 10_000 } },
     ];

@@ -1,5 +1,6 @@
 import { delimiter } from "node:path";
 import { expect, test } from "vitest";
+import { startDaemonWithHeldTimer } from "../../support/clock.ts";
 import { call, hasProgram, isAlive, startHearth, until } from "../../support/index.ts";
 import { openSession, peakMemory, runTool } from "../calls.ts";
 
@@ -55,6 +56,7 @@ test("a background process does not hold the call up, may print freely, and ends
 
 test("a timeout ends the whole tree, orphans and the stubborn included", async () => {
   const h = await startHearth();
+  await startDaemonWithHeldTimer(h, 400, "begun");
   const children = [
     "sleep 90 & echo $! >> pids",
     "(env -i sleep 90 & echo $! >> pids)",
@@ -62,8 +64,10 @@ test("a timeout ends the whole tree, orphans and the stubborn included", async (
     "(trap '' TERM; sleep 90 & echo $! >> pids)",
     "set -m; env -i sleep 90 & echo $! >> pids",
   ];
-  const result = await bash(h, `${children.join("\n")}\necho $$ >> pids; echo started; sleep 90`, { timeout_ms: 1000 });
-  expect(result).toMatchObject({ ok: false, text: expect.stringMatching(/^started\n.*timed out after 1000 ms/s) });
+  const result = await bash(h, `${children.join("\n")}\necho $$ >> pids; echo started; : > begun; sleep 90`, {
+    timeout_ms: 400,
+  });
+  expect(result).toMatchObject({ ok: false, text: expect.stringMatching(/^started\n.*timed out after 400 ms/s) });
   expect(h.read("pids").trim().split("\n").map(Number).map(isAlive)).toEqual(Array(6).fill(false));
 });
 

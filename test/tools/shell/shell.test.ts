@@ -76,7 +76,7 @@ test("jobs are read, outlive a cancel, and end when stopped, with their session 
   const [flood, nothing, failed, list, unknown] = texts(
     await session.turn(
       [
-        { job: 1, wait_for: "end" },
+        { job: 1, wait_for: "end", timeout_ms: 15_000 },
         { job: 1, wait_for: "end", timeout_ms: 20 },
         { command: "echo no; exit 4", background: true, wait_for: "yes" },
         {},

@@ -1,19 +1,22 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Pace } from "../../../tools/programs/pace.ts";
+import { startDaemonWithHeldTimer } from "../../support/clock.ts";
 import { isAlive, startHearth, until, YOLO } from "../../support/index.ts";
 import { openSession, runTool } from "../calls.ts";
 
 const SERVER = ["node", join(import.meta.dirname, "../language/unruly-language-server.mjs")];
-const pids = (h) => h.read("pids").trim().split("\n").map(Number);
+/** Throws until the first one is written. */
+const pids = (h) => h.read("pids").match(/\d+/g).map(Number);
 
 async function project(fault, timeoutSeconds) {
-  const h = await startHearth({
-    files: { fault, "a.odd": "a\n" },
-    config: { languageServers: { odd: { command: SERVER, extensions: { ".odd": "odd" }, timeoutSeconds } } },
-  });
+  const h = await startHearth({ files: { fault, "a.odd": "a\n" } });
+  const allow = (timeoutSeconds) =>
+    h.writeConfig({ languageServers: { odd: { command: SERVER, extensions: { ".odd": "odd" }, timeoutSeconds } } });
+  allow(timeoutSeconds);
+  await startDaemonWithHeldTimer(h, timeoutSeconds * 1000, "initialized");
   await h.cli(["trust", "--yes"]);
-  return { h, ask: () => runTool(h, "code", { op: "diag", target: "a.odd" }) };
+  return { h, allow, ask: () => runTool(h, "code", { op: "diag", target: "a.odd" }) };
 }
 
 test.each([
@@ -24,11 +27,12 @@ test.each([
   ["blocked", 2, "did not answer"],
   ["blockedInIndex", 2, "skipped"],
 ])("a language server with the fault %s is ended, and the next one works", async (fault, seconds, cause) => {
-  const { h, ask } = await project(fault, seconds);
+  const { h, allow, ask } = await project(fault, seconds);
   const daemon = await h.daemonPid();
   expect((await ask()).text).toContain(cause);
   await until(() => !isAlive(pids(h)[0]));
   h.write({ fault: "none" });
+  allow(60);
   expect((await ask()).text).not.toContain("skipped");
   expect(pids(h)).toHaveLength(2);
   expect(await h.daemonPid()).toBe(daemon);
