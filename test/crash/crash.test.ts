@@ -68,11 +68,13 @@ class Rig {
   /** Crashes again at one of the recovery's own steps, if it has that many. */
   async recover(run: Run, { at }: Fault): Promise<void> {
     await this.daemon.exited;
-    if (!(await this.restart({ kind: "kill", at: 1 + (at % MOST_RECOVERY_STEPS) }))) {
+    await this.restart({ kind: "kill", at: 1 + (at % MOST_RECOVERY_STEPS) });
+    // Until the fault is lifted, it can strike a daemon that is listening already.
+    await this.daemon.set();
+    if (!this.daemon.isAlive) {
       count("kill in recovery", this.daemon.struck);
       await this.restart();
     }
-    await this.daemon.set();
     await run.attach();
   }
 }

@@ -159,8 +159,8 @@ test("a watch has the rights of whoever set it, and no more, after a restart too
   const user = await h.connect();
   const agent = await h.connect({ role: "agent" });
   await user.call("session/update", { sessionId, settings: YOLO });
-  await agent.call("watch/add", { sessionId, text: "Mine.", on: { seconds: 0 } });
   model.script(write("agent"));
+  await agent.call("watch/add", { sessionId, text: "Mine.", on: { seconds: 0 } });
   expect((await nextApproval(user)).command).toContain("agent");
   await expect(agent.call("watch/remove", { watchId })).rejects.toThrow("may not remove a watch of the user's");
   await expect(agent.call("watch/add", { sessionId, text: "x", on: { file: "../x" } })).rejects.toThrow("outside");

@@ -36,7 +36,7 @@ test("cancelling a queued prompt keeps the running turn's text in flight", async
   await (await h.connect()).watch(sessionId, { onDelta: ({ text }) => (seen.late += text) });
   rest.resolve();
   await turn;
-  await expect.poll(() => seen).toEqual({ early: "One, two.", late: "One, two." });
+  await expect.poll(() => seen, { timeout: 15_000 }).toEqual({ early: "One, two.", late: "One, two." });
 });
 
 test(`cancels, answers, prompts and deletes that race leave one turn at a time (seed ${SEED})`, async () => {

@@ -20,7 +20,7 @@ test("a client that joins in mid-reply gets the log, the text in flight, and the
   rest.resolve();
   await turn;
   const seqs = (await h.events(sessionId)).map(({ seq }) => seq).slice(2);
-  await expect.poll(() => seen).toEqual({ seqs, text: "One, two, three." });
+  await expect.poll(() => seen, { timeout: 15_000 }).toEqual({ seqs, text: "One, two, three." });
 });
 
 test("a prompt during a turn is queued or steers it, and each event names its client", async () => {

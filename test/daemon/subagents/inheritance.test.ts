@@ -119,7 +119,8 @@ test.skipIf(!hasTmux)(
     await until(async () => (await hearth.call("approval/list", {})).approvals.length === 3);
     await terminal.waitFor("Allow?");
     terminal.type("y");
-    await terminal.waitFor("A all 2 pending");
+    // The first question has these words too, if it was shown before the third had come.
+    await terminal.waitFor(/(\? executor \w{8}: .*){2}A all 2 pending/s);
     terminal.type("A");
     await until(() => ["a", "b", "c"].every((name) => h.exists(name)));
     const screen = await terminal.waitFor(/(│ executor \w{8}: \$ touch \w\s+){3}/);
