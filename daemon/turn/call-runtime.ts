@@ -5,6 +5,7 @@ import type { ToolRuntime } from "../../tools/runner/runtime.ts";
 import { agentsFor } from "../agent/agents/catalog.ts";
 import type { CallRuntime } from "../agent/calls.ts";
 import { repeatedRead } from "../agent/history/stubs.ts";
+import { WarmUp } from "../agent/model/warm-up.ts";
 import type { AgentHost, AgentTool } from "../agent/tools/agent-tool.ts";
 import { realCall } from "../agent/tools/aliases.ts";
 import { Gate } from "../approvals/gate.ts";
@@ -34,6 +35,7 @@ interface TurnTools {
   checkRuntime(): Omit<ToolRuntime, "tools">;
   hooks: TurnHooks;
   hasToolHooks(): boolean;
+  warmUp: WarmUp;
 }
 
 /** Connects the tool calls of one turn to the hooks, the gate, the log and the journal. */
@@ -148,5 +150,7 @@ export function connectTools(
     },
   });
   const hasToolHooks = (): boolean => all.on("beforeTool").length + all.on("afterTool").length > 0;
-  return { runtimeFor, checkRuntime, hooks, hasToolHooks };
+  // A plan runs only commands that read, and those are not captured.
+  const warmUp = new WarmUp(async () => (policy.permissions().mode === "plan" ? undefined : workspace.warmCapture()));
+  return { runtimeFor, checkRuntime, hooks, hasToolHooks, warmUp };
 }

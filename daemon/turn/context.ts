@@ -58,7 +58,7 @@ export async function buildContext(
   // Connect the loop to the model on one side, and to the folder on the other.
   const connection = connectProvider(services, turn, model, { cwd, prefixHash, prefix });
   const fileNews = new FileNews(services, sessionId, cwd);
-  const { runtimeFor, checkRuntime, hooks, hasToolHooks } = connectTools(services, turn, {
+  const { runtimeFor, checkRuntime, hooks, hasToolHooks, warmUp } = connectTools(services, turn, {
     cwd,
     settings,
     tools: toolset.tools,
@@ -81,10 +81,15 @@ export async function buildContext(
     outputSchema: prompt.outputSchema,
     ...connection,
     earlyReads,
+    onDelta(kind, text, tool) {
+      if (kind === "tool_input") warmUp.feed(tool ?? "", text);
+      connection.onDelta(kind, text, tool);
+    },
     ...steeringOf(store, turn, (steer) => hooks.refusalOf(steer)),
     planEnding: new PlanChoice(services, turn, policy, hooks),
     ...(await connectGoal(store, turn, checkRuntime)),
     async runOpenCalls() {
+      warmUp.stop();
       await rest.beforeStep();
       await runOpenCalls(transcript, runtimeFor, room, earlyReads);
     },
@@ -103,6 +108,7 @@ export async function buildContext(
     onEnding: (ending) => hooks.turnEnded(ending),
     close() {
       earlyReads.stop();
+      warmUp.stop();
       fileNews.close();
       return connection.close();
     },

@@ -5,6 +5,7 @@ import { messageOf } from "../../protocol/errors.ts";
 import { oneLine } from "../../protocol/text.ts";
 import { contains, type Folder, realPathOf } from "../../tools/folder.ts";
 import { isPresent } from "../../tools/sandbox/placeholders.ts";
+import { unlessAborted } from "../../tools/unless-aborted.ts";
 import { projectFolders } from "../config/files/project.ts";
 import type { CommandJournal, JournalStore } from "../store/journal/journal.ts";
 import { changesSince } from "./compare.ts";
@@ -24,6 +25,7 @@ export interface CaptureSite {
 export class Captures {
   private readonly running = new Set<{ root: string; isOverlapped: boolean }>();
   private readonly warm = new Map<string, { snapshot: Snapshot; expiry: NodeJS.Timeout }>();
+  private readonly warming = new Map<string, Promise<void>>();
 
   constructor(
     private readonly journal: JournalStore,
@@ -33,7 +35,7 @@ export class Captures {
 
   /** Runs the command whatever becomes of the capture. */
   async around<Outcome>(site: CaptureSite, command: string, run: () => Promise<Outcome>): Promise<Outcome> {
-    const root = projectFolders(site.folder.root).at(-1) ?? site.folder.root;
+    const root = rootOf(site.folder);
     const self = { root, isOverlapped: false };
     for (const other of this.running) {
       if (contains(root, other.root) || contains(other.root, root)) self.isOverlapped = other.isOverlapped = true;
@@ -47,6 +49,17 @@ export class Captures {
       await finish?.().catch(warn);
       this.running.delete(self);
     }
+  }
+
+  /** Takes a repository's first snapshot early. The command's own then has only to check it, as it would any earlier one. */
+  async warmUp({ folder, env, signal }: Omit<CaptureSite, "journal">): Promise<void> {
+    const root = rootOf(folder);
+    if (this.warm.has(root) || this.warming.has(root) || !isPresent(join(root, ".git"))) return;
+    const warming = takeSnapshot(new Repository(root, env), undefined, signal)
+      .then((snapshot) => this.keepWarm(root, snapshot))
+      .finally(() => this.warming.delete(root));
+    this.warming.set(root, warming);
+    await warming;
   }
 
   private async begin(
@@ -66,6 +79,7 @@ export class Captures {
     );
     const giveUp = (error: unknown): undefined => void record.finish([], uncaptured(oneLine(messageOf(error), 300)));
     const repository = new Repository(root, env);
+    await unlessAborted(this.warming.get(root) ?? Promise.resolve(), signal).catch(() => {});
     const snapshot = await takeSnapshot(repository, this.warm.get(root)?.snapshot, signal).catch(giveUp);
     if (!snapshot) return undefined;
     this.keepWarm(root, snapshot);
@@ -90,6 +104,10 @@ export class Captures {
     clearTimeout(this.warm.get(root)?.expiry);
     this.warm.set(root, { snapshot, expiry: setTimeout(() => this.warm.delete(root), WARM_MS).unref() });
   }
+}
+
+function rootOf({ root }: Folder): string {
+  return projectFolders(root).at(-1) ?? root;
 }
 
 function uncaptured(reason: string): string {

@@ -54,7 +54,10 @@ export interface WorkspaceUse {
 }
 
 /** What turns and ops have in common. Its `authorize` holds for all callers, before their own rules. */
-export type Workspace = Omit<ToolRuntime, "tools">;
+export interface Workspace extends Omit<ToolRuntime, "tools"> {
+  /** For when a command is likely to come. */
+  warmCapture(): Promise<void>;
+}
 
 /** What tools need that outlasts a call. */
 export interface WorkspaceParts {
@@ -136,6 +139,7 @@ export function openWorkspace(services: WorkspaceParts, use: WorkspaceUse): Work
   };
   return {
     host,
+    warmCapture: () => services.captures.warmUp({ folder, env: gitEnv(), signal }),
     requireWritable(tool, summary) {
       refuseIfReadOnly({ tool, summary }, use);
       refuseIfGone(folder);

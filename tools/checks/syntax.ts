@@ -20,6 +20,12 @@ function syntaxOf(path: string): Syntax | undefined {
   return /\.ya?ml$/i.test(path) ? "yaml" : languageOf(path);
 }
 
+/** Has the parser load its grammar for a file, ahead of the file's check. */
+export async function loadSyntaxOf(path: string): Promise<void> {
+  const syntax = syntaxOf(path);
+  if (syntax) await parse("syntaxError", { syntax, text: "" });
+}
+
 export const syntaxCheck: Check = {
   name: "syntax",
   reads: "bytes",

@@ -22,18 +22,21 @@ let making: Promise<void> | undefined;
  * /dev/stderr. `undefined` on other systems, which have no such trouble, and where no pipe can be made.
  */
 export async function takePipes(): Promise<[Pipe, Pipe] | undefined> {
-  if (process.platform !== "linux") return undefined;
-  try {
-    while (spare.length < 2) {
-      making ??= makePipes().finally(() => {
-        making = undefined;
-      });
-      await making;
-    }
-  } catch {
-    return undefined;
-  }
+  while (spare.length < 2) if (!(await keepPipesReady())) return undefined;
   return spare.splice(0, 2) as [Pipe, Pipe];
+}
+
+/** Returns whether pipes can be had. */
+export async function keepPipesReady(): Promise<boolean> {
+  if (process.platform !== "linux") return false;
+  if (spare.length >= 2) return true;
+  making ??= makePipes().finally(() => {
+    making = undefined;
+  });
+  return making.then(
+    () => true,
+    () => false,
+  );
 }
 
 /** A named pipe that is open at both ends needs its name no longer. */

@@ -12,7 +12,7 @@ import { ToolError } from "../tool.ts";
 import { CapturedOutput } from "./captured-output.ts";
 import type { CommandHost } from "./host.ts";
 import { pace } from "./pace.ts";
-import { type Pipe, takePipes } from "./pipes.ts";
+import { keepPipesReady, type Pipe, takePipes } from "./pipes.ts";
 import { startTimeOf, TOKEN_VARIABLE } from "./process-table.ts";
 import { endProcesses, isGroupAlive, type ProcessIdentity, type ProcessLedger } from "./processes.ts";
 
@@ -84,6 +84,11 @@ export async function runCommand(command: Command, host: CommandHost): Promise<C
   const isFine = ending.kind === "cancelled" || (ending.kind === "exited" && ending.code === 0);
   const note = host.sandbox && !isFine ? sandboxNote(host.sandbox) : undefined;
   return { ending, note, stdout: output.stdout, stderr: output.stderr, report: output.report(), leftRunning };
+}
+
+/** Does ahead of time what the next `runCommand` would have to wait for. */
+export async function getReadyToRun(): Promise<void> {
+  await Promise.all([keepPipesReady(), import("execa")]);
 }
 
 interface Streams {

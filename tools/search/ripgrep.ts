@@ -32,9 +32,13 @@ export interface RipgrepRun {
   onRecord(record: string): boolean;
 }
 
+export async function ripgrepPath(): Promise<string> {
+  return (await import("@vscode/ripgrep")).rgPath;
+}
+
 /** Runs ripgrep with the rules that all searches share. Not `complete` if some path could not be read. */
 export async function ripgrep(run: RipgrepRun, { env, signal, folder }: ToolHost): Promise<{ complete: boolean }> {
-  const { rgPath } = await import("@vscode/ripgrep");
+  const rgPath = await ripgrepPath();
   const isNamedAnyway = !run.input && run.cwd !== folder.root && (await isContentIgnored(run.cwd));
   signal.throwIfAborted();
   const child = spawn(rgPath, [...sharedArgs(run.cwd), ...(isNamedAnyway ? ["--no-ignore"] : []), ...run.args], {
