@@ -57,6 +57,8 @@ export class Folder {
 }
 
 export function contains(folder: string, path: string): boolean {
+  // `relative` is slow, and the usual path plainly lies inside.
+  if (path.startsWith(folder + sep) && !path.includes("..")) return true;
   const way = relative(folder, path);
   return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
 }

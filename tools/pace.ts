@@ -26,6 +26,27 @@ export async function forEachInStretches<Item>(items: Iterable<Item>, use: (item
   }
 }
 
+/** Work that yields wherever it can be put down for a moment. */
+export type Steps<Result> = Generator<void, Result>;
+
+export function atOnce<Result>(steps: Steps<Result>): Result {
+  for (;;) {
+    const step = steps.next();
+    if (step.done) return step.value;
+  }
+}
+
+/** As `forEachInStretches`. Work that takes less than one stretch lets nothing in. */
+export async function inStretches<Result>(steps: Steps<Result>): Promise<Result> {
+  for (let start = performance.now(); ; ) {
+    const step = steps.next();
+    if (step.done) return step.value;
+    if (performance.now() - start < SLICE_MS) continue;
+    await setImmediate();
+    start = performance.now();
+  }
+}
+
 /** Lets other clients be served. A request needs several ticks. */
 export function pause(): Promise<void> {
   return setTimeout(SLICE_MS);

@@ -34,7 +34,7 @@ export async function buildRequest(turn: TurnContext, window: Window, last: Repl
   return {
     purpose: "reply",
     prefix,
-    messages: growingHistory(transcript.events, binding),
+    messages: growingHistory(transcript, binding),
     settings: { ...settings, maxTokens },
     rawSchemas: keepsRawSchemas(turn),
   };

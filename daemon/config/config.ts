@@ -45,6 +45,9 @@ export interface SettingsScope {
   chosen?: SessionSettings;
 }
 
+/** A turn goes back and forth between the choices of its prompt and those of its session. */
+const MOST_CHOICES = 8;
+
 const SomeSettings = Settings.partial();
 const KEYS: readonly string[] = Object.keys(Settings.shape);
 
@@ -56,7 +59,7 @@ const VARIABLES: readonly [variable: string, key: keyof Settings][] = [
 /** The user's and the project's config. Files are read at each use, so an edit applies to the next turn. */
 export class Config {
   readonly path: string;
-  private readonly lastByEnv = new WeakMap<Env, { inputs: unknown[]; resolved: ResolvedSettings }>();
+  private readonly lastByEnv = new WeakMap<Env, { inputs: unknown[]; byChosen: Map<string, ResolvedSettings> }>();
 
   constructor(readonly home: string) {
     this.path = statePaths(home).config;
@@ -71,19 +74,16 @@ export class Config {
     const projectFile = scope.cwd && settingsFileOf(scope.cwd);
     const users = readConfigFile(this.path);
     const planner = scope.cwd && users.otherTools !== false ? planningBy(scope.cwd, scope.env) : undefined;
-    const inputs = [
-      users,
-      planner,
-      projectFile,
-      projectFile && readConfigFile(projectFile),
-      JSON.stringify(scope.chosen),
-    ];
+    const inputs = [users, planner, projectFile, projectFile && readConfigFile(projectFile)];
     let last = this.lastByEnv.get(scope.env);
-    if (!last?.inputs.every((input, index) => input === inputs[index])) {
-      last = { inputs, resolved: this.combine(scope, projectFile, planner) };
+    if (!last?.inputs.every((input, index) => input === inputs[index]) || last.byChosen.size > MOST_CHOICES) {
+      last = { inputs, byChosen: new Map() };
       this.lastByEnv.set(scope.env, last);
     }
-    const { settings, sources, warnings } = last.resolved;
+    const chosen = JSON.stringify(scope.chosen ?? {});
+    const resolved = last.byChosen.get(chosen) ?? this.combine(scope, projectFile, planner);
+    last.byChosen.set(chosen, resolved);
+    const { settings, sources, warnings } = resolved;
     return { settings: { ...settings }, sources: { ...sources }, warnings: [...warnings] };
   }
 

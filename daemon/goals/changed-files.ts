@@ -14,7 +14,7 @@ export interface TurnChanges {
 /** What a turn and its sub-agents have changed in the end, by the journal. */
 export function changesOf({ journal, sessions }: Store, { sessionId, turnId }: TurnRef): TurnChanges {
   const root = rootOf(sessions.get(sessionId).cwd);
-  const sets = journal.standingOf(sessionId).filter((set) => set.turnId === turnId);
+  const sets = journal.standingOf(sessionId, turnId);
   const net = new Map<string, { before: string | null; after: string | null }>();
   for (const { real, before, after } of sets.flatMap(({ id }) => journal.changes(id)))
     net.set(real, { before, ...net.get(real), after });

@@ -60,6 +60,7 @@ export class EventLog {
   }
 
   transcript(sessionId: string, by: string): Transcript {
-    return new Transcript(this.recent.read(sessionId), by, (who, bodies) => this.append(sessionId, who, ...bodies));
+    const reading = () => this.recent.reading(sessionId);
+    return new Transcript(reading, by, (who, bodies) => this.append(sessionId, who, ...bodies));
   }
 }

@@ -1,15 +1,23 @@
 import { LRUCache } from "lru-cache";
 import type { SessionEvent } from "../../protocol/events/events.ts";
+import type { Steps } from "../../tools/pace.ts";
 import type { EventStore } from "../store/events.ts";
+import { Conversation } from "./conversation.ts";
+import { withoutRewound } from "./rewind.ts";
 
 /** In characters of JSON. A shorter log is read again in well under a millisecond. */
 const SHORTEST = 32 * 1024;
 const MOST_IN_ALL = 24 * 1024 * 1024;
 const KEPT_MS = 15 * 60_000;
 
+interface Log {
+  conversation: Conversation;
+  size: number;
+}
+
 /** The long logs of sessions in use, so that a turn reads only the events that have come since the last. */
 export class RecentLogs {
-  private readonly logs = new LRUCache<string, { events: SessionEvent[]; size: number }>({
+  private readonly logs = new LRUCache<string, Log>({
     maxSize: MOST_IN_ALL,
     sizeCalculation: ({ size }) => size,
     ttl: KEPT_MS,
@@ -18,21 +26,32 @@ export class RecentLogs {
 
   constructor(private readonly store: EventStore) {}
 
-  /** The whole log. Neither the list nor an event may be changed. */
-  read(sessionId: string): readonly SessionEvent[] {
-    let { events, size } = this.kept(sessionId) ?? { events: [], size: 0 };
-    for (const { event, json } of this.store.withJson(sessionId, events.at(-1)?.seq)) {
-      events.push(event);
+  /** Gives the reader a conversation of its own, whole as of the last step. No event in it may be changed. */
+  *reading(sessionId: string): Steps<Conversation> {
+    const kept = this.kept(sessionId);
+    let conversation = kept?.conversation.copy() ?? new Conversation();
+    let size = kept?.size ?? 0;
+    for (const { event, json } of this.store.withJson(sessionId, conversation.events.at(-1)?.seq)) {
+      conversation.add(event);
+      if (event.type === "session.undone") conversation = conversationOf(withoutRewound(conversation.events));
       size += json.length;
+      yield;
     }
-    if (size >= SHORTEST) this.logs.set(sessionId, { events, size });
-    return events;
+    if (size < SHORTEST) return conversation;
+    this.logs.set(sessionId, { conversation, size });
+    return conversation.copy();
   }
 
   /** A log only grows, unless its session was deleted and imported again or a transaction was rolled back. */
-  private kept(sessionId: string): { events: SessionEvent[]; size: number } | undefined {
+  private kept(sessionId: string): Log | undefined {
     const log = this.logs.get(sessionId);
-    const last = log?.events.at(-1);
+    const last = log?.conversation.events.at(-1);
     return last && this.store.get(sessionId, last.seq)?.at === last.at ? log : undefined;
   }
+}
+
+function conversationOf(events: readonly SessionEvent[]): Conversation {
+  const conversation = new Conversation();
+  for (const event of events) conversation.add(event);
+  return conversation;
 }

@@ -1,23 +1,32 @@
 import type { ToolCallBlock } from "../../protocol/content/content.ts";
 import type { EventBody, EventOf, EventType, SessionEvent } from "../../protocol/events/events.ts";
-import { withoutRewound } from "./rewind.ts";
+import { atOnce, inStretches, type Steps } from "../../tools/pace.ts";
+import type { Conversation } from "./conversation.ts";
 
 /** The part of a session's log that its next request is made from, and the way to add to it. */
 export class Transcript {
-  private readonly list: SessionEvent[] = [];
-  private readonly byType = new Map<EventType, SessionEvent[]>();
+  private loaded: Conversation | undefined;
 
   constructor(
-    log: readonly SessionEvent[],
+    private readonly reading: () => Steps<Conversation>,
     /** The client that events are put down to. */
     private readonly by: string,
     private readonly commit: (by: string, bodies: EventBody[]) => SessionEvent[],
-  ) {
-    this.add(withoutRewound(log));
+  ) {}
+
+  /** Reads the log with other clients served in between. Otherwise its first use reads it in one go. */
+  async load(): Promise<void> {
+    const read = await inStretches(this.reading());
+    this.loaded ??= read;
+  }
+
+  private get conversation(): Conversation {
+    this.loaded ??= atOnce(this.reading());
+    return this.loaded;
   }
 
   get events(): readonly SessionEvent[] {
-    return this.list;
+    return this.conversation.events;
   }
 
   /** Commits the events together. */
@@ -26,7 +35,8 @@ export class Transcript {
   }
 
   appendAs(by: string, ...bodies: EventBody[]): void {
-    if (bodies.length > 0) this.add(this.commit(by, bodies));
+    if (bodies.length === 0) return;
+    for (const event of this.commit(by, bodies)) this.loaded?.add(event);
   }
 
   last<Type extends EventType>(
@@ -38,7 +48,12 @@ export class Transcript {
 
   /** The list may grow with the transcript. */
   all<Type extends EventType>(type: Type): readonly EventOf<Type>[] {
-    return (this.byType.get(type) ?? []) as EventOf<Type>[];
+    return this.conversation.all(type);
+  }
+
+  lastOf<Type extends EventType>(...types: Type[]): EventOf<Type> | undefined {
+    const lasts = types.flatMap((type) => this.all(type).slice(-1)) as SessionEvent[];
+    return lasts.sort((a, b) => b.seq - a.seq)[0] as EventOf<Type> | undefined;
   }
 
   /** The calls of the last reply that have no result yet, in order. */
@@ -60,14 +75,5 @@ export class Transcript {
 
   lastDigest(topic: string): string | undefined {
     return this.last("context.added", (event) => event.topic === topic)?.digest;
-  }
-
-  private add(events: readonly SessionEvent[]): void {
-    for (const event of events) {
-      this.list.push(event);
-      const same = this.byType.get(event.type);
-      if (same) same.push(event);
-      else this.byType.set(event.type, [event]);
-    }
   }
 }

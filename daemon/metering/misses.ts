@@ -1,6 +1,6 @@
 import type { CacheMiss } from "../../protocol/content/cost.ts";
 import type { EventOf } from "../../protocol/events/events.ts";
-import { restartsHistory } from "../agent/history/history.ts";
+import { RESTARTS } from "../agent/history/history.ts";
 import type { Transcript } from "../log/transcript.ts";
 
 type Served = EventOf<"request.served">;
@@ -24,7 +24,7 @@ export function explainMiss(request: Sent, transcript: Transcript): CacheMiss | 
   if (!last) return "first";
   if (last.provider !== request.provider || last.model !== request.model) return "model";
   if (last.prefixHash !== request.prefixHash) return "prefix";
-  if ((transcript.events.findLast(restartsHistory)?.seq ?? 0) > last.seq) return "compacted";
+  if ((transcript.lastOf(...RESTARTS)?.seq ?? 0) > last.seq) return "compacted";
   const hasExpired = last.expiresAt !== undefined && request.sentAt >= last.expiresAt;
   // Results are pruned when the cache has expired, and are then not the cause.
   if (!hasExpired && transcript.last("history.pruned", ({ seq }) => seq > last.seq)) return "pruned";

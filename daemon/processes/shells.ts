@@ -30,7 +30,7 @@ export class Shells implements BackgroundOwner {
   of(sessionId: string, events: readonly SessionEvent[]): SessionShell {
     const open = (): void => void this.states.set(sessionId, this.states.get(sessionId));
     const jobs = (): Job[] => this.jobLists.get(sessionId) ?? [];
-    if (!events.some(ranInShell)) open();
+    if (!this.states.has(sessionId) && !events.some(ranInShell)) open();
     return {
       state: () => (this.states.has(sessionId) ? this.states.get(sessionId) : "lost"),
       keep: (state) => {

@@ -1,11 +1,12 @@
 import type { Prefix } from "../../protocol/content/prefix.ts";
+import { memo } from "../../protocol/memo.ts";
 import type { ProviderProfile } from "../../protocol/settings/provider-profile.ts";
 import type { Message, ModelRequest } from "./common/provider.ts";
 import { type Dialect, portableSchema } from "./portable-schema.ts";
 
 const BRIDGE: Message = { role: "assistant", blocks: [{ type: "text", text: "I have the results." }] };
 
-const portable: Record<Dialect, WeakMap<Prefix, Prefix>> = { grammar: new WeakMap(), openapi: new WeakMap() };
+const PORTABLE = { grammar: portableIn("grammar"), openapi: portableIn("openapi") };
 
 /** A request as the strictest server on its wire takes it. */
 export function forWire(request: ModelRequest, { wire = "chat", server }: ProviderProfile): ModelRequest {
@@ -14,18 +15,16 @@ export function forWire(request: ModelRequest, { wire = "chat", server }: Provid
   const mustAlternate = wire === "chat" || server === "llamacpp";
   return {
     ...request,
-    prefix: rawSchemas ? prefix : portablePrefix(prefix, wire === "chat" ? "openapi" : "grammar"),
+    prefix: rawSchemas ? prefix : PORTABLE[wire === "chat" ? "openapi" : "grammar"](prefix),
     messages: mustAlternate ? messages.flatMap(alternating) : messages,
   };
 }
 
-function portablePrefix(prefix: Prefix, dialect: Dialect): Prefix {
-  const known = portable[dialect].get(prefix);
-  if (known) return known;
-  const tools = prefix.tools.map((tool) => ({ ...tool, inputSchema: portableSchema(tool.inputSchema, dialect) }));
-  const made = { ...prefix, tools };
-  portable[dialect].set(prefix, made);
-  return made;
+function portableIn(dialect: Dialect): (prefix: Prefix) => Prefix {
+  return memo((prefix: Prefix) => ({
+    ...prefix,
+    tools: prefix.tools.map((tool) => ({ ...tool, inputSchema: portableSchema(tool.inputSchema, dialect) })),
+  }));
 }
 
 /** Some chat templates, such as Mistral's, refuse a user's message straight after a tool's. */

@@ -31,7 +31,7 @@ export async function describeContext(
   const messages = deriveHistory(transcript.events, transcript.last("assistant.message")?.binding ?? "");
   return {
     ...about,
-    used: contextUsed(transcript.events, prefix, messages),
+    used: contextUsed(transcript, prefix, messages),
     parts: contextParts(prefix, messages),
   };
 }

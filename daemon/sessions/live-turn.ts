@@ -100,10 +100,10 @@ export class LiveTurn {
 
   private async work(turn: ScheduledTurn): Promise<Ending> {
     const { store } = this.services;
+    // After this wait the owner holds the turn, as it must before the turn can rest or be stopped.
+    await turn.transcript.load();
     if (!store.lasting.get(turn.sessionId, turn.turnId)) return runTurn(this.services, turn);
     const over = new AbortController();
-    // The owner must hold this turn before the turn can rest or be stopped.
-    await Promise.resolve();
     this.stopOnTimeout(turn, over.signal).catch(() => {});
     try {
       turn.signal.throwIfAborted();

@@ -39,21 +39,12 @@ export class SeenFileStore {
 
   /** The most recently seen first. Every request asks, and one text is read far sooner than many rows. */
   known(sessionId: string, limit: number): KnownFile[] {
-    const file = "json_array(path, coalesce(noticed, version), coalesce(noticed_at, seen_at), stamp)";
-    return this.latest<[string, string, number, string | null]>(file, sessionId, limit).map(
-      ([real, version, since, stamp]) => ({ real, version, since, stamp }),
-    );
-  }
-
-  /** The paths of `known`. */
-  paths(sessionId: string, limit: number): string[] {
-    return this.latest("path", sessionId, limit);
-  }
-
-  private latest<Item>(item: string, sessionId: string, limit: number): Item[] {
-    const sql = `SELECT json_group_array(${item}) AS json
+    const sql = `SELECT json_group_array(json_array(path, coalesce(noticed, version), coalesce(noticed_at, seen_at), stamp)) AS json
       FROM (SELECT * FROM seen_files WHERE session_id = ? ORDER BY seen_at DESC LIMIT ?)`;
-    return this.db.parse(this.db.row<{ json: string }>(sql, sessionId, limit)?.json ?? "[]");
+    const rows = this.db.parse<[string, string, number, string | null][]>(
+      this.db.row<{ json: string }>(sql, sessionId, limit)?.json ?? "[]",
+    );
+    return rows.map(([real, version, since, stamp]) => ({ real, version, since, stamp }));
   }
 
   /** Knowing that a file changed is not having seen it, so an edit of it still gets its warning. */

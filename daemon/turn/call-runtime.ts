@@ -131,7 +131,7 @@ export function connectTools(
       const finished = { type: "tool.finished", turnId, callId: call.id, tool, ...result } as const;
       transcript.append(...gate.withdrawals(call.id), {
         ...finished,
-        sameAs: repeatedRead(transcript.events, finished),
+        sameAs: repeatedRead(transcript, finished),
       });
     },
   });

@@ -6,7 +6,6 @@ import type { TurnContext } from "../agent/context.ts";
 import { newsOf } from "../agent/prompt/prefix.ts";
 import { connectEarlyReads } from "../approvals/out-of-turn.ts";
 import { Policy } from "../approvals/policy.ts";
-import { workedOn } from "../extensions/instructions/instructions.ts";
 import { leadOf } from "../log/family.ts";
 import type { Transcript } from "../log/transcript.ts";
 import type { Session } from "../store/sessions.ts";
@@ -100,8 +99,9 @@ export async function buildContext(
       for (const text of services.shells.takeNews(sessionId))
         transcript.append({ type: "context.added", topic: "job", text });
       for (const notice of policy.news(transcript)) transcript.append(notice);
-      transcript.append(...(await toolset.instructions.newsFor(workedOn(store, sessionId), transcript)));
-      return fileNews.tell((notice) => transcript.append(notice));
+      const seen = fileNews.known();
+      transcript.append(...(await toolset.instructions.newsFor(seen, transcript)));
+      return fileNews.tell(seen, (notice) => transcript.append(notice));
     },
     wouldStop: () => hooks.wouldStop(),
     beforeCompact: (cause) => hooks.beforeCompact(cause),

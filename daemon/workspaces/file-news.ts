@@ -38,12 +38,17 @@ export class FileNews {
     private readonly sessionId: string,
     private readonly cwd: string,
   ) {
-    this.watch = new LazyWatch((real) => void this.look(real), services.logger);
+    this.watch = new LazyWatch((real) => this.ifUnchanged(real) ?? void this.look(real), services.logger);
   }
 
-  /** Hands over a notice if there is news. Each change is told once. */
-  async tell(append: (notice: EventBody) => void): Promise<void> {
-    const changes = await this.changes();
+  /** The most recently seen first. */
+  known(): KnownFile[] {
+    return this.services.store.seenFiles.known(this.sessionId, MOST_CHECKED);
+  }
+
+  /** Hands over a notice if there is news of the `known` files. Each change is told once. */
+  async tell(known: KnownFile[], append: (notice: EventBody) => void): Promise<void> {
+    const changes = await this.changes(known);
     const news = changes.filter(({ author }) => !this.isOwn(author));
     if (news.length > 0) append({ type: "context.added", topic: "files", text: this.describe(news) });
     this.markKnown(changes);
@@ -69,18 +74,17 @@ export class FileNews {
     seenFiles.restamp(this.sessionId, this.hashed);
   }
 
-  private async changes(): Promise<Change[]> {
-    const { seenFiles, journal } = this.services.store;
-    const known = seenFiles.known(this.sessionId, MOST_CHECKED);
+  private async changes(known = this.known()): Promise<Change[]> {
+    const { journal } = this.services.store;
     this.watch.set(known.slice(0, MOST_WATCHED).map(({ real }) => real));
     const changes: Change[] = [];
     for (const file of known) {
       const { real, since } = file;
-      const found = await this.look(real, file);
+      const found = this.ifUnchanged(real, file) ?? (await this.look(real));
       if (!found) continue;
       if (found.version !== file.version) {
         const author = this.foreign.has(real) ? undefined : journal.authorOf(real, found.version, since);
-        changes.push({ file: { real, ...found, since: Date.now() }, author });
+        changes.push({ file: { ...found, real, since: Date.now() }, author });
       }
     }
     return changes;
@@ -96,13 +100,22 @@ export class FileNews {
     for (const { real } of files) this.foreign.delete(real);
   }
 
+  /** What is known of a file, if its stat shows that to hold. */
+  private ifUnchanged(real: string, known?: Found): Found | undefined {
+    try {
+      const stamp = stampOf(statSync(real, { throwIfNoEntry: false }));
+      const found = known?.stamp === stamp ? known : this.hashed.get(real);
+      return found?.stamp === stamp ? found : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
   /** Nothing is said of a file that cannot be read: the tool that next needs it says why. */
-  private async look(real: string, known?: Found): Promise<Found | undefined> {
+  private async look(real: string): Promise<Found | undefined> {
     try {
       const stats = statSync(real, { throwIfNoEntry: false });
       const stamp = stampOf(stats);
-      const cached = known?.stamp === stamp ? known : this.hashed.get(real);
-      if (cached?.stamp === stamp) return { version: cached.version, stamp };
       const reliable = isSettled(stats) ? stamp : null;
       const isWhole = !stats || (stats.isFile() && stats.size <= LARGEST_WHOLE_FILE);
       const found = {

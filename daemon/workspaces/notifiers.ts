@@ -24,6 +24,8 @@ export class Notifiers {
   private readonly pool: Pool<Writable>;
   private readonly queued = new Map<string, number>();
   private readonly paused = new Set<string>();
+  /** The turns and batches that found no notifier at their first call, and do not read the settings again for one. */
+  private readonly without = new WeakSet<CommandHost>();
 
   constructor(
     ledger: ProcessLedger,
@@ -34,6 +36,7 @@ export class Notifiers {
   }
 
   tell(host: CommandHost & ProjectHost, origin: Origin, calls: ToolCall[], results: ToolResult[]): void {
+    if (this.without.has(host)) return;
     const at = Date.now();
     const lines = (): string[] =>
       results.map(({ ok, summary, outcome, ms }, index) => {
@@ -43,7 +46,9 @@ export class Notifiers {
     setImmediate(() => {
       try {
         const { notifiers, root: cwd } = host.project();
-        for (const { command } of notifiers.filter(({ on }) => on !== "alerts")) {
+        const listening = notifiers.filter(({ on }) => on !== "alerts");
+        if (listening.length === 0) this.without.add(host);
+        for (const { command } of listening) {
           const { program, args } = findShell(host.env);
           void this.send({ program, args: [...args, command], cwd, env: host.env }, lines().join(""));
         }

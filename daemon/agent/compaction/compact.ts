@@ -80,6 +80,6 @@ export function doesNotFit(turn: ModelContext, refusal?: Error): TurnStopped {
   );
 }
 
-export function usedBy({ transcript: { events }, prefix, binding }: ModelContext): number {
-  return contextUsed(events, prefix, growingHistory(events, binding));
+export function usedBy({ transcript, prefix, binding }: ModelContext): number {
+  return contextUsed(transcript, prefix, growingHistory(transcript, binding));
 }

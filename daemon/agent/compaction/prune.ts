@@ -1,10 +1,12 @@
-import type { EventOf, SessionEvent } from "../../../protocol/events/events.ts";
+import type { EventOf } from "../../../protocol/events/events.ts";
 import { memo } from "../../../protocol/memo.ts";
-import type { Message } from "../../providers/common/provider.ts";
+import { inStretches, type Steps } from "../../../tools/pace.ts";
+import type { Message, UserPart } from "../../providers/common/provider.ts";
 import { BYTES_PER_TOKEN, blockTokens, messageTokens, partTokens } from "../../providers/common/tokens.ts";
 import { hasFailed, isEndedCommand, isTestRun, stepsOf } from "../history/commands.ts";
 import { growingHistory } from "../history/growing.ts";
 import { liveStart } from "../history/history.ts";
+import { resultsOf } from "../history/results.ts";
 import { originalOf, SHORTEST_REPLACED } from "../history/stubs.ts";
 import type { ModelContext } from "../model/ask.ts";
 
@@ -27,8 +29,7 @@ const STUB_TOKENS = 20;
 const LASTING_TOOLS = ["ask_user", "spawn_agents"];
 const INSTRUCTIONS = /^read (.*\/)?(SKILL|AGENTS|CLAUDE)\.md(:\d+)?$/;
 
-interface Stale {
-  callIds: string[];
+interface Saving {
   /** What the stubs would save in each request. */
   tokens: number;
   /** What it has cost so far to read these results from the cache. */
@@ -37,24 +38,29 @@ interface Stale {
   rewritten: number;
 }
 
+interface Stale extends Saving {
+  callIds: string[];
+}
+
 /**
  * Nobody knows how many requests are still to come, so results go once carrying them has cost as much as breaking the
  * cache would. The longer a conversation has run, the likelier it is to run as long again and earn that back.
  */
-export function pruneIfItPays(turn: ModelContext): boolean {
+export async function pruneIfItPays(turn: ModelContext): Promise<boolean> {
   const isCold = isCacheCold(turn);
-  const least = isCold ? LEAST_TOKENS : LEAST_TOKENS_WHEN_WARM;
-  if (mostToFree(turn) < least) return false;
-  const stale = findStale(turn);
-  if (isCold) return stale.tokens >= least && prune(turn, stale);
-  const price = stale.rewritten * (WRITE_PRICE - READ_PRICE);
-  const paysSoon = stale.tokens * READ_PRICE * PAYBACK_REQUESTS >= price;
-  return stale.tokens >= least && stale.paid >= price && paysSoon && prune(turn, stale);
+  const pays = ({ tokens, paid, rewritten }: Saving): boolean => {
+    if (isCold) return tokens >= LEAST_TOKENS;
+    const price = rewritten * (WRITE_PRICE - READ_PRICE);
+    return tokens >= LEAST_TOKENS_WHEN_WARM && paid >= price && tokens * READ_PRICE * PAYBACK_REQUESTS >= price;
+  };
+  if (!pays(bestCase(turn))) return false;
+  const stale = await inStretches(findingStale(turn));
+  return pays(stale) && prune(turn, stale);
 }
 
 /** Prunes only if that frees `tokens`. Otherwise a summary is due, which is better written from whole results. */
-export function pruneToFree(turn: ModelContext, tokens: number): boolean {
-  const stale = findStale(turn);
+export async function pruneToFree(turn: ModelContext, tokens: number): Promise<boolean> {
+  const stale = await inStretches(findingStale(turn));
   return stale.tokens >= tokens && prune(turn, stale);
 }
 
@@ -68,9 +74,15 @@ function isCacheCold({ transcript, binding }: ModelContext): boolean {
   return expiresAt <= Date.now() || transcript.last("assistant.message")?.binding !== binding;
 }
 
-/** A bound that is quick to find, and settles most rounds. */
-function mostToFree({ transcript, binding }: ModelContext): number {
-  return growingHistory(transcript.events, binding).reduce((sum, message) => sum + prunableIn(message), 0);
+/** As if no result were still needed. That is quick to find, and settles most rounds. */
+function bestCase({ transcript, binding }: ModelContext): Saving {
+  const messages = growingHistory(transcript, binding);
+  let [tokens, paid] = [0, 0];
+  for (const message of messages) {
+    if (message.role === "assistant") paid += tokens * READ_PRICE;
+    else tokens += prunableIn(message);
+  }
+  return { tokens, paid, rewritten: cachedTokens(messages) - tokens };
 }
 
 const prunableIn = memo((message: Message): number =>
@@ -80,23 +92,29 @@ const prunableIn = memo((message: Message): number =>
     .reduce((sum, tokens) => sum + tokens, 0),
 );
 
-function findStale({ transcript: { events }, prefix, binding }: ModelContext): Stale {
+function* findingStale({ transcript, prefix, binding }: ModelContext): Steps<Stale> {
   const stale: Stale = { callIds: [], tokens: 0, paid: 0, rewritten: 0 };
-  const live = events.slice(liveStart(events));
-  const fresh = live.filter((event) => event.type === "assistant.message").slice(-FRESH_REPLIES);
+  const start = transcript.events[liveStart(transcript.events)]?.seq ?? 0;
+  const replies = transcript.all("assistant.message");
+  const fresh = replies.slice(-FRESH_REPLIES).filter(({ seq }) => seq >= start);
   // What the provider's own search found goes with the thinking, and no stub could bring it back.
   const isSearching = fresh.some(({ blocks }) => blocks.some(({ type }) => type === "native"));
   if (fresh.length < FRESH_REPLIES || isSearching || !prefix.tools.some(({ name }) => name === "recall")) return stale;
 
-  const results = resultsIn(live);
-  const needed = new Set(stillNeeded([...results.values()], fresh[0]?.seq ?? 0).map(originalOf));
-  const messages = growingHistory(events, binding);
+  const messages = growingHistory(transcript, binding);
+  const { byCall } = resultsOf(transcript);
+  const resultOf = (part: UserPart) => (part.type === "result" ? byCall.get(part.callId) : undefined);
+  const partsOf = (message: Message): UserPart[] => (message.role === "user" ? message.parts : []);
+  yield;
+  const sent = messages.flatMap(partsOf).flatMap((part) => resultOf(part) ?? []);
+  const needed = new Set((yield* stillNeeded(sent, fresh[0]?.seq ?? 0)).map(originalOf));
   const going = new Set<string>();
   let repliesSince = messages.filter(({ role }) => role === "assistant").length;
   for (const message of messages) {
+    yield;
     if (message.role === "assistant") repliesSince--;
-    for (const part of message.role === "user" ? message.parts : []) {
-      const result = part.type === "result" && results.get(part.callId);
+    for (const part of partsOf(message)) {
+      const result = resultOf(part);
       if (!result || needed.has(originalOf(result))) continue;
       if (partTokens(part) * BYTES_PER_TOKEN >= SHORTEST_REPLACED) going.add(originalOf(result));
       // A repeat goes with its original, or it would show in full.
@@ -107,11 +125,12 @@ function findStale({ transcript: { events }, prefix, binding }: ModelContext): S
       stale.paid += saved * repliesSince * READ_PRICE;
     }
   }
-  // The last reply and its results have to be written in any case.
-  return {
-    ...stale,
-    rewritten: messages.slice(0, -2).reduce((sum, message) => sum + withoutThinking(message), -stale.tokens),
-  };
+  return { ...stale, rewritten: cachedTokens(messages) - stale.tokens };
+}
+
+/** The last reply and its results have to be written in any case. */
+function cachedTokens(messages: Message[]): number {
+  return messages.slice(0, -2).reduce((sum, message) => sum + withoutThinking(message), 0);
 }
 
 /** In tokens. */
@@ -124,27 +143,21 @@ const withoutThinking = memo((message: Message): number =>
       ),
 );
 
-/** By call id. The results of a rewound turn are still in the log, though their calls are not. */
-function resultsIn(events: SessionEvent[]): Map<string, Result> {
-  const blocks = events.flatMap((event) => (event.type === "assistant.message" ? event.blocks : []));
-  const calls = new Set(blocks.flatMap((block) => (block.type === "tool_call" ? block.id : [])));
-  const results = events.filter((event) => event.type === "tool.finished").filter(({ callId }) => calls.has(callId));
-  return new Map(results.map((result) => [result.callId, result]));
-}
-
 /** The newest results, the last test run, and the last few commands that failed and have not been run since. */
-function stillNeeded(results: Result[], freshFrom: number): Result[] {
+function* stillNeeded(results: Result[], freshFrom: number): Steps<Result[]> {
+  const needed: Result[] = [];
   const failing = new Map<string, Result>();
+  let lastTestRun: Result[] = [];
   for (const result of results) {
-    for (const step of stepsOf(result).filter(isEndedCommand)) {
+    yield;
+    const steps = stepsOf(result);
+    const isLasting = LASTING_TOOLS.includes(result.tool) || steps.some(({ summary }) => INSTRUCTIONS.test(summary));
+    if (isLasting || result.seq > freshFrom) needed.push(result);
+    if (steps.some(isTestRun)) lastTestRun = [result];
+    for (const step of steps.filter(isEndedCommand)) {
       failing.delete(step.summary);
       if (hasFailed(step)) failing.set(step.summary, result);
     }
   }
-  return [
-    ...results.filter(({ seq, tool }) => seq > freshFrom || LASTING_TOOLS.includes(tool)),
-    ...results.filter((result) => stepsOf(result).some(({ summary }) => INSTRUCTIONS.test(summary))),
-    ...results.filter((result) => stepsOf(result).some(isTestRun)).slice(-1),
-    ...[...failing.values()].slice(-MOST_FAILURES_KEPT),
-  ];
+  return [...needed, ...lastTestRun, ...[...failing.values()].slice(-MOST_FAILURES_KEPT)];
 }

@@ -1,7 +1,8 @@
 import { TurnStopped } from "../../log/ending.ts";
 import type { ModelRequest } from "../../providers/common/provider.ts";
 import { ModelError, type Reply } from "../../providers/common/provider.ts";
-import { restartsHistory } from "../history/history.ts";
+import { growHistory } from "../history/growing.ts";
+import { RESTARTS } from "../history/history.ts";
 import type { ModelContext } from "../model/ask.ts";
 import { compact, doesNotFit, usedBy } from "./compact.ts";
 import { pruneIfItPays, pruneToFree } from "./prune.ts";
@@ -28,18 +29,18 @@ export class Window {
   /** In tokens. Old results give way first if that pays, and a summary is made if they cannot keep to `compactAt`. */
   async roomForReply(): Promise<number> {
     const { turn } = this;
-    const { contextWindow: window, settings } = turn;
-    if (window === undefined) {
-      pruneIfItPays(turn);
-      return Number.POSITIVE_INFINITY;
-    }
+    const { contextWindow: window = Infinity, settings } = turn;
+    await growHistory(turn.transcript, turn.binding);
     const limit = window * settings.compactAt;
     let used = usedBy(turn);
     const hasShrunk =
       used > limit
-        ? pruneToFree(turn, used - limit * PRUNED_SHARE) || (await compact(turn, "limit"))
-        : pruneIfItPays(turn);
-    if (hasShrunk) used = usedBy(turn);
+        ? (await pruneToFree(turn, used - limit * PRUNED_SHARE)) || (await compact(turn, "limit"))
+        : await pruneIfItPays(turn);
+    if (hasShrunk) {
+      await growHistory(turn.transcript, turn.binding);
+      used = usedBy(turn);
+    }
     if (used >= window) throw doesNotFit(turn);
     return Math.ceil((window - used) * REPLY_SHARE);
   }
@@ -67,8 +68,7 @@ export class Window {
    * may be an overflow. A compacted request has not grown, so this is tried once.
    */
   private async compactOnSuspicion(): Promise<boolean> {
-    const { events } = this.turn.transcript;
-    const last = events.findLast((event) => event.type === "assistant.message" || restartsHistory(event));
+    const last = this.turn.transcript.lastOf("assistant.message", ...RESTARTS);
     if (last?.type !== "assistant.message") return false;
     return compact(this.turn, "overflow", { isGuess: true }).catch((error: unknown) => {
       // With the summary refused too, size is not the cause, and the first error says more.

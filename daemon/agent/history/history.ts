@@ -1,5 +1,6 @@
 import type { Block, Image } from "../../../protocol/content/content.ts";
 import type { EventOf, SessionEvent } from "../../../protocol/events/events.ts";
+import { atOnce, type Steps } from "../../../tools/pace.ts";
 import type { Message, UserPart } from "../../providers/common/provider.ts";
 import { withoutNative, withPairedServerCalls } from "./server-calls.ts";
 import { type Shown, shortener } from "./stubs.ts";
@@ -14,18 +15,24 @@ const OLD_IMAGE_STAND_IN = "[An older image was here. It is left out, because a 
  * Turns a log into messages that a provider accepts, however its turns ended. A longer log gives the same messages
  * and more, to the byte, so the wording here is part of the stored format. `trial` is a repair not yet in the log.
  */
-export function deriveHistory(
+export function deriveHistory(events: readonly SessionEvent[], binding: string, trial?: Repair): Message[] {
+  return atOnce(derivingHistory(events, binding, new Set(), trial));
+}
+
+/** `deriveHistory` in steps. The events may be the later part of a log, whose earlier part has `shown` some results. */
+export function* derivingHistory(
   events: readonly SessionEvent[],
   binding: string,
+  shown: Shown,
   trial?: Repair,
-  shown: Shown = new Set(),
-): Message[] {
+): Steps<Message[]> {
   // Thinking is signed over all that comes before it, so it is valid only after the last change to that.
   const nativeFrom = trial ? events.length : events.findLastIndex((event) => voidsThinking(event, binding)) + 1;
   const imagesFrom = trial === "images" ? events.length : events.findLastIndex(dropsImages) + 1;
   const tooOld = oldImages(events);
   const start = liveStart(events);
   const live = events.slice(start);
+  yield;
   const results = new Map(live.filter((event) => event.type === "tool.finished").map((event) => [event.callId, event]));
   const shorten = shortener(events, shown);
 
@@ -37,6 +44,7 @@ export function deriveHistory(
     else if (parts.length > 0) messages.push({ role: "user", parts });
   };
   for (const [position, event] of live.entries()) {
+    yield;
     const index = start + position;
     const keepImages = index >= imagesFrom;
     if (event.type === "user.message") {
@@ -75,7 +83,9 @@ export function isMessage({ type }: SessionEvent): boolean {
   return type === "user.message" || type === "assistant.message";
 }
 
-type Restart = EventOf<"history.compacted" | "history.replaced">;
+export const RESTARTS = ["history.compacted", "history.replaced"] as const;
+
+type Restart = EventOf<(typeof RESTARTS)[number]>;
 
 /** Whether the event stands in for the conversation before it. */
 export function restartsHistory(event: SessionEvent): event is Restart {

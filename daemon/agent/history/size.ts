@@ -1,19 +1,19 @@
 import type { Prefix } from "../../../protocol/content/prefix.ts";
-import type { SessionEvent } from "../../../protocol/events/events.ts";
 import type { ContextPart } from "../../../protocol/methods/methods.ts";
+import type { Transcript } from "../../log/transcript.ts";
 import type { Message } from "../../providers/common/provider.ts";
 import { blockTokens, estimateTokens, messageTokens, partTokens, prefixTokens } from "../../providers/common/tokens.ts";
-import { restartsHistory } from "./history.ts";
+import { RESTARTS } from "./history.ts";
 
 /** How many tokens the next request takes: the provider's last count plus an estimate of what has come since. */
-export function contextUsed(events: readonly SessionEvent[], prefix: Prefix, messages: Message[]): number {
+export function contextUsed(transcript: Transcript, prefix: Prefix, messages: Message[]): number {
   const estimate = estimateTokens({ prefix, messages });
-  const last = events.findLast((event) => event.type === "assistant.message" || restartsHistory(event));
+  const last = transcript.lastOf("assistant.message", ...RESTARTS);
   if (last?.type !== "assistant.message") return estimate;
   const { input, cacheRead, cacheWrite, output } = last.usage;
   const since = messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1);
   const counted = last.contextTokens ?? input + cacheRead + cacheWrite + output;
-  const pruned = events.findLast((event) => event.type === "history.pruned");
+  const pruned = transcript.last("history.pruned");
   const saved = pruned && pruned.seq > last.seq ? pruned.tokensSaved : 0;
   // A server that cut the prompt counts only what it kept.
   return Math.max(estimate, counted - saved + messageTokens(since));

@@ -1,4 +1,6 @@
 import type { EventOf, SessionEvent } from "../../../protocol/events/events.ts";
+import type { Transcript } from "../../log/transcript.ts";
+import { resultsOf } from "./results.ts";
 
 type Result = EventOf<"tool.finished">;
 
@@ -20,12 +22,12 @@ export function originalOf({ callId, sameAs }: Result): string {
 
 /** For a read that gave just what the last such read gave, the call that gave it first. */
 export function repeatedRead(
-  events: readonly SessionEvent[],
+  transcript: Transcript,
   { tool, ok, summary, text }: Pick<Result, "tool" | "ok" | "summary" | "text">,
 ): string | undefined {
   if (tool !== "read_file" || !ok || text.length < SHORTEST_REPLACED) return undefined;
-  const last = events.findLast((event) => event.type === "tool.finished" && event.summary === summary);
-  return last?.type === "tool.finished" && last.text === text ? originalOf(last) : undefined;
+  const last = resultsOf(transcript).lastBySummary.get(summary);
+  return last?.text === text ? originalOf(last) : undefined;
 }
 
 /**

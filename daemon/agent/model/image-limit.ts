@@ -3,6 +3,7 @@ import { longestSide } from "../../../protocol/content/image.ts";
 import { plural } from "../../../protocol/text.ts";
 import type { Message } from "../../providers/common/provider.ts";
 import { growingHistory } from "../history/growing.ts";
+import { resultsOf } from "../history/results.ts";
 import type { ModelContext } from "./ask.ts";
 
 /** Claude takes more images than this in a request only if no side of any is over `SHORT_SIDE` pixels. */
@@ -14,11 +15,10 @@ const SHORT_SIDE = 2000;
  * because each such change costs the cache and the earlier thinking.
  */
 export function keepImagesWithinLimit({ transcript, binding, settings, contextWindow = 0 }: ModelContext): void {
-  const count = (events: readonly { images?: Image[] }[]): number =>
-    events.reduce((sum, { images }) => sum + (images?.length ?? 0), 0);
-  const logged = count(transcript.all("user.message")) + count(transcript.all("tool.finished"));
+  const attached = transcript.all("user.message").reduce((sum, { images }) => sum + (images?.length ?? 0), 0);
+  const logged = attached + resultsOf(transcript).images;
   if (logged <= MOST_OF_ANY_SIZE || !/claude/i.test(settings.model)) return;
-  const messages = growingHistory(transcript.events, binding);
+  const messages = growingHistory(transcript, binding);
   const images = messages.flatMap(imagesOf);
   const mostSmall = contextWindow > 200_000 ? 600 : 100;
   const hasLarge = images.length > MOST_OF_ANY_SIZE && images.some((image) => longestSide(image) > SHORT_SIDE);

@@ -2,6 +2,7 @@ import type { EventBody } from "../../../protocol/events/events.ts";
 import { failure } from "../../../tools/results.ts";
 import type { Reply } from "../../providers/common/provider.ts";
 import { newId } from "../../store/sqlite/ids.ts";
+import { resultsOf } from "../history/results.ts";
 import type { ModelContext } from "./ask.ts";
 
 const CUT_CALL =
@@ -12,8 +13,7 @@ const SAFE_CALL_ID = /^[\w-]{1,40}$/;
 /** Logs a reply. A call that was cut gets its result in the same commit, so that nothing can ever run it. */
 export function recordReply(reply: Reply, { turnId, transcript, binding }: ModelContext): void {
   const used = new Set<string>();
-  const isUsed = (id: string): boolean =>
-    used.has(id) || transcript.all("tool.finished").some(({ callId }) => callId === id);
+  const isUsed = (id: string): boolean => used.has(id) || resultsOf(transcript).byCall.has(id);
   const results: EventBody[] = [];
   const blocks = reply.blocks.map((block) => {
     if (block.type !== "tool_call") return block;

@@ -7,7 +7,7 @@ import { type Briefing, briefing } from "../../agent/prompt/briefing.ts";
 import { denyList } from "../../config/deny-list.ts";
 import { projectFolders } from "../../config/files/project.ts";
 import type { Transcript } from "../../log/transcript.ts";
-import type { Store } from "../../store/store.ts";
+import type { KnownFile } from "../../store/seen-files.ts";
 import type { Where } from "../markdown-files.ts";
 import { Places } from "./places.ts";
 import { type Instruction, InstructionReader } from "./reader.ts";
@@ -15,7 +15,8 @@ import type { Rule } from "./rules.ts";
 
 /** In characters, for each of: the user's files, the project's, and those that are given on the way. */
 const ROOM = 40_000;
-const MOST_WORKED_ON = 200;
+/** How many of the files that a session has seen last count as worked on. */
+export const MOST_WORKED_ON = 200;
 const LATE_TOPIC = "instructions in ";
 
 /** What the user's rules say of reading a place. */
@@ -23,11 +24,6 @@ export type ReadRules = (place: Place) => Effect | undefined;
 
 /** `reach` says which files it holds for. */
 type Due = Instruction & { reach: string };
-
-/** The real paths of the files that a session read or changed last. */
-export function workedOn({ seenFiles }: Store, sessionId: string): string[] {
-  return seenFiles.paths(sessionId, MOST_WORKED_ON);
-}
 
 /** The instructions of one turn: those that always hold, and those that wait until the model works on certain files. */
 export class Instructions {
@@ -75,8 +71,8 @@ export class Instructions {
    * The messages that working on these files calls for. Each has a digest, so the log says what was told before a
    * restart, and a summary is followed by it again.
    */
-  async newsFor(reals: string[], transcript: Transcript): Promise<EventBody[]> {
-    const due = await this.dueFor(reals);
+  async newsFor(seen: KnownFile[], transcript: Transcript): Promise<EventBody[]> {
+    const due = await this.dueFor(seen);
     if (due.length === 0 && this.reader.warnings.size === 0) return [];
     const earlier = transcript.all("context.added").filter(({ topic }) => topic.startsWith(LATE_TOPIC));
     const told = new Map(earlier.map(({ topic, text, digest }) => [topic, { digest, length: text.length }]));
@@ -95,9 +91,9 @@ export class Instructions {
     return [...news, ...warnings.map((text): EventBody => ({ type: "notice", level: "warning", text }))];
   }
 
-  /** All the files that hold for a session that has worked on `reals`, or wait for it to. */
-  async filesFor(reals: string[]): Promise<{ path: string; globs?: string[] }[]> {
-    const due = await this.dueFor(reals);
+  /** All the files that hold for a session that has worked on these, or wait for it to. */
+  async filesFor(seen: KnownFile[]): Promise<{ path: string; globs?: string[] }[]> {
+    const due = await this.dueFor(seen);
     return [
       ...this.files,
       ...due.flatMap(({ path }) => (this.files.some((file) => file.path === path) ? [] : { path })),
@@ -110,8 +106,9 @@ export class Instructions {
   }
 
   /** What these files bring that none did before. */
-  private async dueFor(reals: string[]): Promise<Due[]> {
+  private async dueFor(seen: KnownFile[]): Promise<Due[]> {
     if (!this.where.settings.otherTools) return [];
+    const reals = seen.slice(0, MOST_WORKED_ON).map(({ real }) => real);
     const fresh = reals.filter((real) => !this.visited.has(real) && contains(this.root, real));
     const due: Due[] = [];
     const take = (rule: Rule, reach: string): void =>

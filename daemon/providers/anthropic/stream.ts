@@ -20,7 +20,8 @@ export function streamOver(send: Send, baseURL: string, own: Record<string, stri
   return async ({ betas, ...body }, options) => {
     const flags = [given["anthropic-beta"], ...(betas ?? [])].filter(Boolean).join(",");
     const headers = { ...HEADERS, ...given, ...(flags && { "anthropic-beta": flags }) };
-    return eventsOf(url, (signal) => send({ url, method: "POST", headers, body: jsonBody(body), signal }), options);
+    const bytes = await jsonBody(body);
+    return eventsOf(url, (signal) => send({ url, method: "POST", headers, body: bytes, signal }), options);
   };
 }
 

@@ -1,4 +1,5 @@
 import { memo } from "../../../protocol/memo.ts";
+import { forEachInStretches } from "../../../tools/pace.ts";
 
 const COMMA = Buffer.from(",");
 const bytesOf = memo((item: object) => Buffer.from(JSON.stringify(item)));
@@ -7,7 +8,7 @@ const bytesOf = memo((item: object) => Buffer.from(JSON.stringify(item)));
  * The bytes of `JSON.stringify(body)`. Each request of a conversation repeats the one before, so the objects in the
  * body's lists are encoded once and known again by identity. They must not be changed afterwards.
  */
-export function jsonBody(body: object): Buffer {
+export async function jsonBody(body: object): Promise<Buffer> {
   const pieces: Buffer[] = [];
   let text = "{";
   const fields = Object.entries(body).filter(([, value]) => value !== undefined);
@@ -18,7 +19,7 @@ export function jsonBody(body: object): Buffer {
       continue;
     }
     pieces.push(Buffer.from(`${text}[`));
-    for (const item of value) pieces.push(bytesOf(item), COMMA);
+    await forEachInStretches(value, (item) => pieces.push(bytesOf(item), COMMA));
     pieces.pop();
     text = "]";
   }

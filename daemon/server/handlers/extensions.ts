@@ -2,7 +2,7 @@ import { Folder } from "../../../tools/folder.ts";
 import { Rulebook } from "../../approvals/rulebook.ts";
 import { SavedRules } from "../../approvals/saved-rules.ts";
 import { expandCommand, listCommands } from "../../extensions/commands.ts";
-import { Instructions, workedOn } from "../../extensions/instructions/instructions.ts";
+import { Instructions, MOST_WORKED_ON } from "../../extensions/instructions/instructions.ts";
 import type { Where } from "../../extensions/markdown-files.ts";
 import type { Connection } from "../connection/connection.ts";
 import type { Daemon, Handlers } from "../requests/handler.ts";
@@ -23,7 +23,8 @@ export const extensionHandlers = {
     const saved = new SavedRules(daemon, where.cwd, where.env, session);
     const rules = new Rulebook(saved.list(), saved.root, new Folder(where.cwd, undefined), where.env);
     const instructions = await Instructions.load(where, rules.restrictionOn);
-    return { files: await instructions.filesFor(workedOn(daemon.store, session.id)), problems: instructions.problems };
+    const seen = daemon.store.seenFiles.known(session.id, MOST_WORKED_ON);
+    return { files: await instructions.filesFor(seen), problems: instructions.problems };
   },
 
   "session/setMcpServers"({ sessionId, servers }, _connection, { store, mcpServers }) {

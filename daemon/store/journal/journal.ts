@@ -116,8 +116,9 @@ export class JournalStore {
   }
 
   /** Oldest first. */
-  standingOf(sessionId: string): StandingSet[] {
-    return this.db.rows(`${STANDING} AND session_id = ? ORDER BY id`, sessionId);
+  standingOf(sessionId: string, turnId?: string): StandingSet[] {
+    const sql = `${STANDING} AND session_id = ? AND turn_id IS coalesce(?, turn_id) ORDER BY id`;
+    return this.db.rows(sql, sessionId, turnId);
   }
 
   /** Those made in a folder with no session, oldest first. */

@@ -5,6 +5,7 @@ import { deriveHistory } from "../../../daemon/agent/history/history.ts";
 import { withoutRewound } from "../../../daemon/log/rewind.ts";
 import { jsonBody } from "../../../daemon/providers/common/json-body.ts";
 
+const asLog = (events) => ({ events, all: (wanted) => events.filter(({ type }) => type === wanted) });
 const image = { mediaType: "image/png", data: "AA==" };
 const reply = (blocks, binding = "b") => ({ type: "assistant.message", binding, blocks });
 const thought = { type: "thinking", text: "Hm.", native: { signature: "s" } };
@@ -55,7 +56,7 @@ test("a history that grows event by event is the history of the whole log", () =
         log.push({ ...body, seq: log.length });
         const events = withoutRewound(log);
         if (isAsked)
-          expect(JSON.stringify(growingHistory(events, "b"))).toBe(JSON.stringify(deriveHistory(events, "b")));
+          expect(JSON.stringify(growingHistory(asLog(events), "b"))).toBe(JSON.stringify(deriveHistory(events, "b")));
       }
     }
   });
@@ -65,13 +66,13 @@ test("a history that grows event by event is the history of the whole log", () =
 test("earlier messages are made once", () => {
   const bodies = [...USUAL.prompt("a"), ...USUAL.call("b"), ...USUAL.call("c"), ...USUAL.call("d")];
   const log = bodies.map((body, seq) => ({ ...body, seq }));
-  expect(growingHistory(log.slice(0, -2), "b")[2]).toBe(growingHistory(log, "b")[2]);
+  expect(growingHistory(asLog(log.slice(0, -2)), "b")[2]).toBe(growingHistory(asLog(log), "b")[2]);
 });
 
-test("a body that is encoded in pieces is its JSON", () => {
+test("a body that is encoded in pieces is its JSON", async () => {
   const field = fc.oneof(fc.jsonValue({ maxDepth: 0 }), fc.array(fc.object()), fc.array(fc.string()), fc.constant());
-  const property = fc.property(fc.dictionary(fc.string(), field), (body) => {
-    for (const _again of [1, 2]) expect(jsonBody(body).toString()).toBe(JSON.stringify(body));
+  const property = fc.asyncProperty(fc.dictionary(fc.string(), field), async (body) => {
+    for (const _again of [1, 2]) expect((await jsonBody(body)).toString()).toBe(JSON.stringify(body));
   });
-  fc.assert(property, { seed: 24 });
+  await fc.assert(property, { seed: 24 });
 });

@@ -6,6 +6,7 @@ import { contains, realPathOf, slashed } from "../../folder.ts";
 import { isPresent } from "../../sandbox/placeholders.ts";
 import { ToolError } from "../../tool.ts";
 import type { GitHost } from "./access.ts";
+import { filterNames } from "./filter-names.ts";
 import { GitFailure, readGit, siteOf } from "./read-git.ts";
 
 export const RepoField = z.string().min(1).optional();
@@ -127,15 +128,14 @@ export class Checkout {
 
   /** Filters run only in the trusted project itself, and not where programs are to be confined. */
   filtersOff(): Promise<string[]> {
-    this.filters ??= this.ask(["config", "-z", "--name-only", "--get-regexp", "^filter\\."])
-      .catch(nothingFound)
-      .then((output = Buffer.of()) => {
-        const keys = output.toString().split("\0").slice(0, -1);
-        if (keys.length === 0 || this.isTrusted()) return [];
-        if (keys.some((key) => key.includes("\ufffd")))
+    this.filters ??= filterNames(this.root, siteOf(this.host, this.root).env, (args) => this.ask(args)).then(
+      (names) => {
+        if (names.length === 0 || this.isTrusted()) return [];
+        if (names.some((name) => name.includes("\ufffd")))
           throw new ToolError("A filter in git's config has a name that is not UTF-8. Rename it.");
-        return [...new Set(keys.map((key) => key.slice("filter.".length, key.lastIndexOf("."))))];
-      });
+        return names;
+      },
+    );
     return this.filters;
   }
 
