@@ -2,7 +2,7 @@ import type { CommandEntry } from "../args/command.ts";
 
 const ID_PREFIX = /^[\da-f][\da-f-]*$/;
 /** Not "feed" or "8080", which a sentence may well have. */
-const SURELY_AN_ID = /^([\da-f]{8}[\da-f-]*|(?=.*\d)(?=.*[a-f])[\da-f]{4,})$/;
+export const SURELY_AN_ID = /^([\da-f]{8}[\da-f-]*|(?=.*\d)(?=.*[a-f])[\da-f]{4,})$/;
 
 /** Whether the words after a command's name make a sentence of it, as in `hearth watch the logs`. */
 export async function isSentence(entry: CommandEntry, words: string[]): Promise<boolean> {

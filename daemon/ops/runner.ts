@@ -14,7 +14,7 @@ import type { Project } from "../../tools/project.ts";
 import { joinResults, runBatch } from "../../tools/runner/batch-runner.ts";
 import { refuseIfHeldBack } from "../../tools/runner/held-back.ts";
 import type { WorkspaceHost } from "../../tools/runner/host.ts";
-import type { ToolRuntime } from "../../tools/runner/runtime.ts";
+import type { Screen, ToolRuntime } from "../../tools/runner/runtime.ts";
 import { type Tool, ToolError } from "../../tools/tool.ts";
 import { agentScreen } from "../approvals/agent-screen.ts";
 import type { RuleSources } from "../approvals/saved-rules.ts";
@@ -62,7 +62,8 @@ export class OpRunner {
   private readonly runtime: ToolRuntime<OpHost>;
   private readonly expansion: Expansion;
 
-  constructor(services: OpServices, use: WorkspaceUse) {
+  /** With `heldTo`, the calls are treated as an agent's, under those rules. */
+  constructor(services: OpServices, use: WorkspaceUse, heldTo?: Screen) {
     const workspace = services.workspaces.open(use);
     const project = workspace.host.project();
     const ops = new Map([...BUILT_IN, ...customOpsOf(project)].map((op) => [op.name, op]));
@@ -72,7 +73,7 @@ export class OpRunner {
     for (const alias of aliases) ops.set(alias.name, aliasOp(alias, aliases, ops));
     this.expansion = new Expansion(aliases, ops);
     const { role, env } = use.caller;
-    const screen = role === "agent" ? agentScreen(services, workspace.host.folder, env) : undefined;
+    const screen = heldTo ?? (role === "agent" ? agentScreen(services, workspace.host.folder, env) : undefined);
     const refuseIfPlanning = (): void => {
       if (screen && use.settings.mode === "plan") throw new ToolError("The mode is plan, so an agent may only read.");
     };

@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { JsonObject, ToolCall, ToolInfo, ToolResult } from "../content/content.ts";
 import { LEAST_BUDGET, LIMITS } from "../limits.ts";
-import { cwd, dryRun, FilesUndone, type MethodEntry, nothing } from "./entry.ts";
+import { RuleLists } from "../settings/permissions.ts";
+import { cwd, dryRun, FilesUndone, type MethodEntry, nothing, sessionId } from "./entry.ts";
 
 const budget = z.int().min(LEAST_BUDGET).max(8_000_000).optional().describe("Characters, for all results together.");
 const versions = z.record(z.string(), z.string());
@@ -33,7 +34,7 @@ export const TOOL_METHODS = {
   },
   "tools/run": {
     about: "Runs tools with no model. From the user it needs no approval.",
-    agents: { cwd: "ownFolder" },
+    agents: { cwd: "ownFolder", heldTo: { mayNot: "choose the rules that it is held to" } },
     effect: "byCall",
     retry: "unsafe",
     keepsAlive: true,
@@ -46,6 +47,10 @@ export const TOOL_METHODS = {
         .optional()
         .describe("Send what commands print as it comes, in `tools/output` notifications of `{text}`."),
       readOnly: z.boolean().optional().describe("Refuse each call that needs more than the level `read`."),
+      heldTo: z
+        .strictObject({ cwd, sessionId: sessionId.optional(), permissions: RuleLists.optional() })
+        .optional()
+        .describe("Treat the calls as an agent's, under the rules of this folder and session, and these further ones."),
       seen: versions
         .optional()
         .describe("The `seen` of earlier results, merged. A stale `write_file` is then refused."),

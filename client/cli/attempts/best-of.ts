@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { withAttachments } from "../../../protocol/content/attachments.ts";
 import { dollars } from "../../../protocol/content/money.ts";
 import { isError } from "../../../protocol/errors.ts";
 import { EXIT, type FlagValues, UsageError } from "../../args/command.ts";
@@ -17,6 +18,7 @@ import { complain, errorStyle, hasTerminal, note, print, printJson } from "../io
 import { readStdin } from "../io/stdin.ts";
 import { expandIn } from "../steps/expand-command.ts";
 import { mentionPause, mentionUnsavedKey } from "../steps/lasting-notes.ts";
+import { mentionedFiles } from "../steps/mentioned-files.ts";
 import { requireModel } from "../steps/open-session.ts";
 import { cancelOnInterrupt, exitIfPaused } from "../steps/turn-end.ts";
 import { showComparison } from "./comparison.ts";
@@ -48,9 +50,18 @@ export async function runBestOf(
       const expanded = await expandIn(hearth, cwd, words);
       if (expanded.gather)
         note("The command's !`…` and @files reach the attempts as text: each must run and read them itself.");
-      const text = [expanded.text, piped].filter((part) => part.trim()).join("\n\n");
+      const files = await mentionedFiles(hearth, words.join(" "), () => ({ cwd, permissions: terms?.permissions }));
+      const attached = withAttachments([expanded.text, piped].filter((part) => part.trim()).join("\n\n"), files);
+      const prompt = {
+        ...attached,
+        images: attached.images ? [...(order.images ?? []), ...attached.images] : order.images,
+      };
       const signal = cancelOnInterrupt();
-      const sessionIds = await start(hearth, { ...order, text, turnSettings: { ...promptSettings(flags), ...terms } });
+      const sessionIds = await start(hearth, {
+        ...order,
+        ...prompt,
+        turnSettings: { ...promptSettings(flags), ...terms },
+      });
       const [first = ""] = sessionIds;
       await showBudget(hearth, first, order.count);
       await mentionPause(hearth);

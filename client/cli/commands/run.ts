@@ -20,6 +20,7 @@ import { complain, errorStyle, hasTerminal, note, print, printJson } from "../io
 import { readStdin } from "../io/stdin.ts";
 import { expandCommand } from "../steps/expand-command.ts";
 import { mentionLeftBehind } from "../steps/left-behind.ts";
+import { mentionedFiles } from "../steps/mentioned-files.ts";
 import { giveUpSession, sessionFromFlags } from "../steps/open-session.ts";
 import { cancelOnInterrupt, EXIT_OF_STATUS, exitIfPaused } from "../steps/turn-end.ts";
 
@@ -83,7 +84,12 @@ export async function runPrompt(words: string[], flags: Flags): Promise<number> 
       const resources = await readResources(hearth, async () => (await session.info()).cwd, words.join(" ")).catch(
         (error) => giveUpSession(hearth, session.id, flags, error),
       );
-      const attached = withAttachments("", resources);
+      const files = await mentionedFiles(hearth, typed, async () => ({
+        cwd: (await session.info()).cwd,
+        sessionId: session.id,
+        permissions: terms?.permissions,
+      }));
+      const attached = withAttachments("", [...files, ...resources]);
       const prompt: Prompt = {
         text: withPiped(expanded.text) + attached.text,
         images: attached.images ? [...(images ?? []), ...attached.images] : images,

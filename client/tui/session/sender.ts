@@ -3,15 +3,14 @@ import type { Gather } from "../../../protocol/content/gather.ts";
 import { splitSlashCommand } from "../../../protocol/settings/slash-commands.ts";
 import { oneLine } from "../../../protocol/text.ts";
 import { readResources } from "../../args/mcp-mentions.ts";
+import { readMentions } from "../../args/path-mentions.ts";
 import { promptSettings } from "../../args/turn-flags.ts";
 import { toolLine } from "../../display/format.ts";
 import { printable, printableLine } from "../../display/printable.ts";
 import type { Hearth, Session } from "../../sdk/index.ts";
 import type { Surface } from "../terminal/surface.ts";
 import { style } from "../text/theme.ts";
-import { readMentions } from "./attachments.ts";
 import type { Feed } from "./feed.ts";
-import { mistypedMentions } from "./mistyped-mentions.ts";
 import { type NextGoal, Outbox, type Typed } from "./outbox.ts";
 import { OwnCommand } from "./shell-escape.ts";
 import type { Status } from "./status.ts";
@@ -71,14 +70,7 @@ export class Sender {
     const held = compact ? [] : this.held;
     const goal = compact ? undefined : this.chat.nextGoal;
     const deliver = async (): Promise<void> => {
-      const mentioned = compact ? [] : await readMentions(this.chat.hearth, this.chat.status.info.cwd, typed);
-      if (!compact) mentioned.push(...(await readResources(this.chat.hearth, () => this.chat.status.info.cwd, typed)));
-      const mistyped = compact ? [] : mistypedMentions(this.chat.status.info.cwd, typed);
-      for (const name of mistyped.filter((each) => !mentioned.some((attached) => attached.name === each)))
-        this.chat.feed.note(
-          `There is no ${printableLine(name)}, so @${printableLine(name)} attaches nothing.`,
-          style.yellow,
-        );
+      const mentioned = compact ? [] : await this.attachmentsOf(typed);
       await this.chat.hearth.call("session/prompt", {
         ...withAttachments(text, [...held, ...mentioned]),
         sessionId: this.chat.session.id,
@@ -125,6 +117,16 @@ export class Sender {
   ownCommandLines(): string[] | undefined {
     const next = [...this.unsent].map(({ text }) => style.dim(`  Next: ${printableLine(oneLine(text, 200))}`));
     return this.ownCommand && [...this.ownCommand.lines(this.chat.surface.width), ...next];
+  }
+
+  private async attachmentsOf(typed: string): Promise<Attachment[]> {
+    const { hearth, status, feed } = this.chat;
+    const { attachments, refused, warnings } = await readMentions(hearth, status.info.cwd, typed);
+    if (refused[0])
+      throw new Error(`@${refused[0].name} cannot be attached, so nothing was sent. ${refused[0].reason}`);
+    const resources = await readResources(hearth, () => status.info.cwd, typed);
+    for (const warning of warnings) feed.note(printableLine(warning), style.yellow);
+    return [...attachments, ...resources];
   }
 
   /** Keeps the attachments of prompts that did not run for the next one, and returns their lines. */

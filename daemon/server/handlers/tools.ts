@@ -1,4 +1,6 @@
+import { Folder } from "../../../tools/folder.ts";
 import { findFiles } from "../../../tools/search/find-files.ts";
+import { agentScreen } from "../../approvals/agent-screen.ts";
 import { OpRunner } from "../../ops/runner.ts";
 import type { WorkspaceUse } from "../../workspaces/workspace.ts";
 import type { Connection } from "../connection/connection.ts";
@@ -13,13 +15,19 @@ export const toolHandlers = {
   "guard/judge": ({ cwd, from, tool, input }, connection, daemon) =>
     new OpRunner(daemon, useOf(cwd, connection, daemon)).judge({ tool, input, from }),
 
-  async "tools/run"({ cwd, calls, budget, live, readOnly, seen: before }, connection, daemon) {
+  async "tools/run"({ cwd, calls, budget, live, readOnly, heldTo, seen: before }, connection, daemon) {
     const onOutput = (text: string): void => {
       if (live && !connection.isCongested) connection.notify("tools/output", JSON.stringify({ text }));
     };
     const seen = new Map(Object.entries(before ?? {}));
     const use = { ...useOf(cwd, connection, daemon), onOutput, readOnly, seen };
-    const results = await new OpRunner(daemon, use).run(calls, budget);
+    const screen =
+      heldTo &&
+      agentScreen(daemon, new Folder(workingFolder(heldTo.cwd), undefined), connection.caller.env, {
+        session: heldTo.sessionId === undefined ? undefined : daemon.store.sessions.get(heldTo.sessionId),
+        permissions: heldTo.permissions,
+      });
+    const results = await new OpRunner(daemon, use, screen).run(calls, budget);
     return {
       results,
       seen: before && Object.fromEntries([...seen].filter(([real, version]) => before[real] !== version)),

@@ -10,12 +10,28 @@ const eventsIn = (stdout) =>
     .map((line) => JSON.parse(line));
 
 describe("the prompt", () => {
-  test("is the arguments, with or without the keyword", async () => {
+  test("is the arguments, with or without the keyword, and the files that they mention", async () => {
     const h = await startHearth();
     h.model.respond((request) => `Heard: ${request.lastText.split("\n").at(-1)}`);
     expect(await h.cli(["run", "fix", "the", "bug"])).toMatchObject({ code: 0, stdout: "Heard: fix the bug\n" });
     expect(await h.cli(["explain", "café"])).toMatchObject({ code: 0, stdout: "Heard: explain café\n" });
     expect(await h.cli(["run", "--", "--force", "why?"])).toMatchObject({ code: 0, stdout: "Heard: --force why?\n" });
+    expect((await h.cli(["worktree", "list", "is", "slow"])).stdout).toBe("Heard: worktree list is slow\n");
+
+    h.write({ "a b.txt": "milk\n", ".env": "hidden\n", key: "hidden\n" });
+    h.write({ "src/b.ts": "", "types/c.ts": "", "node_modules/@src/ui/x": "", "docs/d.md": "" });
+    h.writeConfig({ permissions: { ask: ["read(./key)"] } });
+    const typed = 'See @"a b.txt", @src. Not @.env @key @b.txt @docs/e a@b.com @types/node @src/ui @vue/cli @ann';
+    const { code, stderr } = await h.cli(["run", "--deny", "read(.env)", typed], { stdin: "@docs/d.md" });
+    const sent = h.model.lastRequest.lastText;
+    expect(code).toBe(0);
+    expect(sent.match(/(?<=<attachment name=")[^"]+|milk|hidden/g)).toEqual(["a b.txt", "milk", "src"]);
+    expect(stderr.match(/@\S+ (is not attached|attaches nothing)/g)).toEqual([
+      "@.env is not attached",
+      "@key is not attached",
+      "@b.txt attaches nothing",
+      "@docs/e attaches nothing",
+    ]);
   });
 
   test("may come from stdin, or have stdin added to it", async () => {
@@ -198,6 +214,8 @@ describe("exit codes", () => {
     [["--frobnicate", "a question"], /--frobnicate[\s\S]*Usage/],
     [["run", "-Z", "a question"], /-Z[\s\S]*Usage/],
     [["help", "sesions"], /no command "sesions"/],
+    [["worktree", "list", "--json"], /no command "worktree list".*`hearth batch git-worktrees`/],
+    [["worktree", "remove", "3fa85c"], /`hearth discard ID`/],
     [["config", "--frobnicate"], /--frobnicate[\s\S]*Usage/],
     [["run", "a question", "--model"], /--model/],
     [["run", "-e", "huge", "a question"], /effort[\s\S]*xhigh/],
