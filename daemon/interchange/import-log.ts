@@ -72,8 +72,8 @@ export class Importer {
 
     const hidden = new Set<string>();
     try {
-      const reading = await this.worker.run("read", { path, sessionId: id }, (piece) => {
-        if ("events" in piece) this.stage(piece.events, hidden);
+      const reading = await this.worker.run("read", { path, sessionId: id }, async (piece) => {
+        if ("events" in piece) await this.store.inSlices(this.staging(piece.events, hidden));
       });
       const plan = this.plan(reading.fingerprint);
       const sessionId = "sessionId" in plan ? plan.sessionId : id;
@@ -111,15 +111,14 @@ export class Importer {
       : { outcome: "branched" };
   }
 
-  private stage(events: Admitted[], hidden: Set<string>): void {
+  private *staging(events: Admitted[], hidden: Set<string>): Generator<void> {
     const { store } = this;
-    store.transaction(() => {
-      for (const { sessionId, by, at, body, prefix } of events) {
-        hidden.add(sessionId);
-        const event = prefix && body.type === "prefix.frozen" ? { ...body, hash: store.prefixes.save(prefix) } : body;
-        store.events.append(sessionId, by, event, at, "imported");
-      }
-    });
+    for (const { sessionId, by, at, body, prefix } of events) {
+      hidden.add(sessionId);
+      const event = prefix && body.type === "prefix.frozen" ? { ...body, hash: store.prefixes.save(prefix) } : body;
+      store.events.append(sessionId, by, event, at, "imported");
+      yield;
+    }
   }
 
   private reveal(id: string, { fingerprint, origin }: Reading, plan: Plan): void {

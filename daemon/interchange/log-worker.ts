@@ -19,7 +19,7 @@ export class LogWorker {
   async run<Job extends keyof Jobs>(
     job: Job,
     input: Parameters<Jobs[Job]>[0],
-    take: (piece: Piece) => void = () => {},
+    take: (piece: Piece) => unknown = () => {},
   ): Promise<Awaited<ReturnType<Jobs[Job]>>> {
     const inbox = on(this.answers, "answer", { signal: this.signal }) as AsyncIterableIterator<[Answer]>;
     const child = this.child ?? this.start();
@@ -28,7 +28,7 @@ export class LogWorker {
       if ("output" in answer) return answer.output as Awaited<ReturnType<Jobs[Job]>>;
       if ("error" in answer) throw HearthError.fromCode(answer.error.code, answer.error.message);
       try {
-        take(answer.piece);
+        await take(answer.piece);
       } catch (error) {
         await this.stop();
         throw error;

@@ -8,9 +8,9 @@ const AUTOMATIC = "wal_autocheckpoint = 4000";
 
 /** Moves the write-ahead log into the database. That waits for the disk, so it is done in a pause or in a thread. */
 export class Checkpoints {
-  private readonly timer = setTimeout(() => void this.whenQuiet(), QUIET_MS).unref();
+  private readonly timer = setTimeout(() => this.whenQuiet(), QUIET_MS).unref();
   private isLarge = false;
-  private isRunning = false;
+  private running: Promise<void> | undefined;
 
   constructor(private readonly sqlite: Sqlite.Database) {
     sqlite.pragma(AUTOMATIC);
@@ -27,14 +27,18 @@ export class Checkpoints {
     this.isLarge = true;
   }
 
-  /** For many small writes. None is put off while the thread runs, or a steady writer's log would never start over. */
-  soon(): void {
-    if (!this.isRunning) this.beforeLargeWrite();
+  /**
+   * For a long run of small writes, between two of them. It waits for a thread that is at work, since whatever is
+   * written meanwhile has to be moved by the daemon's own.
+   */
+  async duringLargeWrite(): Promise<void> {
+    await this.running;
+    this.beforeLargeWrite();
   }
 
   /** For a steady writer, while there is still little to move. A large write is left to its thread. */
   early(): void {
-    if (!this.isLarge && !this.isRunning) this.now();
+    if (!this.isLarge && !this.running) this.now();
   }
 
   now(): void {
@@ -49,15 +53,19 @@ export class Checkpoints {
     clearTimeout(this.timer);
   }
 
-  private async whenQuiet(): Promise<void> {
-    if (this.isRunning) return void this.timer.refresh();
-    if (!this.isLarge) return this.now();
-    [this.isLarge, this.isRunning] = [false, true];
+  private whenQuiet(): void {
+    if (this.running) this.timer.refresh();
+    else if (this.isLarge) this.running = this.inThread();
+    else this.now();
+  }
+
+  private async inThread(): Promise<void> {
+    this.isLarge = false;
     const { Worker } = await import("node:worker_threads");
     const worker = new Worker(join(import.meta.dirname, "checkpoint-worker.cjs"), { workerData: this.sqlite.name });
     // If the thread fails, the next automatic checkpoint does its work.
     await onlyAnswer(worker).catch(() => {});
-    this.isRunning = false;
+    this.running = undefined;
     if (this.isLarge || !this.sqlite.open) return;
     this.sqlite.pragma(AUTOMATIC);
     // The log starts over only once all of it is moved, which takes the little that was written meanwhile.

@@ -9,6 +9,8 @@ const BUSY_WAIT_MS = 8000;
 const LARGE_BYTES = 1024 * 1024;
 const SLICE_MS = 3;
 const SLICES_OF_LARGE_WRITE = 10;
+/** Sliced writes that follow each other this closely count as one, as the pieces of an import do. */
+const SAME_WRITE_MS = 500;
 const LOCK_POLL_MS = 25;
 /** A lock can be taken just after any look at it, so a look this recent is as good as a new one. */
 const STILL_FREE_MS = 1;
@@ -24,6 +26,7 @@ export class Database {
   private readonly checkpoints: Checkpoints;
   private readonly postponed: (() => void)[] = [];
   private retry: NodeJS.Timeout | undefined;
+  private readonly sliced = { count: 0, at: -Infinity };
   private freeAt = -Infinity;
   private readonly inode: number;
 
@@ -89,11 +92,6 @@ export class Database {
     this.checkpoints.early();
   }
 
-  /** For small writes that have added up to megabytes, with more to come. */
-  checkpointInThread(): void {
-    this.checkpoints.soon();
-  }
-
   /** Takes the steps of a long write in short transactions, with other clients served in between. */
   async inSlices(steps: Iterator<unknown>): Promise<void> {
     const slice = (): boolean => {
@@ -101,10 +99,15 @@ export class Database {
       while (!steps.next().done) if (performance.now() > end) return true;
       return false;
     };
-    for (let count = 1; this.transaction(slice); count++) {
-      if (count >= SLICES_OF_LARGE_WRITE) this.checkpointInThread();
-      await setImmediate();
+    if (performance.now() - this.sliced.at > SAME_WRITE_MS) this.sliced.count = 0;
+    for (;;) {
+      if (this.sliced.count >= SLICES_OF_LARGE_WRITE) await this.checkpoints.duringLargeWrite();
       await this.whenWritable();
+      const hasMore = this.transaction(slice);
+      this.sliced.at = performance.now();
+      if (!hasMore) return;
+      this.sliced.count++;
+      await setImmediate();
     }
   }
 
