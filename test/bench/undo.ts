@@ -1,4 +1,5 @@
 // What undo costs in time and room, and how long one operation keeps other clients waiting.
+
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
@@ -8,16 +9,18 @@ import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
 import { Worker } from "node:worker_threads";
 import Sqlite from "better-sqlite3";
+import { type Goal, printGoals } from "./goal.ts";
 import { commitAll, writeSources } from "./repository.ts";
 import { interleaved, printTable, Rig, timed, withRig } from "./rig.ts";
 
-type Goal = [name: string, measured: number, atMost: number];
 type Print = typeof printTable;
 
 const PARTS = { capture, journal, stalls };
 const EVENTS = 20_000;
 const FILES_REPLACED = 200;
 const EDITS = 10;
+/** One stat of each file, in C and on every core. A capture needs two. */
+const LOOK = ["git", "diff-files", "--name-only"];
 
 /** Without `against`, a built checkout of 7a6f5d6, the rows that compare with it are NaN. */
 export async function goals(against?: string): Promise<Goal[]> {
@@ -39,9 +42,7 @@ export async function main(args: string[]): Promise<void> {
     const rows: Goal[] = [];
     for (const name of positionals.length > 0 ? positionals : Object.keys(PARTS))
       rows.push(...(await PARTS[name](rig, printTable, values.against)));
-    const verdict = ([, measured, atMost]: Goal) =>
-      Number.isNaN(measured) ? "needs --against DIR" : measured <= atMost ? "met" : "missed";
-    printTable([["Goal", "Measured", "At most", ""], ...rows.map((row) => [...row, verdict(row)])]);
+    printGoals(rows.map((goal) => ({ goal, advice: "Add --against DIR, a built checkout of 7a6f5d6." })));
   });
 }
 
@@ -67,7 +68,7 @@ async function capture(rig: Rig, print: Print, against?: string): Promise<Goal[]
   }
   const edited = "src/part0/file7.ts";
   const commands = { "bash true": "true", "A command that edits a file": `echo // more >> ${edited}` };
-  const table = [["Median, ms", "This build", "The other"]];
+  const table = [["Median, ms", "This build", "The other", "One look by git"]];
   const rows: Goal[] = [];
   for (const [files, atMost, passes] of [
     [10_000, 0.2, 9],
@@ -81,9 +82,10 @@ async function capture(rig: Rig, print: Print, against?: string): Promise<Goal[]
     table.push([`The first command ${where}`, await measure(builds.this, "true")()]);
     for (const [name, command] of Object.entries(commands)) {
       const each = Object.entries(builds).map(([build, hearth]) => [build, measure(hearth, command)]);
-      const { this: own, other = Number.NaN } = await interleaved(Object.fromEntries(each), passes, 1);
-      table.push([`${name} ${where}`, own, other]);
-      rows.push([`${name} with its undo capture ${where}, to 7a6f5d6's`, own / other, atMost]);
+      const measures = { ...Object.fromEntries(each), look: () => rig.time(LOOK, rig.env("floor"), "", cwd) };
+      const { this: own, other = Number.NaN, look } = await interleaved(measures, passes, 1);
+      table.push([`${name} ${where}`, own, other, look]);
+      rows.push([`${name} with its undo capture ${where}, to 7a6f5d6's`, own / other, atMost, (2 * look) / other]);
     }
     const before = readFileSync(join(cwd, edited), "utf8");
     await run(builds.this, cwd, "bash", { command: `rm ${edited}` });

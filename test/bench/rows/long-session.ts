@@ -1,8 +1,10 @@
 // The next reply of a long, live session, beside a bare request with the same body.
+
 import { join } from "node:path";
 import type { Session } from "../../../client/sdk/index.ts";
 import type { ModelRequest, Reply, ScriptedCall } from "../../support/script.ts";
 import { bareRequests } from "../bare-requests.ts";
+import { warmFloor } from "../floor/floor.ts";
 import type { Goal } from "../goal.ts";
 import { commitAll, sourcePath, writeSources } from "../repository.ts";
 import { interleaved, printTable, REPLY, type Rig, timed } from "../rig.ts";
@@ -21,6 +23,7 @@ export function longSessionGoals(figures: Figures): Goal[] {
     `Next reply at ${size.toLocaleString("en")} events to a bare request`,
     figures[size],
     1.5,
+    figures[`floor ${size}`],
   ]);
 }
 
@@ -47,10 +50,12 @@ export async function measureLongSession(rig: Rig, { passes }: Plan): Promise<Fi
     const [{ body }] = await Promise.all([rig.model.nextRequest(), send(NEXT)]);
     const { seq } = await session.info();
     const bare = bareRequests(rig, [body]);
-    const ms = await interleaved({ reply: () => timed(() => send(NEXT)), bare: bare.measure }, passes).finally(
-      bare.close,
-    );
+    const seen = Array.from({ length: FILES }, (_, index) => join(cwd, sourcePath(index)));
+    const floor = await warmFloor(rig, { bodies: [body], seen });
+    const measures = { reply: () => timed(() => send(NEXT)), bare: bare.measure, floor: floor.overSocket };
+    const ms = await interleaved(measures, passes).finally(() => [bare.close(), floor.close()]);
     figures[size] = ms.reply / ms.bare;
+    figures[`floor ${size}`] = ms.floor / ms.bare;
     const kilobytes = Buffer.byteLength(JSON.stringify(body)) / 1000;
     rows.push([...[seq, ...Object.values(counts), body.messages.length].map(String), kilobytes, ms.reply, ms.bare]);
   }

@@ -1,5 +1,7 @@
 // One reply by each way in, and a tool round, beside the floors and the other agents.
+import { join } from "node:path";
 import { bareRequests } from "../bare-requests.ts";
+import { coldFloor, warmFloor } from "../floor/floor.ts";
 import type { Goal } from "../goal.ts";
 import { codex, codexServer, pi } from "../peer-programs.ts";
 import { CLI, interleaved, REPLY, type Rig, timed } from "../rig.ts";
@@ -16,6 +18,10 @@ const LABELS = {
   cold: "hearth run, no daemon, ms",
   socket: "hearth over the socket, ms",
   round: "hearth tool round, ms",
+  warmFloor: "floor: CLI, warm daemon, ms",
+  coldFloor: "floor: CLI, no daemon, ms",
+  socketFloor: "floor: over the socket, ms",
+  roundFloor: "floor: tool round, ms",
   request: "hearth first request, KB",
   codex: "codex exec, ms",
   server: "codex app-server, ms",
@@ -25,27 +31,22 @@ const LABELS = {
   piRequest: "pi first request, KB",
 };
 
-export function replyGoals({
-  node,
-  bare,
-  warm,
-  cold,
-  socket,
-  round,
-  request,
-  codex,
-  server,
-  piRound,
-}: Figures): Goal[] {
+export function replyGoals(figures: Figures): Goal[] {
+  const ratio = (name: string, own: string, other: string, atMost: number): Goal => [
+    name,
+    figures[own] / figures[other],
+    atMost,
+    figures[`${own}Floor`] / figures[other],
+  ];
   return [
-    ["Warm CLI to codex exec", warm / codex, 0.25],
-    ["Warm CLI to node -e 0", warm / node, 1.7],
-    ["Cold CLI to codex exec", cold / codex, 0.8],
-    ["Cold CLI to node -e 0", cold / node, 5],
-    ["Socket to codex app-server", socket / server, 0.08],
-    ["Tool round to pi's", round / piRound, 0.35],
-    ["Tool round to a bare request", round / bare, 2.5],
-    ["First request, KB", request, 16],
+    ratio("Warm CLI to codex exec", "warm", "codex", 0.25),
+    ratio("Warm CLI to node -e 0", "warm", "node", 1.7),
+    ratio("Cold CLI to codex exec", "cold", "codex", 0.8),
+    ratio("Cold CLI to node -e 0", "cold", "node", 5),
+    ratio("Socket to codex app-server", "socket", "server", 0.08),
+    ratio("Tool round to pi's", "round", "piRound", 0.35),
+    ratio("Tool round to a bare request", "round", "bare", 2.5),
+    ["First request, KB", figures.request, 16],
   ];
 }
 
@@ -61,7 +62,12 @@ export async function measureReplies(rig: Rig, { withPeers, passes }: Plan): Pro
       const { text } = await (await client.createSession({ cwd: rig.project })).send(prompt);
       if (text !== REPLY) throw new Error(`Hearth said: ${text}`);
     });
-  const bare = bareRequests(rig, await roundsOf(rig, overSocket(MANY)));
+  const rounds = await roundsOf(rig, overSocket(MANY));
+  const bare = bareRequests(rig, rounds);
+  const [{ body }] = await Promise.all([rig.model.nextRequest(), overSocket(ONE)()]);
+  const first = { bodies: [body], isFirst: true };
+  const floor = await warmFloor(rig, first);
+  const roundsFloor = await warmFloor(rig, { bodies: rounds, read: join(rig.project, "notes-0.txt") });
   const server = withPeers && (await codexServer(rig, "codex-server"));
   try {
     const ms = await interleaved(
@@ -72,6 +78,10 @@ export async function measureReplies(rig: Rig, { withPeers, passes }: Plan): Pro
         cold: () => run(hearthAt("cold"), ONE)().finally(() => rig.stopDaemon("cold")),
         socket: overSocket(ONE),
         bare: bare.measure,
+        warmFloor: floor.fromCli,
+        coldFloor: coldFloor(rig, first),
+        socketFloor: floor.overSocket,
+        roundFloor: async () => (await roundsFloor.overSocket()) / ROUNDS,
         ...(withPeers && {
           codex: run(codex(rig), ONE),
           server: () => timed(() => server.turn(ONE)),
@@ -100,7 +110,7 @@ export async function measureReplies(rig: Rig, { withPeers, passes }: Plan): Pro
     return figures;
   } finally {
     client.close();
-    bare.close();
+    for (const each of [bare, floor, roundsFloor]) each.close();
     if (server) await server.close();
     await rig.stopDaemon("warm");
   }
