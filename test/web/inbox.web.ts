@@ -12,8 +12,21 @@ test.skipIf(!hasChromium).for([
   const h = await startHearth({ files: { "a.ts": "const limit = 1;\n" } });
   const hearth = await h.connect();
   const { page } = await openPage(h, { size, colorScheme, permissions: ["notifications"] });
+  await page.addInitScript(`window.Notification = class {
+    constructor() { if (location.hash === "#android") throw new TypeError("Illegal constructor"); }
+    static permission = "default";
+    static requestPermission = async () => "granted";
+  }`);
+  await page.reload();
   await page.getByText("No sessions yet").waitFor();
   await expectAccessible(page);
+  const turnOn = page.getByRole("button", { name: "Turn on notifications" });
+  await turnOn.click();
+  await turnOn.waitFor({ state: "detached" });
+  await page.evaluate("history.replaceState(null, '', '#android')");
+  await page.reload();
+  await page.getByText("No sessions yet").waitFor();
+  expect(await turnOn.count()).toBe(0);
   await page.evaluate(`document.hasFocus = () => false; window.told = [];
     window.Notification = class extends EventTarget {
       static permission = "granted";

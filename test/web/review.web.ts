@@ -134,6 +134,9 @@ describe.skipIf(!hasChromium).each(["desktop", "phone"] as const)("on a %s", (si
     await button(card("fix"), "Discard").click();
     await button(page.getByRole("dialog"), "Discard").click();
     await button(card("fix"), "Restore").waitFor();
+    await card("fix").getByRole("link", { name: "fix", exact: true }).click();
+    await sees(page.locator(".session-head"), "fix (discarded)");
+    await page.goBack();
 
     await card("fix-2").getByRole("link", { name: "Review" }).click();
     await page.locator(".review-total", { hasText: "71 files" }).waitFor();

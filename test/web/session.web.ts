@@ -55,7 +55,7 @@ describe.skipIf(!hasChromium).for([
       },
       call("spawn_agents", { tasks: [{ agent: "file-picker", prompt: "Look around" }] }),
       "Nothing here.",
-      call("update_plan", { plan: [{ step: "Edit the file", status: "completed" }] }),
+      call("TodoWrite", { todos: [{ content: "Edit the file", status: "completed" }] }),
       REPLY,
     );
     await say("Change the file");
@@ -74,6 +74,7 @@ describe.skipIf(!hasChromium).for([
     await press("Allow");
     await talk.getByRole("heading", { name: "Result" }).waitFor();
     expect((await model.request(3)).userTexts.join()).toContain("Be brief");
+    expect(await talk.getByRole("button", { name: /of 1 done/ }).count(), "one line for each plan").toBe(2);
 
     const links = await talk.locator(".markdown a").evaluateAll((all) => all.map((a) => a.getAttribute("href")));
     expect(links).toEqual(["https://example.com/", "https://example.com/p.png"]);
@@ -128,7 +129,7 @@ describe.skipIf(!hasChromium).for([
       await page.getByLabel("Folder").fill(folder);
       await page.getByLabel("Mode", { exact: true }).selectOption("yolo");
       await page.getByRole("button", { name: where }).click();
-      await page.getByLabel("Goal").fill("test -f made.txt");
+      await page.getByLabel("Goal").and(page.locator("input")).fill("test -f made.txt");
       await page.getByRole("button", { name: "Start" }).click();
     };
 

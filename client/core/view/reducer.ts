@@ -266,6 +266,8 @@ function restOf({ partial }: SessionView, { text, thinking }: ReplyText): ReplyT
 /** Opens the call if it is not open yet. */
 function callOf(view: SessionView, { callId, tool }: Pick<Call, "callId" | "tool">): Call {
   const call = view.calls.get(callId) ?? record<Call>(view, { type: "call", callId, tool, output: "", steps: [] });
+  // The reply has the name that the model wrote, and later events that of the tool which it meant.
+  call.tool = tool;
   view.calls.set(callId, call);
   return call;
 }

@@ -38,7 +38,10 @@ export function SessionFrame({ sessionId, tab, tabs = Object.keys(TABS) as Tab[]
 }
 
 function Heading({ info, tab, offered }: { info: SessionInfo; tab: Tab; offered: Tab[] }): JSX.Element {
-  const { sessionId, parentId, worktree, branch, watching, goal } = info;
+  const { sessionId, parentId, worktree, watching, goal } = info;
+  // Without its worktree a session is in the main checkout, whose branch matters only while a turn runs there.
+  const isDiscarded = worktree?.state === "discarded" && info.state === "idle";
+  const branch = isDiscarded ? `${worktree.branch} (discarded)` : info.branch;
   const { text, tone, icon } = standingOf(info);
   const up: Place = parentId ? { view: "session", sessionId: parentId } : { view: "inbox" };
   const tabs = offered.filter((view) => view !== "attempts" || worktree?.groupId);

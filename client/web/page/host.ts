@@ -21,7 +21,7 @@ export const host: Host = {
   },
   notify({ title, body, place }) {
     if (document.hasFocus() || notifying() !== "granted") return;
-    // The tag makes one notification of those from several tabs. Android has them only for service workers.
+    // The tag makes one notification of those from several tabs.
     const shown = attempt(() => new Notification(title, { body, tag: title + body, icon: "/icon.svg" }));
     shown?.addEventListener("click", () => {
       focus();
@@ -31,7 +31,10 @@ export const host: Host = {
 };
 
 export function notifying(): NotificationPermission {
-  return "Notification" in window ? Notification.permission : "denied";
+  if (!("Notification" in window)) return "denied";
+  // Chrome on Android would grant them, but refuses to make one. Without permission, this one is shown nowhere.
+  const isRefused = Notification.permission === "default" && !attempt(() => new Notification(""));
+  return isRefused ? "denied" : Notification.permission;
 }
 
 function attempt<Value>(act: () => Value): Value | undefined {
