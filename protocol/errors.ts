@@ -50,8 +50,19 @@ export function isStorageError(error: unknown): error is HearthError {
   return isError(error, "StorageFailed") || isError(error, "StorageBusy");
 }
 
+/** A quoted path of one of the build's chunks, whose names hold a hash of their content. */
+const CHUNK = /(?:[\\/]dist|'\.)[\\/]([\w.-]+-[A-Z\d]{8}\.cjs)'/;
+
+/** Chunks are loaded on first use, so one that a new build has removed can be missed anywhere. It is explained here. */
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  if (!(error instanceof Error)) return String(error);
+  const isMissing = ["ENOENT", "MODULE_NOT_FOUND"].includes(systemCode(error) ?? "");
+  const chunk = isMissing && CHUNK.exec(error.message)?.[1];
+  if (!chunk) return error.message;
+  return (
+    `Hearth was upgraded or rebuilt while it ran, and its file ${chunk} is gone. ` +
+    "Run `hearth daemon stop`, reopen any Hearth that is open, and try again"
+  );
 }
 
 /** The code that Node and SQLite put on their errors, such as `ENOENT` or `SQLITE_BUSY`. */

@@ -1,9 +1,9 @@
-import { cpSync, readdirSync, symlinkSync } from "node:fs";
+import { cpSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { basename, join } from "node:path";
 import { expect, test } from "vitest";
 import { ROOT, startHearth, until } from "../support/index.ts";
 
-test("a first turn needs only the start pack and no undici, and leaves its code cached for the next", async () => {
+test("a first turn needs only the start pack and no undici, and leaves its code cached; a chunk that is gone is explained", async () => {
   const report = 'process.on("exit", () => console.log(process.moduleLoadList.join()));';
   const h = await startHearth({ files: { "report.cjs": report } });
   // A copy, since other tests share the cache of the build itself.
@@ -29,4 +29,12 @@ test("a first turn needs only the start pack and no undici, and leaves its code 
   }
   // The watcher of the config file is loaded a moment after the start.
   expect(cached().filter((name) => /^daemon-(?!start|chokidar)/.test(name))).toEqual([]);
+
+  // A new build gives its chunks new names.
+  await hearth("daemon", "start");
+  for (const name of readdirSync(dist)) if (/^(daemon-provider|hearth-sessions)-/.test(name)) rmSync(join(dist, name));
+  const otherWire = ["--provider", "openai", "--api-key", "dummy", "--base-url", h.model.url];
+  const explained = /upgraded or rebuilt while it ran.*`hearth daemon stop`/;
+  expect((await hearth("run", ...otherWire, "hi")).stderr).toMatch(explained);
+  expect((await hearth("sessions")).stderr).toMatch(explained);
 });
