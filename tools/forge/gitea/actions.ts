@@ -1,8 +1,9 @@
 // Runs, jobs and logs of Gitea's Actions. The client library is older than these requests, so they go by their paths.
 import * as z from "zod";
+import { listOf, text, time } from "../api/fields.ts";
 import type { Check, CheckState, Forge } from "../api/forge.ts";
 import { ForgeError, forgeErrorIn, nothingIf } from "../api/forge-error.ts";
-import { type Client, listOf, type Reply, read, readPages, text, time } from "./client.ts";
+import { type Client, type Reply, read, readPages } from "./client.ts";
 
 const STATES: Record<string, CheckState> = {
   success: "passed",

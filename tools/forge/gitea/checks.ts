@@ -1,9 +1,10 @@
 // Commit statuses, which Gitea's own Actions post too, as `WORKFLOW / JOB (EVENT)`.
 import * as z from "zod";
+import { listOf, text } from "../api/fields.ts";
 import type { Check, CheckState, Forge } from "../api/forge.ts";
 import { ForgeError, nothingIf } from "../api/forge-error.ts";
 import { actionsOn, jobsBehind } from "./actions.ts";
-import { type Client, listOf, read, readPages, text } from "./client.ts";
+import { type Client, read, readPages } from "./client.ts";
 
 const STATES: Record<string, CheckState> = {
   success: "passed",

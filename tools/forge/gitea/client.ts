@@ -1,6 +1,7 @@
 // What every subject of Gitea's API needs: the client, checked answers, and whole lists.
 import { Api } from "gitea-js";
 import * as z from "zod";
+import { listOf } from "../api/fields.ts";
 import type { Connection } from "../api/forge.ts";
 import { ForgeError } from "../api/forge-error.ts";
 
@@ -18,23 +19,11 @@ export interface Client {
 
 export type Reply = Promise<{ data: unknown; headers: Headers }>;
 
-// Gitea sends null for an empty list, and leaves out a user who was deleted.
-export const text = z
-  .string()
-  .nullish()
-  .transform((value) => value ?? "");
-export const time = z.string().transform(Date.parse).pipe(z.number());
+/** Gitea leaves out a user who was deleted. */
 export const login = z
   .object({ login: z.string() })
   .nullish()
   .transform((user) => user?.login ?? "");
-
-export function listOf<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
-  return z
-    .array(item)
-    .nullish()
-    .transform((items) => items ?? []);
-}
 
 export const labelNames = listOf(z.object({ name: z.string() }).transform(({ name }) => name));
 

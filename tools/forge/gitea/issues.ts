@@ -1,7 +1,8 @@
 import * as z from "zod";
+import { listOf, text, time } from "../api/fields.ts";
 import type { Forge, Issue } from "../api/forge.ts";
 import { ForgeError, nothingIf } from "../api/forge-error.ts";
-import { type Client, isSame, labelNames, listOf, login, read, readPages, text, time, totalIn } from "./client.ts";
+import { type Client, isSame, labelNames, login, read, readPages, totalIn } from "./client.ts";
 
 /** Up to so many open issues are all read, to be sorted here. */
 const READ_WHOLE = 200;

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
+import { listOf, text, time } from "../api/fields.ts";
 import type { Forge, Pull, PullSummary } from "../api/forge.ts";
 import { ForgeError } from "../api/forge-error.ts";
-import { type Client, isSame, labelNames, listOf, login, read, readPages, text, time } from "./client.ts";
+import { type Client, isSame, labelNames, login, read, readPages } from "./client.ts";
 import { reviewsOf } from "./remarks.ts";
 
 /** A draft is a pull request whose title starts so, unless the server has prefixes of its own. */

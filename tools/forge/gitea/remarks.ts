@@ -1,8 +1,9 @@
 // Comments and reviews. Gitea has no threads in its API: a thread is all that was said on one line.
 import * as z from "zod";
+import { listOf, text, time } from "../api/fields.ts";
 import type { Forge, Remark, Thread } from "../api/forge.ts";
 import { ForgeError } from "../api/forge-error.ts";
-import { type Client, listOf, login, read, readPages, text, time } from "./client.ts";
+import { type Client, login, read, readPages } from "./client.ts";
 
 const VERDICTS: Record<string, Remark["verdict"]> = {
   APPROVED: "approved",

@@ -1,7 +1,8 @@
 import * as z from "zod";
+import { listOf } from "../api/fields.ts";
 import type { Forge, MergeMethod } from "../api/forge.ts";
 import { ForgeError, nothingIf } from "../api/forge-error.ts";
-import { type Client, isSame, listOf, login, type Reply, read } from "./client.ts";
+import { type Client, isSame, login, type Reply, read } from "./client.ts";
 
 const WRITING = ["write", "admin", "owner"];
 

@@ -1,8 +1,9 @@
 // A commit's checks come from three lists: check runs, the workflow runs that most belong to, and commit statuses.
 import * as z from "zod";
+import { text } from "../api/fields.ts";
 import type { Check, CheckState, Forge } from "../api/forge.ts";
 import { nothingIf } from "../api/forge-error.ts";
-import { type Client, optionalText, text } from "./client.ts";
+import { type Client, optionalText } from "./client.ts";
 import { progress, stateOf } from "./progress.ts";
 
 const checkRun = progress.extend({

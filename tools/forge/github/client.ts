@@ -3,6 +3,7 @@ import { Octokit } from "@octokit/core";
 import { composePaginateRest } from "@octokit/plugin-paginate-rest";
 import * as z from "zod";
 import { oneLine } from "../../../protocol/text.ts";
+import { listOf, text } from "../api/fields.ts";
 import type { Connection } from "../api/forge.ts";
 import { type Failure, ForgeError, forgeErrorIn } from "../api/forge-error.ts";
 
@@ -11,21 +12,13 @@ const MOST_PAGES = 50;
 
 type Fields = Record<string, unknown>;
 
-export const text = z
-  .string()
-  .nullish()
-  .transform((value) => value ?? "");
 export const optionalText = text.transform((value) => value || undefined);
-export const time = z.string().transform(Date.parse).pipe(z.number());
 /** A deleted account comes as null, and GitHub shows it as `ghost`. */
 export const login = z
   .object({ login: z.string().optional() })
   .nullish()
   .transform((user) => user?.login ?? "ghost");
-export const logins = z
-  .array(login)
-  .nullish()
-  .transform((list) => list ?? []);
+export const logins = listOf(login);
 export const labelNames = z.array(z.union([z.string(), z.object({ name: text }).transform(({ name }) => name)]));
 
 export const pageInfo = z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() });

@@ -1,8 +1,9 @@
 import * as z from "zod";
+import { text, time } from "../api/fields.ts";
 import type { Forge, Issue } from "../api/forge.ts";
 import { ForgeError } from "../api/forge-error.ts";
 import { firstOf } from "./board.ts";
-import { type Client, labelNames, login, logins, optionalText, text, time } from "./client.ts";
+import { type Client, labelNames, login, logins, optionalText } from "./client.ts";
 
 /** To GitHub a pull request is an issue too, which has `pull_request`. */
 const brief = z.object({

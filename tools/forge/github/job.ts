@@ -1,9 +1,10 @@
 // A job of Actions is a check run with the same id. Other check runs have no log, only a summary and annotations.
 import { stripVTControlCharacters } from "node:util";
 import * as z from "zod";
+import { text, time } from "../api/fields.ts";
 import type { Job } from "../api/forge.ts";
 import { nothingIf } from "../api/forge-error.ts";
-import { type Client, text, time } from "./client.ts";
+import type { Client } from "./client.ts";
 import { progress, stateOf } from "./progress.ts";
 
 const step = z.object({

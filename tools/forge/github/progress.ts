@@ -1,6 +1,7 @@
 import * as z from "zod";
+import { text } from "../api/fields.ts";
 import type { CheckState } from "../api/forge.ts";
-import { optionalText, text } from "./client.ts";
+import { optionalText } from "./client.ts";
 
 /** What a check run, a job and a workflow run have in common. */
 export const progress = z.object({

@@ -1,8 +1,9 @@
 import * as z from "zod";
+import { text, time } from "../api/fields.ts";
 import type { Forge, Pull, PullSummary } from "../api/forge.ts";
 import { ForgeError } from "../api/forge-error.ts";
 import { firstOf } from "./board.ts";
-import { type Client, labelNames, login, logins, optionalText, text, time } from "./client.ts";
+import { type Client, labelNames, login, logins, optionalText } from "./client.ts";
 
 /** `repo` is null once a fork is deleted. */
 const end = z.object({ ref: z.string(), sha: z.string(), repo: z.object({ full_name: z.string() }).nullish() });

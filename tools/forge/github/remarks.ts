@@ -1,7 +1,8 @@
 // GitHub numbers comments, reviews and comments on lines apart, so a remark's id starts with its kind.
 import * as z from "zod";
+import { text, time } from "../api/fields.ts";
 import type { Forge, Remark } from "../api/forge.ts";
-import { type Client, login, optionalText, pageInfo, text, time } from "./client.ts";
+import { type Client, login, optionalText, pageInfo } from "./client.ts";
 
 const LINE = "line-";
 const VERDICTS: Record<string, Remark["verdict"]> = { APPROVED: "approved", CHANGES_REQUESTED: "changesRequested" };

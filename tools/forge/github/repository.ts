@@ -1,7 +1,8 @@
 import * as z from "zod";
+import { text } from "../api/fields.ts";
 import type { Forge } from "../api/forge.ts";
 import { ForgeError, forgeErrorIn, nothingIf } from "../api/forge-error.ts";
-import { type Client, pageInfo, text } from "./client.ts";
+import { type Client, pageInfo } from "./client.ts";
 
 /** GitHub tells which methods are allowed only to those who may push. */
 const repository = z.object({

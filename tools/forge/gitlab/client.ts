@@ -2,26 +2,19 @@
 import { Gitlab } from "@gitbeaker/core";
 import { createRequesterFn, type FormattedResponse, type RequestOptions } from "@gitbeaker/requester-utils";
 import * as z from "zod";
+import { listOf, text } from "../api/fields.ts";
 import type { Connection, Page } from "../api/forge.ts";
 import { ForgeError } from "../api/forge-error.ts";
 
 const PAGE_SIZE = 100;
 const MOST_ITEMS = 5000;
 
-export const text = z
-  .string()
-  .nullish()
-  .transform((value) => value ?? "");
-export const time = z.string().transform(Date.parse).pipe(z.number());
 /** A user who was deleted may be null. */
 export const login = z
   .object({ username: z.string() })
   .nullish()
   .transform((user) => user?.username ?? "ghost");
-export const logins = z
-  .array(login)
-  .nullish()
-  .transform((users) => users ?? []);
+export const logins = listOf(login);
 export const withId = z.object({ id: z.number() });
 export const withIid = z.object({ iid: z.number() });
 

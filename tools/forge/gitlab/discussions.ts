@@ -1,7 +1,8 @@
 import * as z from "zod";
+import { text, time } from "../api/fields.ts";
 import type { Forge, Remark, Subject, Thread } from "../api/forge.ts";
 import { nothingIf } from "../api/forge-error.ts";
-import { allOf, type Client, login, read, text, time, withId } from "./client.ts";
+import { allOf, type Client, login, read, withId } from "./client.ts";
 import { withoutQuickActions } from "./quick-actions.ts";
 
 const Note = z.object({

@@ -1,7 +1,8 @@
 import * as z from "zod";
+import { text } from "../api/fields.ts";
 import type { Connection, Forge } from "../api/forge.ts";
 import { nothingIf } from "../api/forge-error.ts";
-import { clientFor, firstOf, read, text, withId } from "./client.ts";
+import { clientFor, firstOf, read, withId } from "./client.ts";
 import { discussions } from "./discussions.ts";
 import { issues } from "./issues.ts";
 import { mergeMethodsOf, mergeRequests } from "./merge-requests.ts";

@@ -1,6 +1,7 @@
 import * as z from "zod";
+import { text, time } from "../api/fields.ts";
 import type { Forge, Issue } from "../api/forge.ts";
-import { allOf, type Client, firstOf, login, logins, read, text, time, withIid } from "./client.ts";
+import { allOf, type Client, firstOf, login, logins, read, withIid } from "./client.ts";
 import { MergeRequest, summaryOf } from "./merge-requests.ts";
 import { withoutQuickActions } from "./quick-actions.ts";
 

@@ -1,7 +1,8 @@
 import * as z from "zod";
+import { text, time } from "../api/fields.ts";
 import type { Forge, MergeMethod, Pull, PullSummary } from "../api/forge.ts";
 import { ForgeError, forgeErrorIn } from "../api/forge-error.ts";
-import { allOf, type Client, firstOf, login, logins, read, text, time, withId, withIid } from "./client.ts";
+import { allOf, type Client, firstOf, login, logins, read, withId, withIid } from "./client.ts";
 import { withoutQuickActions } from "./quick-actions.ts";
 
 const DRAFT_PREFIX = /^(?:(?:\[draft\]|\(draft\)|draft:)\s*)+/i;

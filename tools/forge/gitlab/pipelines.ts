@@ -1,7 +1,8 @@
 import * as z from "zod";
+import { text } from "../api/fields.ts";
 import type { Check, CheckState, Forge } from "../api/forge.ts";
 import { ForgeError, nothingIf } from "../api/forge-error.ts";
-import { allOf, type Client, firstOf, read, text } from "./client.ts";
+import { allOf, type Client, firstOf, read } from "./client.ts";
 import { readTrace } from "./trace.ts";
 
 /** Below this many triggers, a pipeline counts as one check. */
