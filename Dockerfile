@@ -11,7 +11,7 @@ RUN apt-get update \
   && install -d -o node -g node -m 0700 /state \
   && install -d -o node -g node /workspace \
   && ln -s /opt/hearth/dist/hearth.cjs /usr/local/bin/hearth
-COPY --from=build /opt/hearth/package.json /opt/hearth/
+COPY --from=build /opt/hearth/package.json /opt/hearth/LICENSE /opt/hearth/
 COPY --from=build /opt/hearth/node_modules /opt/hearth/node_modules
 COPY --from=build /opt/hearth/migrations /opt/hearth/migrations
 COPY --from=build /opt/hearth/dist /opt/hearth/dist

@@ -1,8 +1,10 @@
 // What the single executable carries: the files of an installed copy that are read at run time.
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { root } from "../import-source.mjs";
+import { importSource, root } from "../import-source.mjs";
 import { NOTICES, notice, packageNotice } from "../licences.mjs";
+
+const grammars = Object.keys((await importSource("tools/syntax/languages.ts")).FILE_NAMES);
 
 const PACKAGES = {
   "better-sqlite3": /^(lib\/.*|build\/Release\/better_sqlite3\.node)$/,
@@ -10,7 +12,7 @@ const PACKAGES = {
   "file-uri-to-path": /^index\.js$/,
   "@vscode/ripgrep": /^lib\/index\.js$/,
   [`@vscode/ripgrep-${process.platform}-${process.arch}`]: /^bin\//,
-  "@vscode/tree-sitter-wasm": /^wasm\/tree-sitter-.*\.wasm$/,
+  "@vscode/tree-sitter-wasm": new RegExp(`^wasm/tree-sitter-(${grammars.join("|")})\\.wasm$`),
 };
 
 /** By path, with forward slashes. */

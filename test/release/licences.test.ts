@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { NOTICES, noticesFor } from "../../scripts/licences.mjs";
 import { contents, nodeLicenceFile } from "../../scripts/release/contents.mjs";
+import { FILE_NAMES } from "../../tools/syntax/languages.ts";
 import { ROOT } from "../support/index.ts";
 
 function folderWith(files) {
@@ -91,6 +92,10 @@ test.runIf(nodeLicenceFile())("the executable carries those, and the notices of 
     expect(noticeOf(notices, title)).toMatch(text);
 
   const grammars = Object.keys(files).flatMap((path) => path.match(/wasm\/(tree-sitter-.+)\.wasm$/)?.[1] ?? []);
-  expect(grammars).toContain("tree-sitter-python");
+  expect(grammars.sort()).toEqual(
+    Object.keys(FILE_NAMES)
+      .map((name) => `tree-sitter-${name}`)
+      .sort(),
+  );
   for (const grammar of grammars) expect(noticeOf(notices, grammar)).toContain("Permission is hereby granted");
 });

@@ -1,7 +1,7 @@
 import { basename, extname } from "node:path";
 
 /** Each grammar with the endings, or whole names, of its files. C is read with the C++ grammar. */
-const FILE_NAMES = {
+export const FILE_NAMES = {
   bash: ".sh .bash .bashrc .bash_profile .profile",
   "c-sharp": ".cs",
   cpp: ".c .h .cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .ino",

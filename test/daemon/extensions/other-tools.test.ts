@@ -3,7 +3,7 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { startChat } from "../../client/tui/chat.ts";
-import { call, hasTmux, nextApproval, ofType, startHearth, startSession } from "../../support/index.ts";
+import { call, hasTmux, nextApproval, ofType, ROOT, startHearth, startSession, until } from "../../support/index.ts";
 
 const front = (fields, body) => `---\n${fields}\n---\n${body}\n`;
 const plain = (files) => files;
@@ -203,9 +203,19 @@ test.skipIf(!hasTmux)("the terminal lists agents, opens instructions, and warns 
   expect(told(model.lastRequest)).toContain("café");
 });
 
-test("output styles are named as unused, in a session and by doctor", async () => {
-  const h = await startHearth({ files: { ".claude/output-styles/terse.md": "Be terse." } });
+test("output styles and managed settings are named as unused, in a session and by doctor", async () => {
+  // Only an administrator can make the managed file, so Hearth's processes are told that it is there.
+  const managed = `const fs = require("node:fs"), { existsSync } = fs;
+    fs.existsSync = (path) => /(claude-code|ClaudeCode).managed-settings\\.json$/.test(path) || existsSync(path);`;
+  const h = await startHearth({ files: { ".claude/output-styles/terse.md": "Be terse.", "managed.cjs": managed } });
+  const preload = ["--require", h.path("managed.cjs")];
+  const daemon = h.spawn(process.execPath, [...preload, join(ROOT, "dist", "daemon.cjs")]);
+  await until(() => daemon.output.stdout);
   h.model.script("Yes.");
-  expect((await h.cli(["run", "hello"])).stderr).toContain("output-styles, since Hearth has no output styles");
-  expect((await h.cli(["doctor"])).stdout).toContain("output-styles");
+  const { stderr } = await h.cli(["run", "hello"]);
+  const { stdout } = await h.cli(["doctor"], { env: { NODE_OPTIONS: preload.join(" ") } });
+  for (const said of [stderr, stdout]) {
+    expect(said).toContain("output-styles, since Hearth has no output styles");
+    expect(said).toMatch(/managed-settings.json, since Hearth reads no managed settings.*permissions deny --user/);
+  }
 });
