@@ -11,12 +11,14 @@ export class OutcomeStore {
   denials(sessionId: string): Denial[] {
     const family = withDescendants("?");
     const start = "(SELECT id FROM events WHERE session_id = ? AND type = 'turn.started' ORDER BY seq DESC LIMIT 1)";
+    // The index is by `seq`, so a bound on `id` alone would go through every result of a long session.
+    const lastBefore = `(SELECT seq FROM events WHERE session_id = s.id AND id <= ${start} ORDER BY seq DESC LIMIT 1)`;
     const sql = `SELECT e.id, e.json, NULL AS kind FROM approvals a JOIN events e USING (session_id, seq)
         WHERE a.session_id IN ${family} AND a.decision = 'deny' AND a.decided_by = 'hearth' AND e.id > ${start}
       UNION ALL
       SELECT e.id, e.json, iif(s.parent IS NULL, NULL, s.profile ->> '$.agent.id')
-        FROM events e JOIN sessions s ON s.id = e.session_id
-        WHERE e.session_id IN ${family} AND e.type = 'tool.finished' AND e.id > ${start}
+        FROM sessions s CROSS JOIN events e ON s.id = e.session_id
+        WHERE s.id IN ${family} AND e.type = 'tool.finished' AND e.seq > coalesce(${lastBefore}, 0)
           AND instr(e.json, '"denied":{')
       ORDER BY 1`;
     return this.db

@@ -28,9 +28,10 @@ const SIGNS: [file: string, command: string, holds?: RegExp][] = [
 export function testCommandOf(folder: Folder): string | undefined {
   const read = (name: string): string | undefined => {
     try {
+      const stats = statSync(join(folder.root, name), { throwIfNoEntry: false });
+      if (!stats?.isFile()) return undefined;
       const real = realPathOf(join(folder.root, name));
-      const stats = statSync(real, { throwIfNoEntry: false });
-      if (!stats?.isFile() || !folder.admits(real)) return undefined;
+      if (!folder.admits(real)) return undefined;
       return stats.size > LARGEST_MANIFEST ? "" : readFileSync(real, "utf8");
     } catch {
       return undefined;

@@ -4,13 +4,15 @@ import type { Env } from "../../../protocol/environment.ts";
 import { systemCode } from "../../../protocol/errors.ts";
 import { routeTo } from "./route.ts";
 
+const MOST_COPIED = 64 * 1024;
+
 export interface Outgoing {
   url: URL;
   method: string | undefined;
   /** Names are in lower case. */
   headers: Record<string, string>;
   signal: AbortSignal | undefined;
-  body: string | Buffer | undefined;
+  body: string | Buffer | Buffer[] | undefined;
 }
 
 export interface Answer {
@@ -33,7 +35,8 @@ export function senderFor(env: Env, { mayRepeat = false } = {}): Send {
     const options = { ...given, ...(await routeTo(url, env)) };
     let isAnswered = false;
     const incoming = await new Promise<http.IncomingMessage>(function send(resolve, reject) {
-      const sent = request(url, options, resolve).end(body);
+      const sent = request(url, options, resolve);
+      finish(sent, body);
       sent.on("error", (error) => {
         const wasClosed = sent.reusedSocket && /^(ECONNRESET|EPIPE)$/.test(systemCode(error) ?? "");
         if (mayRepeat && wasClosed && !isAnswered) send(resolve, reject);
@@ -53,4 +56,14 @@ export function senderFor(env: Env, { mayRepeat = false } = {}): Send {
       body: isPacked ? pipeline(incoming, (await import("node:zlib")).createUnzip(), () => {}) : incoming,
     };
   };
+}
+
+/** A large body goes in its pieces, since a copy of megabytes for each request would keep V8 collecting. */
+function finish(request: http.ClientRequest, body: Outgoing["body"]): void {
+  if (!Array.isArray(body)) return void request.end(body);
+  const length = body.reduce((sum, piece) => sum + piece.length, 0);
+  if (length <= MOST_COPIED) return void request.end(Buffer.concat(body, length));
+  request.setHeader("content-length", length).cork();
+  for (const piece of body) request.write(piece);
+  request.end();
 }

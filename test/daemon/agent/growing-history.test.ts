@@ -72,7 +72,16 @@ test("earlier messages are made once", () => {
 test("a body that is encoded in pieces is its JSON", async () => {
   const field = fc.oneof(fc.jsonValue({ maxDepth: 0 }), fc.array(fc.object()), fc.array(fc.string()), fc.constant());
   const property = fc.asyncProperty(fc.dictionary(fc.string(), field), async (body) => {
-    for (const _again of [1, 2]) expect((await jsonBody(body)).toString()).toBe(JSON.stringify(body));
+    for (const _again of [1, 2]) expect(Buffer.concat(await jsonBody(body)).toString()).toBe(JSON.stringify(body));
   });
   await fc.assert(property, { seed: 24 });
+});
+
+test("a list that grows, and whose items are replaced, is encoded as it stands", async () => {
+  const list = [];
+  for (let index = 0; index < 70; index++) {
+    list.push({ index });
+    list[(index * 7) % list.length] = { replacedAt: index };
+    expect(Buffer.concat(await jsonBody({ list })).toString()).toBe(JSON.stringify({ list }));
+  }
 });
