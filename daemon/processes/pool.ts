@@ -125,7 +125,6 @@ export class Pool<Client> {
           tell = resolve;
         });
         const fail = (why: string): void => void (this.evict(key, entry) && tell(why));
-        stdin.on("error", () => {});
         pace(stderr, { onFlood: () => fail("it flooded its stderr") });
         return connect({ stdin, stdout, stderr, died, failed, fail }, startup);
       }),

@@ -1,10 +1,11 @@
 import type { ChildProcess } from "node:child_process";
 import { randomUUID } from "node:crypto";
+import { once } from "node:events";
 import { closeSync, existsSync } from "node:fs";
 import { Socket } from "node:net";
 import { Readable, type Writable } from "node:stream";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
-import type { ResultPromise, StdinOption } from "execa";
+import { systemCode } from "../../protocol/errors.ts";
 import { confine } from "../sandbox/confine.ts";
 import { sandboxNote } from "../sandbox/sandbox.ts";
 import { commandEnv } from "../system-shell.ts";
@@ -18,6 +19,8 @@ import { endProcesses, isGroupAlive, type ProcessIdentity, type ProcessLedger } 
 
 /** How long output is awaited after the program has exited, since a background child may hold the pipes for ever. */
 const LINGER_MS = 100;
+/** The exit code that shells give for a missing program. */
+const NOT_FOUND = 127;
 const LONGEST_REPORT = 8_000_000;
 
 /** For `launch`, whose caller then writes to the pipe. */
@@ -59,8 +62,7 @@ export async function runCommand(command: Command, host: CommandHost): Promise<C
   const { child, pid, identity, identified, released, streams } = await launchOnPipes(command, host);
   const output = capture(child, streams, command);
   if (command.onInput && child.stdin) {
-    // A program may end without reading.
-    child.stdin.on("error", () => {}).write(command.stdin ?? "");
+    child.stdin.write(command.stdin ?? "");
     command.onInput(child.stdin);
   }
   const exited = new Promise<Ending>((resolve) => {
@@ -88,7 +90,7 @@ export async function runCommand(command: Command, host: CommandHost): Promise<C
 
 /** Does ahead of time what the next `runCommand` would have to wait for. */
 export async function getReadyToRun(): Promise<void> {
-  await Promise.all([keepPipesReady(), import("execa")]);
+  await Promise.all([keepPipesReady(), import("cross-spawn")]);
 }
 
 interface Streams {
@@ -118,7 +120,8 @@ type Launch = Pick<Command, "program" | "args" | "cwd" | "reportOn"> & {
 };
 
 interface Launched {
-  child: ResultPromise<{ stdio: [StdinOption, "pipe", "pipe", "pipe" | "ignore"]; buffer: false; reject: false }>;
+  /** Its output must be read, unless it was given `pipes`. */
+  child: ChildProcess & Streams;
   pid: number;
   identity: ProcessIdentity;
   /** Settles once the ledger has the program's start time. */
@@ -133,37 +136,43 @@ export async function launch(
   { folder, env, signal, processes, sandbox }: CommandHost,
 ): Promise<Launched> {
   const { program, args, cwd = folder.root, stdin } = command;
-  const { execa } = await import("execa");
+  // On Windows, Node alone cannot start the `.cmd` files that npm makes of programs.
+  const { default: spawn } = await import("cross-spawn");
   if (signal.aborted) throw new ToolError("Cancelled before the command started.");
   if (!existsSync(cwd)) throw new ToolError(`The working folder ${cwd} no longer exists.`);
   if (args.some((arg) => arg.includes("\0"))) throw new ToolError("A command cannot hold a NUL character.");
 
-  const input = stdin === undefined || stdin === OPEN_STDIN ? "ignore" : ([Buffer.from(stdin)] as const);
   const identity: ProcessIdentity = { token: randomUUID() };
   const plain = { program, args, cwd, env: { ...commandEnv(env, folder.root), [TOKEN_VARIABLE]: identity.token } };
   const confined = sandbox && (await confine(plain, sandbox));
   const started = confined ?? plain;
-  // execa takes any descriptor, although its types list only the lowest.
-  const [out = "pipe", errors = "pipe"] = (command.pipes?.map(({ write }) => write) ?? []) as unknown as "pipe"[];
+  const [out = "pipe", errors = "pipe"] = command.pipes?.map(({ write }) => write) ?? [];
   processes.record(identity);
-  const child = execa(started.program, started.args, {
-    cwd,
-    env: started.env,
-    extendEnv: false,
-    stdio: [stdin === OPEN_STDIN ? "pipe" : input, out, errors, command.reportOn === 3 ? "pipe" : "ignore"],
-    // A session of its own: one group to signal, and no terminal to prompt on.
-    detached: process.platform !== "win32",
-    buffer: false,
-    reject: false,
-  });
-  const { pid } = child;
-  if (pid === undefined) {
+  let child: Launched["child"];
+  try {
+    child = spawn(started.program, started.args, {
+      cwd,
+      env: started.env,
+      stdio: [stdin === undefined ? "ignore" : "pipe", out, errors, command.reportOn === 3 ? "pipe" : "ignore"],
+      // A session of its own: one group to signal, and no terminal to prompt on.
+      detached: process.platform !== "win32",
+      windowsHide: true,
+    }) as Launched["child"];
+    // Node throws some failures to start, and emits the others.
+    if (child.pid === undefined) await once(child, "spawn");
+  } catch (error) {
     confined?.release();
     processes.forget(identity.token);
-    const { code } = await child;
+    const code = systemCode(error);
     if (code === "E2BIG") throw new ToolError("The command is too long for the system. Put it in a script file.");
     throw new ToolError(`${program} could not be started (${code}).`);
   }
+  const pid = child.pid as number;
+  // On Windows a program that is not there shows only as it ends, and then in place of the `exit` event.
+  child.on("error", () => child.emit("exit", NOT_FOUND, null));
+  // A program may end without reading, and how it ended tells the rest.
+  for (const stream of child.stdio) stream?.on("error", () => {});
+  if (stdin !== undefined && stdin !== OPEN_STDIN) child.stdin?.end(stdin);
   const identified = startTimeOf(pid).then((startedAt) => {
     if (startedAt === undefined) return;
     identity.leader = { pid, startedAt };
