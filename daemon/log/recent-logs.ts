@@ -29,8 +29,9 @@ export class RecentLogs {
   /** Gives the reader a conversation of its own, whole as of the last step. No event in it may be changed. */
   *reading(sessionId: string): Steps<Conversation> {
     const kept = this.kept(sessionId);
-    let conversation = kept?.conversation.copy() ?? new Conversation();
-    let size = kept?.size ?? 0;
+    // No other reader may extend it between these steps.
+    this.logs.delete(sessionId);
+    let { conversation, size } = kept ?? { conversation: new Conversation(), size: 0 };
     for (const { event, json } of this.store.withJson(sessionId, conversation.events.at(-1)?.seq)) {
       conversation.add(event);
       if (event.type === "session.undone") conversation = conversationOf(withoutRewound(conversation.events));
