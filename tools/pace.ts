@@ -10,7 +10,7 @@ export function pacer(signal?: AbortSignal): () => Promise<void> {
   return async () => {
     signal?.throwIfAborted();
     if (performance.now() - since < SLICE_MS) return;
-    await setImmediate();
+    await makeWay(since);
     since = performance.now();
   };
 }
@@ -21,7 +21,7 @@ export async function forEachInStretches<Item>(items: Iterable<Item>, use: (item
   for (const item of items) {
     use(item);
     if (performance.now() - start < SLICE_MS) continue;
-    await setImmediate();
+    await makeWay(start);
     start = performance.now();
   }
 }
@@ -36,15 +36,24 @@ export function atOnce<Result>(steps: Steps<Result>): Result {
   }
 }
 
-/** As `forEachInStretches`. Work that takes less than one stretch lets nothing in. */
+/** As `forEachInStretches`. Work that takes one stretch lets nothing in, and longer work is also followed by a pause. */
 export async function inStretches<Result>(steps: Steps<Result>): Promise<Result> {
-  for (let start = performance.now(); ; ) {
+  const begun = performance.now();
+  for (let start = begun; ; ) {
     const step = steps.next();
-    if (step.done) return step.value;
+    if (step.done) {
+      if (start > begun) await pause();
+      return step.value;
+    }
     if (performance.now() - start < SLICE_MS) continue;
-    await setImmediate();
+    await makeWay(start);
     start = performance.now();
   }
+}
+
+/** After a stretch of work. One that overran, as when V8 collects, is not followed by another before waiting requests are served. */
+export function makeWay(start: number): Promise<void> {
+  return performance.now() - start > 2 * SLICE_MS ? pause() : setImmediate();
 }
 
 /** Lets other clients be served. A request needs several ticks. */

@@ -39,8 +39,17 @@ export async function forkSession(
   return id;
 }
 
-async function eventsToCopy(store: Store, source: Session, turnId: string | undefined): Promise<SessionEvent[]> {
-  const events = await store.events.upTo(source.id, source.seq);
+async function eventsToCopy(
+  store: Store,
+  source: Session,
+  turnId: string | undefined,
+): Promise<Iterable<SessionEvent>> {
+  const events = await store.events.upTo(source.id, source.seq, [
+    "turn.started",
+    "turn.ended",
+    "user.message",
+    "session.undone",
+  ]);
   const started = new Set(events.flatMap((event) => (event.type === "turn.started" ? event.turnId : [])));
   const ends = events.filter((event) => event.type === "turn.ended").filter((event) => started.has(event.turnId));
   const candidates = turnId ? ends.filter((event) => event.turnId.startsWith(turnId)) : ends.slice(-1);
@@ -51,16 +60,30 @@ async function eventsToCopy(store: Store, source: Session, turnId: string | unde
 
   // An undo comes after the end of the turns that it takes back.
   const lastUndo = turnId ? undefined : events.findLast((event) => event.type === "session.undone");
-  const kept = events.slice(0, Math.max(candidates[0]?.seq ?? 1, lastUndo?.seq ?? 0));
-  const read = new Set(kept.flatMap((event) => (event.type === "user.message" ? event.promptId : [])));
+  const end = Math.max(candidates[0]?.seq ?? 1, lastUndo?.seq ?? 0);
+  const read = new Set(
+    events.flatMap((event) => (event.type === "user.message" && event.seq <= end ? event.promptId : [])),
+  );
   // Approvals stay behind, and with them every "always". So do watches, landings, reviews, and prompts that were still queued.
   const belongs = (event: SessionEvent): boolean =>
     !/^(approval|watch|landing|review)\./.test(event.type) &&
     (event.type !== "prompt.queued" || read.has(event.promptId));
-  return kept.filter(belongs);
+  function* kept(): Generator<SessionEvent> {
+    for (const event of store.events.forwards(source.id)) {
+      if (event.seq > end) return;
+      if (belongs(event)) yield event;
+    }
+  }
+  return kept();
 }
 
-function* copying(store: Store, sourceId: string, events: SessionEvent[], id: string, caller: Caller): Generator<void> {
+function* copying(
+  store: Store,
+  sourceId: string,
+  events: Iterable<SessionEvent>,
+  id: string,
+  caller: Caller,
+): Generator<void> {
   for (const event of events) {
     const isFirst = event.type === "session.created";
     store.events.append(id, event.by, isFirst ? { ...event, parent: undefined } : event, event.at);

@@ -91,10 +91,15 @@ export class EventStore {
     }
   }
 
-  /** A log up to `seq`, read with other clients served in between. */
-  async upTo(sessionId: string, seq: number): Promise<SessionEvent[]> {
+  /** A log's events of some types up to `seq`, read with other clients served in between. */
+  async upTo(sessionId: string, seq: number, types: EventType[]): Promise<SessionEvent[]> {
+    const sql = `SELECT seq FROM events INDEXED BY events_by_type
+      WHERE session_id = ? AND type IN (SELECT value FROM json_each(?)) AND seq <= ? ORDER BY seq`;
     const events: SessionEvent[] = [];
-    await forEachInStretches(this.forwards(sessionId), (event) => event.seq <= seq && events.push(event));
+    await forEachInStretches(this.db.rows<{ seq: number }>(sql, sessionId, JSON.stringify(types), seq), (row) => {
+      const event = this.get(sessionId, row.seq);
+      if (event) events.push(event);
+    });
     return events;
   }
 
@@ -104,7 +109,7 @@ export class EventStore {
       sessionId,
       seq,
     );
-    return row && JSON.parse(row.json);
+    return row && this.db.parse(row.json);
   }
 
   ofType<Type extends EventType>(sessionId: string, type: Type): EventOf<Type>[] {

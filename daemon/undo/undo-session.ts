@@ -1,5 +1,5 @@
 import { HearthError } from "../../protocol/errors.ts";
-import type { SessionEvent } from "../../protocol/events/events.ts";
+import type { EventType, SessionEvent } from "../../protocol/events/events.ts";
 import type { Result, ValidParams } from "../../protocol/methods/methods.ts";
 import { Folder } from "../../tools/folder.ts";
 import type { Caller } from "../log/caller.ts";
@@ -12,6 +12,9 @@ import { diffOf } from "./thread.ts";
 import type { UndoServices } from "./undo-files.ts";
 import { touchedFiles, undoFiles } from "./undo-files.ts";
 
+const TURNS: EventType[] = ["turn.started", "review.reverted"];
+const AROUND_TURNS: EventType[] = ["user.message", "session.undone", "session.updated", "worktree.removed"];
+
 /** Takes back a turn and all after it: their changes to files, their place in the conversation, or both. */
 export async function undoSession(
   services: UndoServices & { log: EventLog },
@@ -20,7 +23,7 @@ export async function undoSession(
   caller: Caller,
 ): Promise<Result<"session/undo">> {
   const { store, log } = services;
-  const events = await store.events.upTo(session.id, session.seq);
+  const events = await store.events.upTo(session.id, session.seq, [...TURNS, ...AROUND_TURNS]);
   const standing = what === "conversation" ? [] : standingHere(store, session.id);
   const rewound = rewoundTurns(events);
   const all = turnsIn(events);
@@ -72,7 +75,7 @@ export async function undoSession(
 }
 
 export async function diffSession(store: Store, session: Session, turnId: string | undefined): Promise<string> {
-  const span = turnId && turnsFrom(turnsIn(await store.events.upTo(session.id, session.seq)), turnId);
+  const span = turnId && turnsFrom(turnsIn(await store.events.upTo(session.id, session.seq, TURNS)), turnId);
   const sets = standingHere(store, session.id).filter((set) => !span || span.includes(set.turnId));
   return diffOf(await netChanges(store.journal, sets, new Folder(session.cwd, undefined)));
 }

@@ -25,6 +25,7 @@ const LEAST_TOKENS_WHEN_WARM = 15_000;
 /** The saving must earn back the broken cache within this many requests. */
 const PAYBACK_REQUESTS = 10;
 const STUB_TOKENS = 20;
+const MESSAGES_A_STEP = 100;
 /** Their results are somebody's words, which go on holding however old they are. */
 const LASTING_TOOLS = ["ask_user", "spawn_agents"];
 const INSTRUCTIONS = /^read (.*\/)?(SKILL|AGENTS|CLAUDE)\.md(:\d+)?$/;
@@ -53,7 +54,7 @@ export async function pruneIfItPays(turn: ModelContext): Promise<boolean> {
     const price = rewritten * (WRITE_PRICE - READ_PRICE);
     return tokens >= LEAST_TOKENS_WHEN_WARM && paid >= price && tokens * READ_PRICE * PAYBACK_REQUESTS >= price;
   };
-  if (!pays(bestCase(turn))) return false;
+  if (!pays(await inStretches(bestCase(turn)))) return false;
   const stale = await inStretches(findingStale(turn));
   return pays(stale) && prune(turn, stale);
 }
@@ -75,14 +76,15 @@ function isCacheCold({ transcript, binding }: ModelContext): boolean {
 }
 
 /** As if no result were still needed. That is quick to find, and settles most rounds. */
-function bestCase({ transcript, binding }: ModelContext): Saving {
+function* bestCase({ transcript, binding }: ModelContext): Steps<Saving> {
   const messages = growingHistory(transcript, binding);
   let [tokens, paid] = [0, 0];
-  for (const message of messages) {
+  for (const [index, message] of messages.entries()) {
+    if (index % MESSAGES_A_STEP === 0) yield;
     if (message.role === "assistant") paid += tokens * READ_PRICE;
     else tokens += prunableIn(message);
   }
-  return { tokens, paid, rewritten: cachedTokens(messages) - tokens };
+  return { tokens, paid, rewritten: (yield* cachedTokens(messages)) - tokens };
 }
 
 const prunableIn = memo((message: Message): number =>
@@ -125,12 +127,17 @@ function* findingStale({ transcript, prefix, binding }: ModelContext): Steps<Sta
       stale.paid += saved * repliesSince * READ_PRICE;
     }
   }
-  return { ...stale, rewritten: cachedTokens(messages) - stale.tokens };
+  return { ...stale, rewritten: (yield* cachedTokens(messages)) - stale.tokens };
 }
 
 /** The last reply and its results have to be written in any case. */
-function cachedTokens(messages: Message[]): number {
-  return messages.slice(0, -2).reduce((sum, message) => sum + withoutThinking(message), 0);
+function* cachedTokens(messages: Message[]): Steps<number> {
+  let tokens = 0;
+  for (const [index, message] of messages.slice(0, -2).entries()) {
+    if (index % MESSAGES_A_STEP === 0) yield;
+    tokens += withoutThinking(message);
+  }
+  return tokens;
 }
 
 /** In tokens. */

@@ -34,10 +34,12 @@ export function* derivingHistory(
   const live = events.slice(start);
   yield;
   const results = new Map(live.filter((event) => event.type === "tool.finished").map((event) => [event.callId, event]));
+  yield;
   const shorten = shortener(events, shown);
 
   const restart = events.findLast(restartsHistory);
   const messages: Message[] = restart ? [{ role: "user", parts: opening(restart, events.slice(0, start)) }] : [];
+  let hasServerCalls = false;
   const say = (...parts: UserPart[]): void => {
     const last = messages.at(-1);
     if (last?.role === "user") last.parts.push(...parts);
@@ -63,6 +65,7 @@ export function* derivingHistory(
       say(notice("Those are the messages that you set. Go on with your task."));
     } else if (event.type === "assistant.message") {
       const blocks = sendableBlocks(event.blocks, index >= nativeFrom);
+      hasServerCalls ||= blocks.some(({ type }) => type === "native");
       const container = index >= nativeFrom ? event.container : undefined;
       if (blocks.length > 0) messages.push({ role: "assistant", blocks, ...(container && { container }) });
       const calls = blocks.filter((block) => block.type === "tool_call");
@@ -72,7 +75,7 @@ export function* derivingHistory(
       }
     }
   }
-  return withPairedServerCalls(messages);
+  return hasServerCalls ? withPairedServerCalls(messages) : messages;
 }
 
 export function notice(text: string): UserPart {

@@ -1,8 +1,9 @@
 import { closeSync, openSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { setImmediate, setTimeout as sleep } from "node:timers/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
 import { HearthError, isStorageError, messageOf, systemCode } from "../../../protocol/errors.ts";
+import { makeWay } from "../../../tools/pace.ts";
 import { Checkpoints } from "./checkpoints.ts";
 
 const BUSY_WAIT_MS = 8000;
@@ -103,11 +104,12 @@ export class Database {
     for (;;) {
       if (this.sliced.count >= SLICES_OF_LARGE_WRITE) await this.checkpoints.duringLargeWrite();
       await this.whenWritable();
+      const start = performance.now();
       const hasMore = this.transaction(slice);
       this.sliced.at = performance.now();
       if (!hasMore) return;
       this.sliced.count++;
-      await setImmediate();
+      await makeWay(start);
     }
   }
 
