@@ -5,16 +5,22 @@ import { defineConfig } from "vitest/config";
 /** These crash or flood the daemon over and over, or take long. They run with `npm run test:slow`, or when they are named. */
 const SLOW = [
   "test/{crash,eval}/*.test.ts",
+  "test/client/acp/acp.test.ts",
+  "test/client/cli/logs.test.ts",
   "test/daemon/agent/frozen.test.ts",
   "test/daemon/automation/watches.test.ts",
+  "test/daemon/extensions/mcp.test.ts",
   "test/daemon/goals/lasting.test.ts",
   "test/daemon/landing/landing.test.ts",
-  "test/daemon/providers/{clouds,hosted,local}.test.ts",
+  "test/daemon/providers/{anthropic,clouds,hosted,local,streams}.test.ts",
   "test/daemon/sessions/kills.test.ts",
   "test/daemon/store/storage.test.ts",
   "test/daemon/server/lifecycle.test.ts",
+  "test/tools/changes/writing.test.ts",
   "test/tools/forge/contract.test.ts",
+  "test/tools/language/language-servers.test.ts",
   "test/tools/shell/unruly-processes.test.ts",
+  "test/tools/web/read-docs.test.ts",
 ];
 const isSlowRun = process.env.HEARTH_TEST_SLOW === "1";
 const namesFiles = process.argv.some((word) => /(^|\/)test\//.test(word));
