@@ -20,6 +20,11 @@ export class Transcript {
     this.loaded ??= read;
   }
 
+  /** False after a `load` that failed, as on a damaged log. Any use but `append` would then fail too. */
+  get isLoaded(): boolean {
+    return this.loaded !== undefined;
+  }
+
   private get conversation(): Conversation {
     this.loaded ??= atOnce(this.reading());
     return this.loaded;

@@ -87,7 +87,7 @@ export class LiveTurn {
         if (stop.ending.status !== "completed") await this.owner.endChildren(stop);
         if (this.stopping) await endProcessesOf(store, { sessionId, turnId });
         await store.whenWritable();
-        transcript.appendAs(stop.by, ...closingEvents(store, transcript, turn, stop.ending));
+        transcript.appendAs(stop.by, ...this.closing(turn, stop.ending));
         if (store.sessions.get(sessionId).parent) void this.services.shells.end(sessionId);
         logger.info({ sessionId, turnId, status: stop.ending.status }, "turn ended");
       }
@@ -96,6 +96,12 @@ export class LiveTurn {
       subscriptions.stream(sessionId, "fault", this.explain(error));
       this.owner.onOver(stop === "park" ? INTERRUPTION : stop);
     }
+  }
+
+  /** A new turn that could not read its log has begun nothing, so it can end without the log. */
+  private closing(turn: ScheduledTurn, ending: Ending): EventBody[] {
+    if (this.owner.isNew && !turn.transcript.isLoaded) return [{ type: "turn.ended", turnId: turn.turnId, ...ending }];
+    return closingEvents(this.services.store, turn.transcript, turn, ending);
   }
 
   private async work(turn: ScheduledTurn): Promise<Ending> {

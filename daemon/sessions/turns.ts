@@ -254,7 +254,8 @@ export class Turns extends EventEmitter<{ change: [] }> implements Scheduler {
     const onOver = (unsaved?: TurnEnd): void => {
       this.live.delete(sessionId);
       this.services.subscriptions.dropPartialReply(sessionId);
-      this.callers.forget(turnId, ...transcript.all("user.message").map(({ promptId }) => promptId));
+      const taken = transcript.isLoaded ? transcript.all("user.message") : [];
+      this.callers.forget(turnId, ...taken.map(({ promptId }) => promptId));
       if (unsaved) this.advanceLater(sessionId, unsaved);
       else this.advance(sessionId);
       this.responses.emit(sessionId);

@@ -133,6 +133,10 @@ test("damage inside one session is named, and the others go on", async () => {
   const { h, model, sessionId, path } = await saved();
   // SQLite checks the shape of its pages, and not the text in them.
   writeFileSync(path, readFileSync(path, "latin1").replaceAll('"text":"Noted."', "#".repeat(15)), "latin1");
+  const client = await h.connect();
+  const pid = await h.daemonPid();
+  await client.call("session/prompt", { sessionId, text: "go" });
+  await until(async () => (await client.call("session/get", { sessionId })).state === "idle");
   for (const args of [
     ["run", "-s", sessionId, "go"],
     ["attach", sessionId],
@@ -142,6 +146,7 @@ test("damage inside one session is named, and the others go on", async () => {
   }
   model.script("Hello.");
   expect(await h.cli(["run", "hello"])).toMatchObject({ code: 0, stdout: "Hello.\n" });
+  expect(await h.daemonPid()).toBe(pid);
 });
 
 test("a damaged lock file is named, with the way out", async () => {
