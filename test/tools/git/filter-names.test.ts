@@ -34,9 +34,23 @@ test("git is asked for its filters again whenever a file that it reads may have 
   define(".git/.gitconfig", "xUser");
   expect(await names()).toEqual(["xUser", "x.own"]);
   await remembered();
-  writeFileSync(join(root, ".git/config"), "[include]\npath = ../later\n");
-  const writtenAt = Date.now();
-  await until(() => Date.now() > writtenAt + 50);
+  const writeSettled = async (file, text) => {
+    writeFileSync(join(root, file), text);
+    const writtenAt = Date.now();
+    await until(() => Date.now() > writtenAt + 50);
+  };
+  for (const [detour, text] of [
+    ["HEAD", "ref: refs/heads/main\n"],
+    [".git/commondir", ".\n"],
+  ]) {
+    await writeSettled(detour, text);
+    const before = starts;
+    await names();
+    await names();
+    expect(starts - before, detour).toBe(2);
+    rmSync(join(root, detour));
+  }
+  await writeSettled(".git/config", "[include]\npath = ../later\n");
   expect(await names()).toEqual(["xUser"]);
   define("later", "xLate");
   expect(await names()).toEqual(["xUser", "xLate"]);

@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { LRUCache } from "lru-cache";
 import type { Env } from "../../../protocol/environment.ts";
@@ -8,6 +8,8 @@ import { INHERITED } from "./read-git.ts";
 const FILTER = /^filter\.(.*)\.[^.]*$/s;
 /** Such a key brings in a file that may not be there yet, or only on some branch. */
 const INCLUDE = /^include(if)?\./;
+/** With either of these, git may turn to another repository's config because of a file that is not watched. */
+const DETOURS = ["HEAD", ".git/commondir"];
 
 const known = new LRUCache<string, { names: string[]; files: string[]; stamps: string }>({ max: 64 });
 
@@ -28,17 +30,21 @@ export async function filterNames(root: string, env: Env, ask: (args: string[]) 
   const read = origins.flatMap((origin) => (origin.startsWith("file:") ? resolve(root, origin.slice(5)) : []));
   const files = [...new Set([...read, ...usualFiles(root, env)])];
   const stamps = stampsOf(files, askedAt);
-  const isPlain = read.includes(join(root, ".git", "config")) && !keys.some((each) => INCLUDE.test(each));
+  const isPlain =
+    read.includes(join(root, ".git", "config")) &&
+    !keys.some((each) => INCLUDE.test(each)) &&
+    !DETOURS.some((path) => existsSync(join(root, path)));
   if (stamps && isPlain) known.set(key, { names, files, stamps });
   return names;
 }
 
-/** Git names no file that is empty or missing. `commondir`, or a `HEAD` in the root, could lead it to another repository's config. */
+/** Git names no file that is empty or missing. */
 function usualFiles(root: string, env: Env): string[] {
   const { HOME: home = env.USERPROFILE ?? "", XDG_CONFIG_HOME: configs = join(home, ".config") } = env;
   return [
-    ...["config", "config.worktree", "commondir"].map((name) => join(root, ".git", name)),
-    "HEAD",
+    ".git/config",
+    ".git/config.worktree",
+    ...DETOURS,
     env.GIT_CONFIG_GLOBAL ?? join(home, ".gitconfig"),
     join(configs, "git", "config"),
     env.GIT_CONFIG_SYSTEM ?? "/etc/gitconfig",
