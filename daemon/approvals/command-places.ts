@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import type { Folder, Place } from "../../tools/folder.ts";
 import { filesReadBy } from "../../tools/read-only/readers.ts";
 import type { CommandReach } from "../../tools/shell/command-reach.ts";
@@ -22,14 +21,12 @@ export class CommandPlaces {
     }
   }
 
-  /** For each file that is plainly read, the places that it may be: after a `cd`, those where there is such a file. */
+  /** For each file that is plainly read, the places that it may be. The commands of `ssh` read another machine's files. */
   read(): Place[][] {
-    const operands = this.script.commands.flatMap(([program = "", ...args]) => filesReadBy(programName(program), args));
-    return [...new Set([...operands, ...this.script.read])].flatMap((word) => {
-      const places = this.placesOf([word]);
-      const present = places.filter(({ real }) => existsSync(real));
-      return places.length === 0 ? [] : [present.length > 0 ? present : places];
-    });
+    const { commands, read } = this.script;
+    if (commands.some(([program = ""]) => programName(program) === "ssh")) return [];
+    const operands = commands.flatMap(([program = "", ...args]) => filesReadBy(programName(program), args));
+    return [...new Set([...operands, ...read])].map((word) => this.placesOf([word])).filter(({ length }) => length > 0);
   }
 
   written(): Place[] {

@@ -94,12 +94,22 @@ export const READERS = new Map<string, Reader>(
 
 const ONLY_NAMING = new Set(["find", "ls", "pwd"]);
 /** These read their operands too, but no proof covers them, so their options are not known. */
-const OTHER_READERS = new Set(". base64 bat cmp diff hexdump less more od source strings tac xxd".split(" "));
+const OTHER_READERS = new Set("base64 bat cmp diff hexdump less more od strings tac xxd".split(" "));
+/** Options after which none of those programs takes a value in the next word. */
+const WHOLE_OPTION = /^-([dqu]|[a-zA-Z]\d+|-[\w-]+=.*)$/;
 
 /** The words that surely name files whose content the program reads. It may read others too. */
 export function filesReadBy(program: string, args: string[]): string[] {
-  if (OTHER_READERS.has(program))
-    return args.filter((word, index) => !word.startsWith("-") && !args[index - 1]?.startsWith("-"));
+  // The words after a script are its own arguments.
+  if (program === "source" || program === ".") return args.slice(0, 1);
+  if (OTHER_READERS.has(program)) {
+    const mayTakeValue = (word = ""): boolean => word.startsWith("-") && !WHOLE_OPTION.test(word);
+    const operands = args.filter((word, index) => !word.startsWith("-") && !mayTakeValue(args[index - 1]));
+    // xxd writes to a second operand.
+    return program === "xxd"
+      ? operands.filter((word) => word === args.find((each) => !each.startsWith("-")))
+      : operands;
+  }
   const found = ONLY_NAMING.has(program) ? undefined : READERS.get(program)?.(args);
   return found?.paths.filter((path) => path !== "-" && args.includes(path)) ?? [];
 }

@@ -127,14 +127,14 @@ test("path rules hold for reads, searches, batches, renames and symlinks", async
       bash("echo a > vendor/v"),
       bash("cd lib; echo a > v"),
       ...["cat .env", "head -n 1 alias | wc", "grep -i key open ./.env", "wc < .env", "base64 .env"].map(bash),
-      ...["sh -c '/bin/cat .env'", "echo $(tail .env)", "cd vault && cat key"].map(bash),
+      ...["sh -c '/bin/cat .env'", "echo $(tail .env)", "cd vault && cat .env", "cat vault/key"].map(bash),
+      ...["diff -u .env open", "base64 -w0 .env", "source .env prod", "xxd .env dump"].map(bash),
     ]),
     await expectAll(session, "asked", [read("notes/a"), grep("notes"), batch(read("notes/a")), bash("cat notes/a")]),
-    await expectAll(
-      session,
-      "asked",
-      ["grep .env open", "cp open .env", "diff -x .env a b", "cd vault; cat open"].map(bash),
-    ),
+    await expectAll(session, "asked", [
+      ...["grep .env open", "cp open .env", "diff -x .env a b", "cd vault; cat open", "cd vault; cat key"].map(bash),
+      ...["ssh host.invalid cat .env", "source ./open .env", "xxd open .env"].map(bash),
+    ]),
     await expectAll(session, "ran", [grep(".")]),
   ].join("\n");
   expect(said).toContain("KEY=open");
