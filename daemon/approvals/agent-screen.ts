@@ -33,3 +33,16 @@ export function agentScreen(
     },
   };
 }
+
+export function bothScreens(first: Screen, second: Screen): Screen {
+  return {
+    restrictionOn(place) {
+      const effects = [first.restrictionOn(place), second.restrictionOn(place)];
+      return effects.includes("deny") ? "deny" : effects.find(Boolean);
+    },
+    async authorize(action) {
+      await first.authorize(action);
+      await second.authorize(action);
+    },
+  };
+}

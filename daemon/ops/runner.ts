@@ -16,7 +16,7 @@ import { refuseIfHeldBack } from "../../tools/runner/held-back.ts";
 import type { WorkspaceHost } from "../../tools/runner/host.ts";
 import type { Screen, ToolRuntime } from "../../tools/runner/runtime.ts";
 import { type Tool, ToolError } from "../../tools/tool.ts";
-import { agentScreen } from "../approvals/agent-screen.ts";
+import { agentScreen, bothScreens } from "../approvals/agent-screen.ts";
 import type { RuleSources } from "../approvals/saved-rules.ts";
 import type { Workspaces, WorkspaceUse } from "../workspaces/workspace.ts";
 import { listCalls } from "./built-in/calls.ts";
@@ -62,7 +62,7 @@ export class OpRunner {
   private readonly runtime: ToolRuntime<OpHost>;
   private readonly expansion: Expansion;
 
-  /** With `heldTo`, the calls are treated as an agent's, under those rules. */
+  /** With `heldTo`, the calls are treated as an agent's, under those rules as well as any that hold for the caller. */
   constructor(services: OpServices, use: WorkspaceUse, heldTo?: Screen) {
     const workspace = services.workspaces.open(use);
     const project = workspace.host.project();
@@ -73,7 +73,8 @@ export class OpRunner {
     for (const alias of aliases) ops.set(alias.name, aliasOp(alias, aliases, ops));
     this.expansion = new Expansion(aliases, ops);
     const { role, env } = use.caller;
-    const screen = heldTo ?? (role === "agent" ? agentScreen(services, workspace.host.folder, env) : undefined);
+    const own = role === "agent" ? agentScreen(services, workspace.host.folder, env) : undefined;
+    const screen = own && heldTo ? bothScreens(own, heldTo) : (own ?? heldTo);
     const refuseIfPlanning = (): void => {
       if (screen && use.settings.mode === "plan") throw new ToolError("The mode is plan, so an agent may only read.");
     };

@@ -21,7 +21,7 @@ export type Confinement =
   | { mayNot: string; value?: string | boolean; unless?: boolean };
 
 export interface MethodEntry extends Signature {
-  /** `refused` keeps the method for the user. Otherwise: each param that names a session, a place or settings. */
+  /** `refused` keeps the method for the user. Otherwise: each param or `param.field` that names a session, a place or settings. */
   agents: "refused" | Record<string, Confinement>;
   /** On the database alone: a `write` waits for another program's lock. `byCall` leaves that to each tool call. */
   effect: "read" | "write" | "byCall";

@@ -34,7 +34,7 @@ export const TOOL_METHODS = {
   },
   "tools/run": {
     about: "Runs tools with no model. From the user it needs no approval.",
-    agents: { cwd: "ownFolder", heldTo: { mayNot: "choose the rules that it is held to" } },
+    agents: { cwd: "ownFolder", "heldTo.cwd": "ownFolder", "heldTo.sessionId": "ownSession" },
     effect: "byCall",
     retry: "unsafe",
     keepsAlive: true,
@@ -50,7 +50,9 @@ export const TOOL_METHODS = {
       heldTo: z
         .strictObject({ cwd, sessionId: sessionId.optional(), permissions: RuleLists.optional() })
         .optional()
-        .describe("Treat the calls as an agent's, under the rules of this folder and session, and these further ones."),
+        .describe(
+          "Treat the calls as an agent's, and hold them also to the rules of this folder and session, and to these.",
+        ),
       seen: versions
         .optional()
         .describe("The `seen` of earlier results, merged. A stale `write_file` is then refused."),

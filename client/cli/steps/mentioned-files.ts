@@ -20,9 +20,7 @@ export async function mentionedFiles(
   try {
     const { readMentions } = await import("../../args/path-mentions.ts");
     const scope = await scopeOf();
-    // An agent's calls are held to the rules in any case.
-    const heldTo = hearth.info.role === "user" ? scope : undefined;
-    const { attachments, refused, warnings } = await readMentions(hearth, scope.cwd, typed, heldTo);
+    const { attachments, refused, warnings } = await readMentions(hearth, scope.cwd, typed, scope);
     for (const line of [...refused.map(({ name, reason }) => `@${name} is not attached. ${reason}`), ...warnings])
       warn(printableLine(line));
     return attachments;

@@ -31,7 +31,7 @@ export function confine(
   let place: Place | undefined;
   let settings: SessionSettings | undefined;
   for (const [name, confinement] of Object.entries(confinements)) {
-    const given = params[name];
+    const given = name.split(".").reduce<unknown>((within, key) => Object(within)[key], params);
     if (given === undefined) continue;
     if (typeof confinement === "object") {
       const { value = given, unless, mayNot } = confinement;

@@ -72,6 +72,15 @@ test("no method lets an agent name, or learn of, another project", async () => {
     for (const secret of [foreign.id, approvalId, folder]) expect(answer, method).not.toContain(secret);
   }
 
+  await agent.call("permissions/add", { cwd: h.project, scope: "project", effect: "deny", rule: "read(saved)" });
+  h.write({ saved: "", given: "", open: "" });
+  const calls = ["saved", "given", "open"].map((name) => ({ tool: "read_file", input: { path: name } }));
+  const heldTo = (scope) => agent.call("tools/run", { cwd: h.project, calls, heldTo: { cwd: h.project, ...scope } });
+  for (const scope of [{ cwd: folder }, { sessionId: foreign.id }])
+    await expect(heldTo(scope)).rejects.toMatchObject({ kind: "Forbidden" });
+  const { results } = await heldTo({ permissions: { allow: ["read(saved)"], deny: ["read(given)"] } });
+  expect(results.map(({ ok }) => ok)).toEqual([false, false, true]);
+
   const listed = (await agent.call("session/list", {})).sessions.map(({ sessionId }) => sessionId);
   expect(listed).toEqual(expect.arrayContaining([own.id, inWorktree.id]));
   await agent.call("session/subscribe", { sessionId: inWorktree.id });
