@@ -57,10 +57,10 @@ export class Turns extends EventEmitter<{ change: [] }> implements Scheduler {
     return this.live.has(sessionId);
   }
 
-  /** Whether a turn is running or waiting for a person. */
+  /** Whether a turn is running, waiting for a person, or waiting for its end to be written. */
   isUnderWay(sessionId: string, turnId: string): boolean {
     if (this.services.store.sessions.get(sessionId).turnId !== turnId) return false;
-    return this.isLive(sessionId) || this.isWaiting(sessionId);
+    return this.isLive(sessionId) || this.isWaiting(sessionId) || this.stalled.has(sessionId);
   }
 
   prompt(session: Session, params: ValidParams<"session/prompt">, caller: Caller, source: PromptSource = {}): string {
@@ -204,6 +204,8 @@ export class Turns extends EventEmitter<{ change: [] }> implements Scheduler {
     } catch (error) {
       if (!earlier?.isRetrying) subscriptions.stream(sessionId, "fault", messageOf(error));
       if (isStorageError(error)) this.advanceLater(sessionId, end);
+    } finally {
+      if (earlier && !this.stalled.has(sessionId)) this.emit("change");
     }
   }
 

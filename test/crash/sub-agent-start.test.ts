@@ -18,3 +18,17 @@ test("a sub-agent whose start cannot be written is given up, and does not start 
     { type: "turn.ended", status: "cancelled" },
   ]);
 });
+
+test("a parent waits for a sub-agent's end that could not be written at once, and hears its result", async () => {
+  const h = await startHearth();
+  const daemon = new SteppedDaemon(h, { kind: "error", only: "turn.ended", at: 1 });
+  onTestFinished(() => daemon.kill());
+  await daemon.listening;
+  const session = await (await h.connect()).createSession({ cwd: h.project });
+  h.model.script(call("spawn_agents", { tasks: [{ agent: "executor", prompt: "Work." }] }), "Worked.", "Done.");
+
+  await session.send("Go.");
+
+  expect(daemon.struck).toBe("commit turn.ended");
+  expect(ofType(await h.events(session.id), "agent.finished")).toMatchObject([{ ok: true }]);
+});
