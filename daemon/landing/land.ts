@@ -1,7 +1,6 @@
 import type { LandingEnd, LandingStep } from "../../protocol/content/worktree.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { oneLine } from "../../protocol/text.ts";
-import { operationIn } from "../../tools/git/repository/working-state.ts";
 import type { Landing, LandingProgress } from "../store/parallel/landings.ts";
 import type { Worktree } from "../store/parallel/worktrees.ts";
 import { commitWork, isMarked, Obstacle, requireClean } from "../worktrees/commit-work.ts";
@@ -9,6 +8,7 @@ import { messagesOf } from "../worktrees/own-commit.ts";
 import { homeOf, removeWorktree, requireAllIdle, whyItStays } from "../worktrees/remove.ts";
 import { type Actor, Site } from "../worktrees/site.ts";
 import { differences, leftOut, listed, unmergedIn } from "../worktrees/work.ts";
+import { abortRebase } from "./abort-rebase.ts";
 import { Base, type Move } from "./base.ts";
 import type { Conflicts } from "./fix.ts";
 import type { LandingServices } from "./services.ts";
@@ -46,7 +46,7 @@ export class Lander {
     const { move: begun } = landing.progress;
     const wasMoving = begun && (landing.step === "moving" || landing.step === "clearing");
     if (wasMoving && ((await base.has(begun.to)) || (await base.finishMove(begun)))) return this.clear(begun);
-    if (landing.step === "rebasing") await this.abortRebase();
+    if (landing.step === "rebasing") await abortRebase(new Site(this.services, worktree.root, this.steadfast));
 
     requireAllIdle(this.services.store, worktree);
     const site = new Site(this.services, worktree.root, this.actor);
@@ -98,17 +98,11 @@ export class Lander {
     const { ok, remarks } = await steady.git([...PLAIN, "rebase", "--quiet", "--merge", "--onto", onto, ancestor]);
     if (ok) return;
     const files = await unmergedIn(steady.checkout);
-    await this.abortRebase();
+    await abortRebase(steady);
     const { name } = this.base;
     if (files.length === 0)
       throw new Obstacle("blocked", `Git did not put the work on top of ${name}.`, { output: remarks });
     throw new Obstacle("conflict", `The work conflicts with ${name} in ${listed(files)}.`, { files });
-  }
-
-  /** All of the work was committed before the rebase began, so this loses none. */
-  private async abortRebase(): Promise<void> {
-    const site = new Site(this.services, this.worktree.root, this.steadfast);
-    if ((await operationIn(site.checkout)) === "rebase") await site.git(["rebase", "--abort"]);
   }
 
   private async check(site: Site, { to }: Move): Promise<void> {

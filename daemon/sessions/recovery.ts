@@ -1,7 +1,7 @@
 import type { Logger } from "pino";
 import { messageOf } from "../../protocol/errors.ts";
 import { describeStuck, revert } from "../../tools/changes/writer.ts";
-import { endProcesses } from "../../tools/programs/processes.ts";
+import { endProcesses, letGitFinish } from "../../tools/programs/processes.ts";
 import type { Ending } from "../log/ending.ts";
 import type { EventLog } from "../log/event-log.ts";
 import type { ProcessOwner } from "../store/processes.ts";
@@ -13,6 +13,7 @@ export const INTERRUPTED: Ending = { status: "interrupted", reason: "The daemon 
 
 /** Puts right what a killed daemon left. It runs before any client is served, and repeats nothing. */
 export async function recover(store: Store, log: EventLog, logger: Logger): Promise<void> {
+  await letGitFinish(store.processes.of({}));
   await endProcessesOf(store, {});
   for (const { id, sessionId } of store.journal.unfinished()) takeBack({ store, log, logger }, id, sessionId);
   store.logs.discard(store.logs.hidden()).catch((error: unknown) => logger.error(messageOf(error)));

@@ -140,3 +140,30 @@ test("a move that a crash cut short between the files and the branch is finished
   expect(await ending(sessionId, landingId)).toMatchObject({ status: "landed" });
   expect(sh("cat a d/new; git status --short")).toBe("one\nnew\n M b");
 });
+
+/** Kills the daemon while its rebase is in a hook, between `before` and `after`. Returns once the work has landed. */
+async function landKilledIn(hookName, before, after) {
+  const project = await startProject({ files: { a: "a\n" } });
+  const { h, sh, client, start, ending } = project;
+  const { sessionId } = await start("one", { own: "own\n" });
+  const holds = `test -f ../struck && exit 0; ${before}; touch ../struck; ${after}`;
+  sh(`echo base >> a; git commit -qam Base; ${hook(`.git/hooks/${hookName}`, holds)}`);
+  const { landingId } = await client.call("worktree/land", { sessionId });
+  await until(() => h.exists("../project.worktrees/struck"));
+  await h.killDaemon();
+  expect(await ending(sessionId, landingId)).toMatchObject({ status: "landed" });
+  expect(sh("cat a own; git status --short")).toBe("a\nbase\nown");
+  return h;
+}
+
+test("a git that outlives its daemon is left to finish", async () => {
+  const h = await landKilledIn("post-checkout", ":", "sleep 1; touch ../finished");
+  expect(h.exists("../project.worktrees/finished")).toBe(true);
+});
+
+test.for([
+  ["a part of its notes", "pre-rebase", 'mkdir "$(git rev-parse --git-path rebase-merge)"'],
+  ["a file that is not in the index", "post-checkout", "echo ow > own"],
+])("a rebase that was killed and left %s is taken back, and the work lands", async ([, hookName, damage]) => {
+  await landKilledIn(hookName, damage, "sleep 60");
+});

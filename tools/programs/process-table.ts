@@ -1,6 +1,7 @@
 import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { readdir, readFile } from "node:fs/promises";
+import { basename } from "node:path";
 import { promisify } from "node:util";
 
 /** The variable that carries a command's token to its processes. */
@@ -12,6 +13,8 @@ export interface RunningProcess {
   group: number;
   /** Not read on Windows. */
   parent?: number;
+  /** The program's file name, perhaps cut short. Not read on Windows. */
+  name?: string;
   /** Only good for comparing with another reading. */
   startedAt: string;
   token?: string;
@@ -50,9 +53,10 @@ function readStat(pid: number): RunningProcess | undefined {
     // proc(5): after the name come the state, the parent and the group; the 20th is the start, in ticks since boot.
     const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
     bootId ??= readFileSync("/proc/sys/kernel/random/boot_id", "latin1").trim();
+    const name = stat.slice(stat.indexOf("(") + 1, stat.lastIndexOf(")"));
     return fields[0] === "Z"
       ? undefined
-      : { pid, parent: Number(fields[1]), group: Number(fields[2]), startedAt: `${bootId}+${fields[19]}` };
+      : { pid, name, parent: Number(fields[1]), group: Number(fields[2]), startedAt: `${bootId}+${fields[19]}` };
   } catch {
     return undefined;
   }
@@ -67,6 +71,7 @@ async function listFromPs(selection: string[]): Promise<RunningProcess[]> {
       pid: Number(pid),
       parent: Number(parent),
       group: Number(group),
+      name: basename(command.trim().split(" ")[0] ?? ""),
       startedAt,
       token: TOKEN.exec(command)?.[1],
     }),

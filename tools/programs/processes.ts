@@ -3,6 +3,7 @@ import { listProcesses, type RunningProcess } from "./process-table.ts";
 
 const GRACE_MS = 500;
 const KILL_WAIT_MS = 1000;
+const GIT_WAIT_MS = 2000;
 const POLL_MS = 20;
 
 /** Tells a command's processes from any that later get the same pid. */
@@ -35,6 +36,14 @@ export async function endProcesses(identities: ProcessIdentity[]): Promise<void>
     left = await findLeft();
     if (Date.now() >= forceAt) for (const { pid } of left) signal(pid, "SIGKILL");
   }
+}
+
+/** Gives a git among these commands time to end by itself. Even a polite signal can leave its locks and half a rebase. */
+export async function letGitFinish(identities: ProcessIdentity[]): Promise<void> {
+  if (identities.length === 0) return;
+  const findLeft = leftoverFinder(identities);
+  const deadline = Date.now() + GIT_WAIT_MS;
+  while (Date.now() < deadline && (await findLeft()).some(({ name }) => name === "git")) await sleep(POLL_MS);
 }
 
 export function isGroupAlive(leader: number): boolean {
