@@ -50,6 +50,7 @@ const MOST_CHOICES = 8;
 
 const SomeSettings = Settings.partial();
 const KEYS: readonly string[] = Object.keys(Settings.shape);
+const COMMAND_KEYS: readonly string[] = [...COMMAND_KINDS, ...LONE_COMMANDS];
 
 const VARIABLES: readonly [variable: string, key: keyof Settings][] = [
   ["HEARTH_PROVIDER", "provider"],
@@ -113,7 +114,7 @@ export class Config {
     if (projectFile) {
       const { mode } = validate(projectFile, { mode: readConfigFile(projectFile).mode });
       const tightens = mode && tighter(mode, resolved.settings.mode) === mode;
-      const why = `a project may set only ${[...PROJECT_KEYS, ...COMMAND_KINDS, ...LONE_COMMANDS].join(", ")} and a tighter mode`;
+      const why = `a project may set only ${[...PROJECT_KEYS, ...COMMAND_KEYS].join(", ")} and a tighter mode`;
       applyFile(projectFile, tightens ? [...PROJECT_KEYS, "mode"] : PROJECT_KEYS, why);
     }
     const applyValue = (key: keyof Settings, found: Sourced | undefined): void => {
@@ -175,7 +176,11 @@ export class Config {
     const file = readConfigFile(this.path);
     const isPresent = path.reduce<unknown>((inner, step) => Object(inner)[step], file) !== undefined;
     if (!KEYS.includes(path[0] ?? key) && !(value === undefined && isPresent)) {
-      throw new HearthError("InvalidParams", `There is no setting ${key}. The settings are: ${KEYS.join(", ")}.`);
+      const [first = key] = key.split(".");
+      const why = COMMAND_KEYS.includes(first)
+        ? `\`hearth config set\` does not take ${first}. Edit it in ${this.path}, or in a project's .hearth.json.`
+        : `There is no setting ${key}. The settings are: ${KEYS.join(", ")}.`;
+      throw new HearthError("InvalidParams", why);
     }
     if (value === undefined && !isPresent) return;
     const [setting, host = "", field] = path;

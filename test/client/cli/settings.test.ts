@@ -129,3 +129,17 @@ test("a new key leaves each comment with its own line, and one agent's model can
   await h.cli(["config", "set", "agentModels.reader", "small"]);
   expect(h.read(h.configPath)).toMatch(/"reader": "small".*"effort": "low" \/\/ cheap/s);
 });
+
+test("config set names the file to edit for a key that holds commands", async () => {
+  const h = await startHearth({ config: { check: "make" } });
+  for (const [key, named] of [
+    ["check", "check"],
+    ["notifiers.mail.command", "notifiers"],
+  ]) {
+    const { code, stderr } = await h.cli(["config", "set", key, "npm test"]);
+    expect(code).not.toBe(0);
+    expect(stderr).toContain(`does not take ${named}. Edit it in ${h.configPath}`);
+  }
+  expect(JSON.parse(h.read(h.configPath))).toEqual({ check: "make" });
+  expect((await h.cli(["config", "set", "chek", "make"])).stderr).toContain("There is no setting chek.");
+});
