@@ -69,7 +69,7 @@ export class Database {
     try {
       return JSON.parse(json);
     } catch {
-      throw damaged(this.path, "a record is not JSON");
+      throw damaged(this.path, "a record is not JSON; `hearth doctor` says if it is only one session's");
     }
   }
 
@@ -238,6 +238,15 @@ export function checkDatabaseFile(path: string): void {
     sqlite = new Sqlite(path, { readonly: true, timeout: BUSY_WAIT_MS });
     const verdict = String(sqlite.pragma("quick_check(1)", { simple: true }));
     if (verdict !== "ok") throw damaged(path, verdict);
+    const hasTables = sqlite.pragma("user_version", { simple: true }) !== 0;
+    const sql = "SELECT DISTINCT session_id FROM events WHERE NOT json_valid(json)";
+    const ids = hasTables ? sqlite.prepare(sql).pluck().all() : [];
+    if (ids.length > 0)
+      throw new HearthError(
+        "StorageFailed",
+        `${path} is damaged, but only in these sessions: ${ids.join(", ")}. Restore a backup, or give each up with ` +
+          "`hearth session delete ID`.",
+      );
   } catch (error) {
     throw explain(error, path);
   } finally {

@@ -147,6 +147,9 @@ test("damage inside one session is named, and the others go on", async () => {
   model.script("Hello.");
   expect(await h.cli(["run", "hello"])).toMatchObject({ code: 0, stdout: "Hello.\n" });
   expect(await h.daemonPid()).toBe(pid);
+  expect((await h.cli(["doctor"])).stdout).toContain(`only in these sessions: ${sessionId}.`);
+  await client.call("session/delete", { sessionId });
+  expect((await h.cli(["doctor"])).stdout).toContain("hearth.db is sound");
 });
 
 test("a damaged lock file is named, with the way out", async () => {
