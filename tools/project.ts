@@ -134,8 +134,8 @@ export interface Project extends ConfiguredLists {
   heldBack: ConfiguredLists;
   /** A sentence for each thing in other tools' settings that is not used, with the reason. */
   unused: string[];
-  /** The command that is in force, and whether one of the project's waits for trust. */
-  lone: Record<LoneCommand, { command?: string; isHeldBack: boolean }>;
+  /** The command that is in force, its file, and whether one of the project's waits for trust. */
+  lone: Record<LoneCommand, { command?: string; source?: string; isHeldBack: boolean }>;
   /** Why something is not in force, with the way out: trust is missing or suspended, or a file has become invalid. */
   whyHeldBack?: string;
   /** A config file is invalid, so nobody knows what it was meant to run. */

@@ -47,9 +47,10 @@ function readProject(cwd: string, userFile: string, grants: TrustReader, env: En
   const files = [users, ...filesOf(inForce?.trust)];
   const lists = listsOf(files);
   const lone = (name: LoneCommand): Project["lone"][LoneCommand] => {
-    const command = files.findLast(([, commands]) => commands?.[name])?.[1]?.[name];
+    const [source, commands] = files.findLast(([, each]) => each?.[name]) ?? [];
+    const command = commands?.[name];
     const wanted = own?.sources[PROJECT_FILE].content[name];
-    return { command, isHeldBack: wanted !== undefined && wanted !== command };
+    return { command, source, isHeldBack: wanted !== undefined && wanted !== command };
   };
   const others = attempt(() => otherToolsAt(cwd, userFile, grants, env));
   const confirmed = others?.entries.filter(({ isConfirmed }) => isConfirmed) ?? [];

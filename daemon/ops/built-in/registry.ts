@@ -22,8 +22,8 @@ export const registry: Op = defineTool({
         ...project.heldBack[kind].map((entry) => row(kind, entry, "held back")),
       ]);
       for (const name of LONE_COMMANDS) {
-        const { command, isHeldBack } = project.lone[name];
-        if (command) rows.push([name, "in force", "", oneLine(command, 120)]);
+        const { command, source = "", isHeldBack } = project.lone[name];
+        if (command) rows.push([name, "in force", source, oneLine(command, 120)]);
         if (isHeldBack) rows.push([name, "held back", project.root, ""]);
       }
       const lines = rows.length > 0 ? linesWithin(columns(rows).split("\n"), budget) : ["Nothing is configured."];
