@@ -8,6 +8,7 @@ import type { Worktree } from "../store/parallel/worktrees.ts";
 import type { Session } from "../store/sessions.ts";
 import { checkOut, counterpart, oneAtATime, requireNotReadOnly } from "./create.ts";
 import { worktreeOf } from "./find.ts";
+import { messagesOf, parseOwnCommit, recordOwnCommit } from "./own-commit.ts";
 import { freePort } from "./port.ts";
 import { homeOf, keptFolder, keptRef, move, type RemovalServices, removeWorktree, whyItStays } from "./remove.ts";
 import { setUp } from "./set-up.ts";
@@ -76,7 +77,10 @@ export async function restore(
       return again;
     });
     const cwd = counterpart(session.cwd, homeOf(gone), worktree.root);
-    await new Site(services, worktree.root, actor).checkout.text("reset", "--quiet", `${kept}^`);
+    const { checkout } = new Site(services, worktree.root, actor);
+    const own = parseOwnCommit((await messagesOf(checkout, "-1", kept))[0]?.split("\n")[2] ?? "");
+    await checkout.text("reset", "--quiet", `${kept}^`);
+    if (own) await recordOwnCommit(checkout, own);
     await store.whenWritable();
     log.appendWith(() => store.worktrees.save(worktree), session.id, actor.caller.name, {
       type: "session.updated",

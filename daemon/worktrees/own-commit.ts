@@ -19,16 +19,26 @@ async function pathOf(checkout: Checkout): Promise<string> {
 
 /** A record that a crash cut short counts as none. */
 export async function readOwnCommit(checkout: Checkout): Promise<OwnCommit | undefined> {
-  return readFile(await pathOf(checkout), "utf8")
-    .then((text) => OwnCommit.parse(JSON.parse(text)))
-    .catch(() => undefined);
+  return parseOwnCommit(await readFile(await pathOf(checkout), "utf8").catch(() => ""));
 }
 
-export async function recordOwnCommit(checkout: Checkout, own: Omit<OwnCommit, "written">): Promise<void> {
+export function parseOwnCommit(json: string): OwnCommit | undefined {
+  try {
+    return OwnCommit.parse(JSON.parse(json));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Without `written`, the record is of HEAD. */
+export async function recordOwnCommit(
+  checkout: Checkout,
+  own: Omit<OwnCommit, "written"> & Partial<OwnCommit>,
+): Promise<void> {
   const [path, [written]] = await Promise.all([pathOf(checkout), messagesOf(checkout, "-1", "HEAD")]);
   // A link in the record's place must not be followed.
   await rm(path, { force: true });
-  await writeFile(path, JSON.stringify({ ...own, written }), { flag: "wx" });
+  await writeFile(path, JSON.stringify({ written, ...own }), { flag: "wx" });
 }
 
 export async function messagesOf(checkout: Checkout, ...which: string[]): Promise<string[]> {

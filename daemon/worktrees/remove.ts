@@ -15,6 +15,7 @@ import type { Shells } from "../processes/shells.ts";
 import type { Worktree } from "../store/parallel/worktrees.ts";
 import type { Store } from "../store/store.ts";
 import { counterpart } from "./create.ts";
+import { type OwnCommit, readOwnCommit } from "./own-commit.ts";
 import { versionAt } from "./set-up.ts";
 import { type Actor, Site } from "./site.ts";
 import { allBut, ignoredIn, listed, untrackedIn, workIn } from "./work.ts";
@@ -28,7 +29,7 @@ const AUTHOR = {
   GIT_COMMITTER_EMAIL: "",
 };
 
-/** Holds one commit of the worktree's files, whose parent is its last real commit. */
+/** Holds one commit of the worktree's files, whose parent is its last real commit. Its body is the record of Hearth's own commit. */
 export function keptRef({ sessionId }: Worktree): string {
   return `refs/hearth/kept/${sessionId}`;
 }
@@ -104,9 +105,10 @@ async function keepWork(
   actor: Actor,
 ): Promise<{ files: string[]; notes: string[] }> {
   const ref = keptRef(worktree);
-  const keep = async ({ host, base }: Checkout, tree: string, parent: string): Promise<void> => {
+  const keep = async ({ host, base }: Checkout, tree: string, parent: string, own?: OwnCommit): Promise<void> => {
     const signed = new Checkout(host, base, AUTHOR);
-    const commit = await signed.text("commit-tree", "-p", parent, "-m", `Files of ${worktree.branch}`, tree);
+    const message = `Files of ${worktree.branch}\n${own ? `\n${JSON.stringify(own)}\n` : ""}`;
+    const commit = (await signed.bytes(["commit-tree", "-p", parent, tree], message)).toString().trim();
     await signed.text("update-ref", "--create-reflog", ref, commit);
   };
   if (!existsSync(worktree.root)) {
@@ -125,7 +127,7 @@ async function keepWork(
     withheld.filter(({ name, change }) => change !== "added" || untracked.includes(name)),
   );
   const hasLeftovers = tree !== (await checkout.text("rev-parse", "HEAD^{tree}"));
-  if (cause === "discarded" || hasLeftovers) await keep(checkout, tree, "HEAD");
+  if (cause === "discarded" || hasLeftovers) await keep(checkout, tree, "HEAD", await readOwnCommit(checkout));
 
   const provided = await readProvided(checkout);
   const loose = (await ignoredIn(checkout)).filter((name) => !name.endsWith("/"));

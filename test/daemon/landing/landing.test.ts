@@ -171,6 +171,19 @@ test("a landing that is tried again takes a new message, runs ignored hooks, and
   ]);
 });
 
+test("Hearth's own commit is still amended after a discard and a restore, and the check's file is listed", async () => {
+  const { h, sh, client, start, land } = await startProject({ files: { a: "a\n" } });
+  const session = await start("try", { a: "1\n" });
+  const { sessionId } = session;
+  expect(await land(session, { check: "false" })).toMatchObject({ status: "checkFailed" });
+  await client.call("worktree/discard", { sessionId });
+  await client.call("worktree/restore", { sessionId });
+  h.writeConfig({ check: "true" });
+  expect(await land(session, { message: "Chosen" })).toMatchObject({ status: "landed", notes: [] });
+  expect(sh("git log --format=%s")).toBe("Chosen\nStart");
+  expect((await h.cli(["batch", "registry"])).stdout).toMatch(/^check +in force +\S+config\.json +true$/m);
+});
+
 test("a discarded worktree comes back whole, and one that the user made lands and stays", async () => {
   const { h, sh, client, start, land } = await startProject({ files: { a: "a\n", gone: "", ".gitignore": ".env\n" } });
   const { sessionId, cwd } = await start("try", { done: "1\n" });
