@@ -20,7 +20,8 @@ export async function pausedSince(hearth: Hearth): Promise<number | undefined> {
 }
 
 export function pausedLine(since: number): string {
-  return `Goals and watches were paused ${ago(since)}. \`hearth unpause\` lets them go on.`;
+  const when = ago(since);
+  return `Goals and watches were paused ${when === "now" ? "just now" : when}. \`hearth unpause\` lets them go on.`;
 }
 
 export async function mentionPause(hearth: Hearth): Promise<void> {

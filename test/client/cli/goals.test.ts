@@ -104,7 +104,9 @@ test("watches are added, listed, held and removed, and a sentence is still a pro
   h.model.respond((request) => `Heard: ${request.lastText.split("\n").at(-1)}`);
   expect((await h.cli(["pause"])).code).toBe(0);
   const added = await h.cli(["watch", "add", "--cron", "0 3 1 1 *", "--max-firings", "4", "Look", "around."]);
-  expect(added.stderr).toMatch(/next at .*At most 4 firings and \$10.*were paused.*hearth login/s);
+  expect(added.stderr).toMatch(
+    /next at .*At most 4 firings and \$10.*were paused (just now|\d+m ago)\..*hearth login/s,
+  );
   const id = added.stdout.slice(0, 8);
   expect((await h.cli(["watch"])).stdout).toMatch(new RegExp(`${id}.*0 of 4.*Look around.`));
   expect((await h.cli(["daemon", "status"])).stdout).toContain("hearth unpause");
