@@ -95,7 +95,9 @@ export class McpServers {
     const names = this.names(project, sessionId).join(", ");
     const others = names ? `The servers are: ${names}.` : "None is in force here.";
     const why = project.whyHeldBack ?? whyUnconfirmed(project.heldBack.mcpServers) ?? "";
-    throw new ToolError(`There is no MCP server ${name}. ${others} ${why}`.trim());
+    const isHeldBack = project.heldBack.mcpServers.some((server) => server.name === name);
+    const fact = isHeldBack ? `The MCP server ${name} is held back.` : `There is no MCP server ${name}.`;
+    throw new ToolError(`${fact} ${others} ${why}`.trim());
   }
 }
 

@@ -221,3 +221,9 @@ test("an HTTP server keeps its session while it answers pings, and gets a new on
   expect((await use(h, "slow", "count")).text).toBe("2");
   expect((await use(h, "slow", "many")).text).toContain("500000 values");
 });
+
+test("a project's server that waits for trust is not said to be missing", async () => {
+  const h = await startHearth();
+  await h.cli(["mcp", "add", "--scope", "project", "tracker", h.model.url]);
+  expect((await h.cli(["mcp", "logout", "tracker"])).stderr).toMatch(/server tracker is held back.*hearth trust/s);
+});
