@@ -3,6 +3,7 @@ import { readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import type { Checkout } from "../../tools/git/repository/checkout.ts";
+import { parseJson } from "../../tools/programs/server-messages.ts";
 
 const OwnCommit = z.object({
   message: z.string(),
@@ -23,11 +24,7 @@ export async function readOwnCommit(checkout: Checkout): Promise<OwnCommit | und
 }
 
 export function parseOwnCommit(json: string): OwnCommit | undefined {
-  try {
-    return OwnCommit.parse(JSON.parse(json));
-  } catch {
-    return undefined;
-  }
+  return OwnCommit.safeParse(parseJson(json)).data;
 }
 
 /** Without `written`, the record is of HEAD. */
